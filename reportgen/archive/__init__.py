@@ -1,0 +1,1 @@
+"""Manifest, ledger, sign-off and verification."""

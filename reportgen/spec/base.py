@@ -1,0 +1,78 @@
+"""What every part of a spec shares."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+T = TypeVar("T")
+
+_DATE_FORMATS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y%m%d",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%d%b%Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+
+def read_date(value: Any) -> Any:
+    """A date as people type it. One that could be day-first or month-first is refused."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if match := re.fullmatch(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4})", text):
+        first, second, year = map(int, match.groups())
+        if first != second and max(first, second) <= 12:
+            raise ValueError(f"'{text}' could be day-first or month-first. Write it as YYYY-MM-DD")
+        return date(year, min(first, second), max(first, second))
+    for spelling in _DATE_FORMATS:
+        with suppress(ValueError):
+            return datetime.strptime(text, spelling).date()
+    raise ValueError(f"'{text}' is not a date. Write it as YYYY-MM-DD")
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_path_text(value: Any) -> Any:
+    return value.__fspath__() if hasattr(value, "__fspath__") else value
+
+
+def _as_keyword(value: Any) -> Any:
+    return re.sub(r"[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def shorthand(key: str) -> BeforeValidator:
+    """Lets a bare value stand for a mapping that holds only `key`."""
+    return BeforeValidator(lambda value: value if isinstance(value, dict | BaseModel) else {key: value})
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+FilePath = Annotated[str, StringConstraints(min_length=1, max_length=4096), BeforeValidator(_as_path_text)]
+Date = Annotated[date, BeforeValidator(read_date)]
+Positive = Annotated[float, Field(gt=0)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Keyword = Annotated[T, BeforeValidator(_as_keyword)]

@@ -1,0 +1,182 @@
+"""The spec's `data` section: where the book is and what its columns mean."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reportgen.spec.base import FilePath, Keyword, Name, OneOrMore, Section, shorthand
+from reportgen.spec.periods import PeriodLabel
+
+MAX_FEATURES = 100
+
+
+class Source(Section):
+    """One file, glob or Delta table. A bare path will do."""
+
+    file: FilePath
+    """A path or a glob, relative to the spec."""
+    sheet: Name | None = None
+    """The worksheet of a workbook. By default, the one that holds the named columns."""
+    period: PeriodLabel | None = None
+    """The period of every row, for a file with no period column. By default it is read from the file's name."""
+    version: int | None = Field(None, ge=0)
+    """The version of a Delta table. By default, the latest."""
+
+
+Sources = OneOrMore[Annotated[Source, shorthand("file")]]
+
+
+class Columns(Section):
+    """The extract's name for each thing. Letter case and spaces do not matter."""
+
+    period: Name | None = None
+    """Period labels, or dates."""
+    sample: Name | None = None
+    """Marks training and holdout rows, in a validation."""
+    exposure: Name | None = None
+    """Time on risk. Without it, exposure is earned from the cover dates."""
+    cover_start: Name | None = None
+    """The first day of cover."""
+    cover_end: Name | None = None
+    """The last day of cover."""
+    claim_count: Name | None = None
+    """The number of claims on the row."""
+    claim_amount: Name | None = None
+    """The total cost of the claims on the row."""
+    policy_id: Name | None = None
+    """Identifies a policy, so that its rows are netted and a repeated extract is caught."""
+    premium: Name | None = None
+    """Earned premium, for the reconciliation and the loss ratio."""
+    time: Name | None = None
+    """A date or number that orders the rows, for Newey-West standard errors."""
+
+
+class Feature(Section):
+    """A column to monitor. A bare name will do."""
+
+    name: Name
+    """The column."""
+    label: Name | None = None
+    """The name to print."""
+    kind: Keyword[Literal["number", "category"]] | None = None
+    """By default, a column of numbers is a number and anything else a category."""
+    bands: tuple[float, ...] | None = Field(None, min_length=1, max_length=40)
+    """Where each band after the first begins. By default, tenths of the reference's exposure."""
+    rated: bool = True
+    """False for a group that the model does not rate on, such as new business against renewal."""
+
+    @model_validator(mode="after")
+    def _bands_rise(self) -> Self:
+        if self.bands and self.kind == "category":
+            raise ValueError("a category has no bands. Remove 'bands', or set 'kind: number'")
+        if self.bands and any(low >= high for low, high in pairwise(self.bands)):
+            raise ValueError("each of 'bands' must be above the one before")
+        return self
+
+
+class Peril(Section):
+    """Keeps only some kinds of claim."""
+
+    column: Name
+    """The claims file's column that names the peril."""
+    keep: OneOrMore[Name]
+    """The perils to keep."""
+
+
+class Claims(Section):
+    """Claims held apart from the policies: a row for each claim, or for each transaction."""
+
+    file: Sources = ()
+    """A path, a glob or a list."""
+    match_on: OneOrMore[Name] = Field(min_length=1)
+    """The key columns, by their names in the policy extract."""
+    named: dict[Name, Name] = {}
+    """The claims file's name for any key that it names differently: `{policy column: claims column}`."""
+    loss_date: Name | None = None
+    """With this, a claim goes to the policy's row whose cover dates, or period, hold the date."""
+    amount: Name | None = None
+    """The cost of the claim or transaction."""
+    claim_id: Name | None = None
+    """Transactions with one id make one claim. Without it, each row is a claim."""
+    peril: Peril | None = None
+    """Keeps only some perils."""
+
+
+class Predictions(Section):
+    """Predictions held apart from the policies."""
+
+    file: Sources = Field(min_length=1)
+    """A path, a glob or a list."""
+    match_on: OneOrMore[Name] = Field(min_length=1)
+    """The key columns, named alike in both files."""
+
+
+class ControlTotals(Section):
+    """Totals from the source system, compared with everything that was read."""
+
+    rows: int | None = Field(None, ge=0)
+    """Rows in the policy extract."""
+    exposure: float | None = None
+    """Exposure in years."""
+    claim_count: float | None = None
+    """Claims."""
+    claim_amount: float | None = None
+    """The cost of claims."""
+    premium: float | None = None
+    """Premium."""
+    tolerance: float = Field(0.001, ge=0, lt=1)
+    """The relative difference that still agrees."""
+
+
+class Data(Section):
+    """The book."""
+
+    policies: Sources = ()
+    """The scored extract: a path, a glob or a list."""
+    columns: Columns
+    """What the columns are called."""
+    features: OneOrMore[Annotated[Feature, shorthand("name")]] = Field((), max_length=MAX_FEATURES)
+    """The rating factors and other groups to monitor."""
+    claims: Claims | None = None
+    """Claims in a file of their own."""
+    predictions: Predictions | None = None
+    """Predictions in a file of their own."""
+    exposure_unit: Keyword[Literal["years", "months", "days"]] | None = None
+    """By default years, and the build stops if the column looks like days or months."""
+    cover_end_is: Keyword[Literal["last_day", "day_after"]] = "last_day"
+    """Whether the `cover_end` date is itself covered."""
+    date_order: Keyword[Literal["day_first", "month_first"]] | None = None
+    """Needed only where a column of dates could be read either way."""
+    decimal: Keyword[Literal["point", "comma"]] | None = None
+    """Needed only where a column of numbers could be read either way."""
+    blank_claims: Keyword[Literal["none", "unknown"]] | None = None
+    """What a blank claim count means. By default no claims, unless the column holds zeros as well."""
+    control_totals: ControlTotals | None = None
+    """Totals to reconcile to."""
+    max_set_aside: float = Field(0.01, ge=0, le=0.05)
+    """The share of a period's rows, exposure or claims that may be unusable before the build stops."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        columns = self.columns
+        if (columns.cover_start is None) != (columns.cover_end is None):
+            raise ValueError("name both 'cover_start' and 'cover_end' under columns, or neither")
+        if columns.exposure is None and columns.cover_start is None:
+            raise ValueError("name 'exposure' under columns, or 'cover_start' and 'cover_end'")
+        if self.claims and (columns.claim_count or columns.claim_amount):
+            raise ValueError("claims come from 'claims' or from the claim columns, not both. Remove one")
+        if self.claims and (strays := set(self.claims.named) - set(self.claims.match_on)):
+            raise ValueError(f"'named' renames {', '.join(sorted(strays))}, which 'match_on' does not list")
+        for names in ([f.name.casefold() for f in self.features], [f.label or f.name for f in self.features]):
+            if repeated := sorted({name for name in names if names.count(name) > 1}):
+                raise ValueError(f"'features' lists {', '.join(repeated)} twice. Remove one")
+        return self
+
+    @property
+    def has_counts(self) -> bool:
+        return bool(self.claims or self.columns.claim_count)
+
+    @property
+    def has_amounts(self) -> bool:
+        return bool(self.claims.amount if self.claims else self.columns.claim_amount)

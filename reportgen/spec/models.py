@@ -1,0 +1,154 @@
+"""The spec's `models` section."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positive, Section, Share, Text
+from reportgen.spec.periods import PeriodLabel
+
+Target = Literal["frequency", "severity", "burning_cost"]
+LossName = Literal["squared", "poisson", "gamma", "tweedie", "pinball"]
+Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
+_Shouted = BeforeValidator(lambda value: value.strip().upper().replace(" ", "_") if isinstance(value, str) else value)
+
+
+class Development(Section):
+    """How much of a period's claims is known, by months since its last day. Give one of the first three keys."""
+
+    reported: dict[float, Annotated[float, Field(gt=0, le=2)]] | None = Field(None, min_length=1)
+    """`{months: share reported}`."""
+    factors: dict[float, Annotated[float, Field(ge=0.5)]] | None = Field(None, min_length=1)
+    """`{months: factor to ultimate}`."""
+    file: FilePath | None = None
+    """A table with the columns `months` and either `reported` or `factor`."""
+    uncertainty: float = Field(0.1, ge=0, le=1)
+    """The standard error of the unreported share, as a fraction of that share."""
+
+    @model_validator(mode="after")
+    def _has_one_table(self) -> Self:
+        if sum(table is not None for table in (self.reported, self.factors, self.file)) != 1:
+            raise ValueError("give one of 'reported', 'factors' and 'file'")
+        return self
+
+
+class Inflation(Section):
+    """Restates claim amounts at the prices that the model predicts in."""
+
+    index: dict[PeriodLabel, Positive] = Field(min_length=1)
+    """`{period: price index}`. A year's value serves its quarters and months."""
+    base: PeriodLabel
+    """The period whose prices the predictions are in."""
+
+    @model_validator(mode="after")
+    def _has_base(self) -> Self:
+        if self.base not in self.index:
+            raise ValueError(f"'index' has no value for the base period, {self.base}")
+        return self
+
+
+class Card(Section):
+    """What only the model's owner can say. Anything left out is printed as not provided."""
+
+    purpose: Text | None = None
+    """What the model is used for."""
+    version: Name | None = None
+    """The version under review."""
+    owner: Name | None = None
+    """Who answers for it."""
+    method: Text | None = None
+    """How it was fitted."""
+    data: Text | None = None
+    """What it was fitted on."""
+    assumptions: OneOrMore[Text] = ()
+    """What it takes for granted."""
+    limitations: OneOrMore[Text] = ()
+    """Where it should not be trusted."""
+    tier: int | None = Field(None, ge=1, le=4)
+    """Its risk tier; 1 is the highest."""
+    tier_reasons: OneOrMore[Text] = ()
+    """Why it has that tier."""
+    next_validation: Date | None = None
+    """When it is next to be validated."""
+
+
+class Proposal(Section):
+    """What the model's owner asks for, which may differ from the computed recommendation."""
+
+    action: Annotated[Recommendation, _Shouted]
+    """The action proposed."""
+    reason: Text
+    """Why."""
+    period: PeriodLabel
+    """The period that it was written for. A pack for another period leaves it out."""
+
+
+class FactorTables(Section):
+    """Rating tables to compare in a validation, each with the columns `factor`, `level` and `relativity`."""
+
+    old: FilePath
+    """The table in use."""
+    new: FilePath
+    """The table proposed."""
+
+
+class Model(Section):
+    """One model to judge."""
+
+    id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+    """Names the model in results and ledgers. Keep it the same from quarter to quarter."""
+    name: Name | None = None
+    """The name to print. By default, the id."""
+    target: Keyword[Target]
+    """What it predicts."""
+    predicted: Name
+    """The column of predictions."""
+    predicted_is: Keyword[Literal["rate", "total"]] | None = None
+    """By default a rate for each year of exposure (or claim), and the build stops if it looks like a total."""
+    challenger: Name | None = None
+    """A second column of predictions, in the same units."""
+    challenger_fitted_to: PeriodLabel | None = None
+    """The last period that either model was fitted on. By default, the end of the reference."""
+    reference_in_sample: bool = False
+    """True if the model was fitted on the reference rows, which overstates their Gini."""
+    reference_gini: float | None = Field(None, gt=-1, lt=1)
+    """A Gini stored at validation, for the one-sample test."""
+    development: Development | None = None
+    """With this, the current period is judged even while immature."""
+    average_cost: Positive | None = None
+    """The cost of a claim, to price a frequency model's findings. By default it comes from the claim amounts."""
+    large_loss_cap: Positive | None = None
+    """Caps each claim. The predictions must be of capped cost."""
+    inflation: Inflation | None = None
+    """A price index for claim amounts."""
+    nil_claims: Keyword[Literal["keep", "exclude"]] = "keep"
+    """Whether claims that cost nothing count."""
+    negative_claims: Keyword[Literal["keep", "zero", "exclude"]] = "keep"
+    """Whether net recoveries count as they are, as nil claims or not at all."""
+    tweedie_power: float = Field(1.5, gt=1, lt=2)
+    """The power of the Tweedie deviance."""
+    extra_losses: OneOrMore[Keyword[LossName]] = ()
+    """Further losses to decompose. They are shown, and never decide."""
+    quantile: Share = 0.5
+    """The quantile of the pinball loss."""
+    newey_west_lag: int | None = Field(None, ge=0, le=10_000)
+    """By default ⌊4(n/100)^(2/9)⌋, for n distinct times."""
+    card: Card = Field(default_factory=Card)
+    """The model card."""
+    proposal: Proposal | None = None
+    """The owner's proposal to the committee."""
+    factor_tables: FactorTables | None = None
+    """Old and new rating tables, for a validation."""
+
+    @property
+    def default_loss(self) -> LossName:
+        defaults: dict[Target, LossName] = {"frequency": "poisson", "severity": "gamma", "burning_cost": "tweedie"}
+        return defaults[self.target]
+
+    def power_of(self, loss: LossName) -> float:
+        """The Tweedie power of any loss but pinball."""
+        return {"squared": 0.0, "poisson": 1.0, "gamma": 2.0, "tweedie": self.tweedie_power}[loss]
+
+    @property
+    def power(self) -> float:
+        return self.power_of(self.default_loss)

@@ -1,0 +1,86 @@
+"""What the validator and management supply to a validation report."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reportgen.spec.base import Date, Keyword, Name, OneOrMore, Section, Text
+
+Grade = Literal["high", "medium", "low"]
+Opinion = Literal["approve", "approve_with_conditions", "reject"]
+
+
+class Judgement(Section):
+    """A matter that only a person can judge."""
+
+    outcome: Keyword[Literal["satisfactory", "needs_improvement", "unsatisfactory"]]
+    """The validator's conclusion."""
+    reason: Text
+    """What it rests on."""
+
+
+class RaisedFinding(Section):
+    """A finding of the validator's own."""
+
+    key: Name
+    """A short name, by which a response refers to it."""
+    grade: Keyword[Grade]
+    """How serious it is."""
+    text: Text
+    """What was found."""
+
+
+class Response(Section):
+    """Management's answer to a finding."""
+
+    text: Text
+    """What will be done."""
+    owner: Name | None = None
+    """Who will do it."""
+    due: Date | None = None
+    """By when."""
+
+
+class GivenOpinion(Section):
+    """The validator's opinion, which may differ from the one proposed."""
+
+    outcome: Keyword[Opinion]
+    """The opinion."""
+    reason: Text | None = None
+    """Why. Needed where it differs from the opinion proposed."""
+    conditions: OneOrMore[Text] = ()
+    """The conditions of an approval."""
+    date: Date
+    """When it was given."""
+    expires: Date | None = None
+    """When it lapses. By default, a year later."""
+
+
+class ModelReview(Section):
+    """The validator's work on one model. Anything left out is printed as not provided, and never passes."""
+
+    conceptual_soundness: Judgement | None = None
+    """Whether the design suits the purpose."""
+    implementation: Judgement | None = None
+    """Whether the live system computes what was fitted."""
+    documentation: Judgement | None = None
+    """Whether another actuary could rebuild it."""
+    findings: tuple[RaisedFinding, ...] = Field((), max_length=100)
+    """Findings of the validator's own."""
+    responses: dict[Name, Response] = {}
+    """Management's responses, by the key that the report prints beside each finding."""
+    opinion: GivenOpinion | None = None
+    """The validator's opinion."""
+
+
+class Review(Section):
+    """Who validated what."""
+
+    scope: Text | None = None
+    """What the validation covers, and what it does not."""
+    validator: Name | None = None
+    """Who carried it out."""
+    independence: Text | None = None
+    """How the validator is independent of those who built the model."""
+    models: dict[Name, ModelReview] = {}
+    """The judgements, responses and opinion for each model, by its id."""

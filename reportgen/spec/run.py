@@ -1,0 +1,154 @@
+"""The three kinds of run spec."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reportgen.errors import suggest
+from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Section, shorthand
+from reportgen.spec.data import Data
+from reportgen.spec.look import Comment, Currency, Look
+from reportgen.spec.models import Model
+from reportgen.spec.periods import Period, Periods, Samples
+from reportgen.spec.review import Review
+from reportgen.spec.thresholds import Thresholds
+
+MAX_MODELS = 20
+
+
+class House(Section):
+    """A file that holds a firm's thresholds and look for all its specs."""
+
+    thresholds: Thresholds = Field(default_factory=Thresholds)
+    """The firm's limits."""
+    look: Look = Field(default_factory=Look)
+    """The firm's look."""
+
+
+class PackSpec(Section):
+    """What every kind of spec has."""
+
+    title: Name
+    """The pack's title."""
+    as_at: Date
+    """The date at which claims are valued. No figure reads the clock."""
+    currency: Currency | None = None
+    """A three-letter code, such as GBP."""
+    prepared_by: Name | None = None
+    """Who prepared the pack."""
+    house: FilePath | None = None
+    """A shared file of `thresholds` and `look`. The spec's own settings win."""
+    look: Look = Field(default_factory=Look)
+    """How the pack looks."""
+    commentary: tuple[Comment, ...] = Field((), max_length=200)
+    """The author's own words."""
+    ledger: FilePath | None = None
+    """The folder of ledgers, so that the pack remembers earlier decisions."""
+
+
+class BookSpec(PackSpec):
+    """A spec that reads a book."""
+
+    data: Data
+    """The book."""
+    models: OneOrMore[Model] = Field(min_length=1, max_length=MAX_MODELS)
+    """The models to judge."""
+    thresholds: Thresholds = Field(default_factory=Thresholds)
+    """The limits."""
+    seed: int = Field(1, ge=0)
+    """Seeds the bootstrap and the simulated tests."""
+    replicates: int = Field(2000, ge=200, le=20_000)
+    """The size of the bootstrap."""
+
+    @model_validator(mode="after")
+    def _models_fit_the_data(self) -> Self:
+        ids = [model.id for model in self.models]
+        problems = [f"two models have the id '{name}'" for name in dict.fromkeys(ids) if ids.count(name) > 1]
+        for model in self.models:
+            if model.target != "burning_cost" and not self.data.has_counts:
+                problems.append(f"model '{model.id}' needs 'claim_count' under data.columns, or data.claims")
+            by_amount = model.target != "frequency" or "exclude" in (model.nil_claims, model.negative_claims)
+            if by_amount and not self.data.has_amounts:
+                problems.append(f"model '{model.id}' needs 'claim_amount' under data.columns, or data.claims.amount")
+        problems += [
+            f"commentary names the model '{comment.model}'. {suggest(comment.model, ids)}"
+            for comment in self.commentary
+            if comment.model and comment.model not in ids
+        ]
+        if problems:
+            raise ValueError("; ".join(problems))
+        return self
+
+
+class MonitoringSpec(BookSpec):
+    """The quarterly pack."""
+
+    kind: Keyword[Literal["monitoring"]] = "monitoring"
+    """The kind of pack."""
+    periods: Periods
+    """Which periods are compared."""
+
+    @model_validator(mode="after")
+    def _current_has_begun(self) -> Self:
+        if self.as_at < Period.of(self.periods.current).first_day:
+            raise ValueError(f"as_at ({self.as_at}) comes before the current period ({self.periods.current}) begins")
+        return self
+
+
+class ValidationSpec(BookSpec):
+    """The validation report."""
+
+    kind: Keyword[Literal["validation"]]
+    """The kind of pack."""
+    samples: Samples
+    """The training sample and the holdout."""
+    review: Review = Field(default_factory=Review)
+    """What the validator and management supply."""
+
+    @model_validator(mode="after")
+    def _samples_are_apart(self) -> Self:
+        samples, ids = self.samples, [model.id for model in self.models]
+        for name in self.review.models:
+            if name not in ids:
+                raise ValueError(f"review.models names '{name}'. {suggest(name, ids)}")
+        if self.data.columns.sample:
+            if not (isinstance(samples.train, str) and isinstance(samples.holdout, str)):
+                raise ValueError("with a 'sample' column, 'train' and 'holdout' are two of its values")
+            if samples.train.casefold() == samples.holdout.casefold():
+                raise ValueError("'train' and 'holdout' must differ")
+            return self
+        train, holdout = samples.spans()
+        if set(train.indices(samples.grain)) & set(holdout.indices(samples.grain)):
+            raise ValueError("the 'train' and 'holdout' periods overlap")
+        if Period.of(holdout.last).age_in_months(self.as_at) < samples.maturity_months:
+            raise ValueError(
+                f"{holdout.last} is not mature at {self.as_at}, so its claims would read low. "
+                "End the holdout earlier, or set samples.maturity_months"
+            )
+        return self
+
+
+class ExpectedPack(Section):
+    """A pack that the committee expects."""
+
+    folder: FilePath
+    """The pack's folder, relative to the spec."""
+    name: Name | None = None
+    """What to call it if it is missing. By default, the folder's name."""
+    owner: Name | None = None
+    """Who to ask for it if it is missing."""
+    tier: int | None = Field(None, ge=1, le=4)
+    """Its risk tier if it is missing."""
+
+
+class CommitteeSpec(PackSpec):
+    """The committee's overview of all models."""
+
+    kind: Keyword[Literal["committee"]]
+    """The kind of pack."""
+    packs: OneOrMore[Annotated[ExpectedPack, shorthand("folder")]] = Field(min_length=1, max_length=200)
+    """The packs expected. A bare folder will do."""
+
+
+Spec = MonitoringSpec | ValidationSpec | CommitteeSpec
+KINDS: dict[str, type[Spec]] = {"monitoring": MonitoringSpec, "validation": ValidationSpec, "committee": CommitteeSpec}

@@ -1,0 +1,1 @@
+"""Colour and type, for the pages and the charts alike."""

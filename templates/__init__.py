@@ -1,0 +1,1 @@
+"""Jinja templates: all the wording of a pack."""
