@@ -1,0 +1,178 @@
+"""Additive sums that stand in for rows.
+
+A row has a weight w, an actual a and an expected e = w·m, where m is the predicted rate. Fields with two letters
+are sums of products: `aw` is Σa·w. Sums use `ndarray.sum` throughout, never BLAS, whose threads change the last bits.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+GRID_STEP = 1e-4
+"""Predictions within this distance in logs share a cell."""
+FEWEST_ROWS = 5
+"""Nothing that is shown describes fewer rows than this, so that no policy can be picked out."""
+
+
+def grid_key(log_rate: Floats) -> Ints:
+    return np.rint(log_rate / GRID_STEP).astype(np.int64)
+
+
+def divide(top: Any, bottom: Any, otherwise: Any = 0.0) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(bottom != 0, np.true_divide(top, bottom), otherwise)
+
+
+def equal_weight_starts(weight: Floats, groups: int) -> Ints:
+    """Where each of up to `groups` runs begins: each cut follows the cell that reaches the next quantile."""
+    if not len(weight):
+        return np.zeros(0, np.int64)
+    reached = np.cumsum(weight)
+    # The slack keeps a cell that ends exactly on a quantile from going either way on rounding.
+    cuts = np.searchsorted(reached, reached[-1] * (np.arange(1, groups) / groups - 1e-9)) + 1
+    return np.unique(np.concatenate([[0], cuts[cuts < len(weight)]]))
+
+
+def showable_starts(weight: Floats, rows: Floats, groups: int) -> Ints:
+    """As `equal_weight_starts`, less any cut that would leave a run with too few rows to show."""
+    before = np.concatenate([[0], np.cumsum(rows)])
+    kept = [0] if len(rows) else []
+    for start in equal_weight_starts(weight, groups)[1:]:
+        if min(before[start] - before[kept[-1]], before[-1] - before[start]) >= FEWEST_ROWS:
+            kept.append(start)
+    return np.array(kept, np.int64)
+
+
+@dataclass(frozen=True)
+class Cells:
+    rows: Floats
+    weight: Floats
+    actual: Floats
+    expected: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> Self:
+        return self.map(lambda values: values[index])
+
+    def map(self, change: Callable[[Floats], Any]) -> Self:
+        return type(self)(**{field.name: change(getattr(self, field.name)) for field in fields(self)})
+
+    def merged(self, starts: Ints) -> Self:
+        """Sums each run of neighbours."""
+        return self.map(lambda values: np.add.reduceat(values, starts))
+
+    def grouped(self, group: Ints, count: int) -> Self:
+        return self.map(lambda values: np.bincount(group, values, count))
+
+    def total(self) -> Self:
+        return self.map(lambda values: values.sum(keepdims=True))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
+
+    @property
+    def rate(self) -> Floats:
+        return divide(self.expected, self.weight)
+
+
+@dataclass(frozen=True)
+class MomentCells(Cells):
+    ww: Floats
+    aw: Floats
+    aa: Floats
+
+    def squares(self, on_actual: Any, on_weight: Any) -> Floats:
+        """Σ(α·a + β·w)² over the rows of each cell."""
+        return np.maximum(on_actual**2 * self.aa + 2 * on_actual * on_weight * self.aw + on_weight**2 * self.ww, 0)
+
+    def mean_and_error(self, on_actual: Any, on_weight: Any) -> tuple[float, float]:
+        """The weighted mean C of d = α·y + β, and its standard error √Σw²(d − C)² / W."""
+        total = self.weight.sum()
+        mean = (on_actual * self.actual + on_weight * self.weight).sum() / total
+        return float(mean), float(np.sqrt(self.squares(on_actual, on_weight - mean).sum()) / total)
+
+
+@dataclass(frozen=True)
+class RateCells(MomentCells):
+    """Cells in ascending order of prediction. `key` is the grid point of the lowest prediction in each."""
+
+    key: Ints
+
+    def merged(self, starts: Ints) -> Self:
+        return replace(super().merged(starts), key=self.key[starts])
+
+    def coarsened(self, groups: int) -> Self:
+        return self if len(self) <= groups else self.merged(equal_weight_starts(self.weight, groups))
+
+    def showable(self, groups: int) -> Self:
+        return self.merged(showable_starts(self.weight, self.rows, groups))
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, expected=self.expected * factor, key=self.key + round(np.log(factor) / GRID_STEP))
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        cells = cls.joined(parts)
+        cells = cells[np.argsort(cells.key, kind="stable")]
+        return cells.merged(np.unique(cells.key, return_index=True)[1])
+
+
+@dataclass(frozen=True)
+class PairCells(MomentCells):
+    """Cells by the ratio of the challenger's prediction to the champion's, and coarsely by the champion's."""
+
+    rival: Floats
+    """The challenger's expected."""
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, expected=self.expected * factor, rival=self.rival * factor)
+
+
+@dataclass(frozen=True)
+class BandCells(Cells):
+    """Cells whose rows differ in prediction, such as a feature's bands. Products are of whole policies."""
+
+    ee: Floats
+    ae: Floats
+    aa: Floats
+    spread: Floats
+    """Σw·m^p: the variance of the actual under the model, up to the book's dispersion."""
+    rival: Floats
+
+    def scaled(self, factor: float, power: float) -> Self:
+        return replace(
+            self,
+            expected=self.expected * factor,
+            ee=self.ee * factor**2,
+            ae=self.ae * factor,
+            spread=self.spread * factor**power,
+            rival=self.rival * factor,
+        )
+
+    @property
+    def ratio(self) -> Floats:
+        return divide(self.actual, self.expected)
+
+    @property
+    def residual_variance(self) -> Floats:
+        """Σ(a − fitted)², each cell's predictions being scaled to its own actual."""
+        return np.maximum(self.aa - 2 * self.ratio * self.ae + self.ratio**2 * self.ee, 0)
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Bare figures for each row, for the two methods that cells cannot serve."""
+
+    weight: Floats
+    actual: Floats
+    rate: Floats
+    time: Floats

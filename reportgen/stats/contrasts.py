@@ -1,0 +1,115 @@
+"""Segments against the rest of the book."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtrc
+
+from reportgen.stats.cells import BandCells, Floats, divide
+from reportgen.stats.level import Noise
+
+Members = NDArray[np.bool_]
+"""A row for each segment, a column for each band."""
+FEWEST_EFFECTIVE_CLAIMS = 5.0
+
+
+@dataclass(frozen=True)
+class Split:
+    """Each segment beside the rest of the book."""
+
+    inside: BandCells
+    outside: BandCells
+
+    @classmethod
+    def of(cls, bands: BandCells, members: Members) -> "Split":
+        return cls(bands.map(lambda v: (v * members).sum(axis=1)), bands.map(lambda v: (v * ~members).sum(axis=1)))
+
+    @property
+    def relativity(self) -> Floats:
+        return divide(self.inside.ratio, self.outside.ratio, np.nan)
+
+    @property
+    def excess(self) -> Floats:
+        """Actual less what the segment would have at the rest's A/E."""
+        return self.inside.actual - self.inside.expected * self.outside.ratio
+
+    def log_variance(self, noise: Noise) -> Floats:
+        """Of the relativity."""
+        sides = (self.inside, self.outside)
+        inside, outside = (divide(noise.variance(s, s.ratio), s.actual**2, np.inf) for s in sides)
+        return inside + outside
+
+    def excess_error(self, noise: Noise) -> Floats:
+        inside, outside = self.inside, self.outside
+        leverage = divide(inside.expected, outside.expected)
+        return np.sqrt(noise.variance(inside, outside.ratio) + leverage**2 * noise.variance(outside, outside.ratio))
+
+    def z_score(self, noise: Noise, relativity: Floats | float = 1.0, log_variance: Floats | float = 0.0) -> Floats:
+        """A score test that the relativity has a given value, itself known only to `log_variance`.
+
+        It is zero where either side should hold too few claims for the normal approximation.
+        """
+        inside, outside = self.inside, self.outside
+        total = inside.actual + outside.actual
+        level = divide(total, inside.expected * relativity + outside.expected)
+        share = divide(inside.expected * relativity * level, total)
+        variance = (
+            (1 - share) ** 2 * noise.variance(inside, level * relativity)
+            + share**2 * noise.variance(outside, level)
+            + (total * share * (1 - share)) ** 2 * log_variance
+        )
+        z = divide(inside.actual - total * share, np.sqrt(variance))
+        return np.where(np.minimum(*(effective_claims(side, noise) for side in (inside, outside))) >= 1, z, 0)
+
+
+def effective_claims(cells: BandCells, noise: Noise) -> Floats:
+    """The number of Poisson claims that would measure each cell's A/E as precisely."""
+    return divide(cells.expected**2, noise.expected_variance(cells))
+
+
+def reference_relativity(split: Split, noise: Noise) -> tuple[Floats, Floats]:
+    """The relativity and its log variance. A segment that the reference lacked is taken to be priced rightly."""
+    inside, outside = split.inside, split.outside
+    known = (inside.expected > 0) & (outside.actual > 0)
+    # Half a claim keeps a segment that had none off zero.
+    floor = 0.5 / np.maximum(effective_claims(inside, noise), 0.5)
+    relativity = np.where(known, np.maximum(split.relativity, floor), 1.0)
+    return relativity, np.where(known, np.minimum(split.log_variance(noise), 2.0), 0.0)
+
+
+def unevenness(bands: BandCells, noise: Noise) -> tuple[float, float]:
+    """The p-value of equal A/E in all bands, and the typical gap between a band's A/E and the book's."""
+    bands = bands[effective_claims(bands, noise) >= FEWEST_EFFECTIVE_CLAIMS]
+    if len(bands) < 2 or bands.actual.sum() <= 0:
+        return 1.0, 0.0
+    level = bands.total().ratio
+    residual, variance = bands.actual - level * bands.expected, noise.variance(bands, level)
+    return float(chdtrc(len(bands) - 1, (residual**2 / variance).sum())), _typical_gap(
+        residual, variance, level * bands.expected
+    )
+
+
+def interaction(actual: Floats, expected: Floats, spread: Floats, noise: Noise) -> tuple[float, float, Floats]:
+    """What a two-way table shows beyond its one-way effects: a p-value, the typical gap, and each cell's A/E.
+
+    Cells with too few claims to test are NaN.
+    """
+    tested = divide(expected**2, noise.dispersion * spread) >= FEWEST_EFFECTIVE_CLAIMS
+    actual, fitted = np.maximum(actual, 0) * tested, expected * tested
+    for _ in range(30):
+        for axis in (0, 1):
+            fitted = fitted * divide(actual.sum(axis, keepdims=True), fitted.sum(axis, keepdims=True))
+    tested &= fitted > 0
+    freedom = int(tested.sum() - tested.any(axis=0).sum() - tested.any(axis=1).sum() + 1)
+    ratio = np.where(tested, divide(actual, fitted), np.nan)
+    if freedom < 1 or not tested.any():
+        return 1.0, 0.0, ratio
+    residual = (actual - fitted)[tested]
+    variance = noise.dispersion * (spread * divide(fitted, expected) ** noise.power)[tested]
+    return float(chdtrc(freedom, (residual**2 / variance).sum())), _typical_gap(residual, variance, fitted[tested]), ratio
+
+
+def _typical_gap(residual: Floats, variance: Floats, fitted: Floats) -> float:
+    """The root mean square of A/E − 1, less what noise alone would give."""
+    return float(np.sqrt(max(((residual**2 - variance) / fitted).sum() / fitted.sum(), 0)))

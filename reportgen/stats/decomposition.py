@@ -1,0 +1,94 @@
+"""Score = miscalibration − discrimination + uncertainty, with tests and intervals.
+
+After Dimitriadis and Puke (arXiv 2603.04275); docs/methods.md gives the weighted formulae.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.stats.cells import RateCells
+from reportgen.stats.inference import Z95, upper_tail, weighted_chi_square_tail
+from reportgen.stats.losses import Loss
+from reportgen.stats.recalibration import Curve, Serial, fit, information, score_covariance
+
+
+@dataclass(frozen=True)
+class Component:
+    value: float
+    error: float
+    p_value: float
+    """Of the hypothesis that the component is zero."""
+
+    def interval(self) -> tuple[float, float]:
+        """95%, on the square-root scale because zero is a boundary; from zero unless the test rejects it."""
+        root = np.sqrt(self.value)
+        if root == 0:
+            return 0.0, 0.0
+        reach = Z95 * self.error / (2 * root)
+        return float(max(0, root - reach) ** 2 if self.p_value < 0.05 else 0), float((root + reach) ** 2)
+
+
+@dataclass(frozen=True)
+class Parts:
+    score: float
+    mcb: Component
+    dsc: Component
+    unc: float
+    curve: Curve
+    noise_floor: float
+    """The MCB that a perfect model shows on average."""
+    scale: float
+    """ȳ^q, which makes MCB and DSC comparable between levels of claims."""
+    skill_error: float
+    """The standard error of DSC / scale."""
+
+
+def decompose(
+    cells: RateCells, loss: Loss, outcome_term: float, *, serial: Serial | None = None, level_error: float = 0.0
+) -> Parts:
+    """`level_error` is a relative uncertainty in all predictions at once, such as a development factor's."""
+    total, rate = float(cells.weight.sum()), cells.rate
+    mean = float(cells.actual.sum()) / total
+    constant, curve = np.full(len(cells), mean), fit(cells, loss)
+    recalibrated = curve(rate)
+    mcb, mcb_error = cells.mean_and_error(*loss.difference(rate, recalibrated))
+    on_actual, on_weight = loss.difference(constant, recalibrated)
+    dsc, dsc_error = cells.mean_and_error(on_actual, on_weight)
+    mcb, dsc = max(mcb, 0.0), max(dsc, 0.0) if len(cells) > 1 else 0.0
+    weights = _mcb_weights(cells, loss, serial, level_error)
+    q = 2 - loss.power
+    skill_error = cells.mean_and_error(on_actual - q * dsc / mean, on_weight)[1] / mean**q
+    unc = (outcome_term + loss.total(cells, constant)) / total
+    return Parts(
+        score=mcb - dsc + unc,
+        mcb=Component(mcb, mcb_error, weighted_chi_square_tail(total * mcb, weights)),
+        dsc=Component(dsc, dsc_error, _dsc_p_value(cells, curve, mean, dsc, serial)),
+        unc=unc,
+        curve=curve,
+        noise_floor=float(weights.sum()) / total,
+        scale=mean**q,
+        skill_error=skill_error,
+    )
+
+
+def _mcb_weights(cells: RateCells, loss: Loss, serial: Serial | None, level_error: float) -> np.ndarray:
+    """The eigenvalues of H⁻¹J at the predictions as they stand."""
+    unchanged = Curve(loss, 0.0, 1.0)
+    h, j = information(cells, unchanged), score_covariance(cells, unchanged, serial)
+    shift = cells.expected * loss.gradient(cells.rate)
+    direction = np.array([shift.sum(), (shift * loss.link(cells.rate)).sum()])
+    j = j + level_error**2 * np.outer(direction, direction)
+    if len(cells) == 1:
+        return j[0, :1] / h[0, 0]
+    return np.maximum(np.linalg.eigvals(np.linalg.pinv(h, rcond=1e-30) @ j).real, 0)
+
+
+def _dsc_p_value(cells: RateCells, curve: Curve, mean: float, dsc: float, serial: Serial | None) -> float:
+    if len(cells) == 1:
+        return 1.0
+    flat = Curve(curve.loss, float(curve.loss.link(np.array([mean]))[0]), 0.0)
+    h, j = information(cells, flat), score_covariance(cells, flat, serial)
+    centred = np.array([-h[0, 1] / h[0, 0], 1])
+    weight = (centred @ j @ centred) / (centred @ h @ centred)
+    return upper_tail(np.sign(curve.slope) * np.sqrt(cells.weight.sum() * dsc / weight)) if weight > 0 else 1.0
