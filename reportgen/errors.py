@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -16,3 +17,13 @@ def suggest(name: str, known: Iterable[str], most: int = 20) -> str:
     names = list(by_folded.values())
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return f"Choose from: {', '.join(names[:most])}{more}."
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise InputError(
+            f"{purpose} needs the '{extra}' extra. In reportgen's folder, run: pip install \".[{extra}]\""
+        ) from None

@@ -5,14 +5,14 @@ from pathlib import Path
 from reportgen.errors import InputError
 
 
-def decode(data: bytes, name: str) -> str:
+def encoding_of(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     # Without the short list, detection is slow and takes Western European text for other code pages.
     best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if best is None:
         raise InputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(best)
+    return best.encoding
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -27,4 +27,5 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    return decode(read_bytes(path, limit), path.name)
+    data = read_bytes(path, limit)
+    return data.decode(encoding_of(data, path.name)).removeprefix("\ufeff")

@@ -9,6 +9,7 @@ from reportgen.spec.base import FilePath, Keyword, Name, OneOrMore, Section, sho
 from reportgen.spec.periods import PeriodLabel
 
 MAX_FEATURES = 100
+Safeguard = Literal["prediction_units", "claim_counts", "exposure_units", "repeated_rows"]
 
 
 class Source(Section):
@@ -91,7 +92,7 @@ class Claims(Section):
     """A path, a glob or a list."""
     match_on: OneOrMore[Name] = Field(min_length=1)
     """The key columns, by their names in the policy extract."""
-    named: dict[Name, Name] = {}
+    named: dict[Name, Name] = Field(default_factory=dict)
     """The claims file's name for any key that it names differently: `{policy column: claims column}`."""
     loss_date: Name | None = None
     """With this, a claim goes to the policy's row whose cover dates, or period, hold the date."""
@@ -142,8 +143,8 @@ class Data(Section):
     """Claims in a file of their own."""
     predictions: Predictions | None = None
     """Predictions in a file of their own."""
-    exposure_unit: Keyword[Literal["years", "months", "days"]] | None = None
-    """By default years, and the build stops if the column looks like days or months."""
+    exposure_unit: Keyword[Literal["years", "months", "days"]] = "years"
+    """The unit of the exposure column. A year is 365.25 days."""
     cover_end_is: Keyword[Literal["last_day", "day_after"]] = "last_day"
     """Whether the `cover_end` date is itself covered."""
     date_order: Keyword[Literal["day_first", "month_first"]] | None = None
@@ -156,6 +157,8 @@ class Data(Section):
     """Totals to reconcile to."""
     max_set_aside: float = Field(0.01, ge=0, le=0.05)
     """The share of a period's rows, exposure or claims that may be unusable before the build stops."""
+    skip_checks: OneOrMore[Keyword[Safeguard]] = ()
+    """Safeguards to switch off where you know that they are mistaken. The pack lists them."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -51,7 +51,7 @@ def load(source: SpecLike, *, period: str | None = None, as_at: date | str | Non
     if content.get("house"):
         house = _read_house(str(content["house"]), folder)
         content = _merged({key: house[key] for key in house if key in KINDS[kind].model_fields}, content)
-    spec: Spec = validate(KINDS[kind], content, document)  # type: ignore[assignment]
+    spec: Spec = validate(KINDS[kind], content, document)
     return Run(spec, folder, document)
 
 

@@ -103,8 +103,8 @@ class Model(Section):
     """What it predicts."""
     predicted: Name
     """The column of predictions."""
-    predicted_is: Keyword[Literal["rate", "total"]] | None = None
-    """By default a rate for each year of exposure (or claim), and the build stops if it looks like a total."""
+    predicted_is: Keyword[Literal["rate", "total"]] = "rate"
+    """A rate for each year of exposure (each claim, for severity), or the row's expected total."""
     challenger: Name | None = None
     """A second column of predictions, in the same units."""
     challenger_fitted_to: PeriodLabel | None = None
@@ -139,6 +139,12 @@ class Model(Section):
     """The owner's proposal to the committee."""
     factor_tables: FactorTables | None = None
     """Old and new rating tables, for a validation."""
+
+    @model_validator(mode="after")
+    def _suits_its_target(self) -> Self:
+        if "gamma" in self.extra_losses and self.target != "severity":
+            raise ValueError("the Gamma deviance is undefined without a claim, so it serves severity only")
+        return self
 
     @property
     def default_loss(self) -> LossName:

@@ -14,10 +14,10 @@ Grain = Literal["year", "quarter", "month"]
 MONTHS_IN: dict[Grain, int] = {"year": 12, "quarter": 3, "month": 1}
 MAX_PERIODS = 240
 
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR = r"(?P<year>(?:19|20|21)\d\d)"
 _GAP = r"[ ./_-]*"
-_NAMED_MONTH = rf"(?P<name>{'|'.join(_MONTH_NAMES)})[a-z]*"
+_NAMED_MONTH = rf"(?P<name>{'|'.join(MONTH_NAMES)})[a-z]*"
 _SPELLINGS: tuple[tuple[Grain, str], ...] = (
     ("year", rf"{_YEAR}(?:[.,]0+)?"),
     ("quarter", rf"{_YEAR}{_GAP}q(?:tr)? ?(?P<part>[1-4])"),
@@ -28,7 +28,13 @@ _SPELLINGS: tuple[tuple[Grain, str], ...] = (
     ("month", rf"(?P<part>0?[1-9]|1[0-2])[ ./-]{_YEAR}"),
     ("month", rf"{_NAMED_MONTH}{_GAP}{_YEAR}"),
     ("month", rf"{_YEAR}{_GAP}{_NAMED_MONTH}"),
+    ("month", rf"{_NAMED_MONTH}[ -]?(?P<year>\d\d)"),
 )
+
+
+def full_year(year: int) -> int:
+    """Two-digit years run from 1969 to 2068, as in POSIX."""
+    return year if year >= 100 else year + (1900 if year >= 69 else 2000)
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,8 @@ class Period:
         for grain, spelling in _SPELLINGS:
             if match := re.fullmatch(spelling, text):
                 found = match.groupdict()
-                part = _MONTH_NAMES.index(found["name"]) + 1 if "name" in found else int(found.get("part", 1))
-                return cls(grain, int(found["year"]) * 12 // MONTHS_IN[grain] + part - 1)
+                part = MONTH_NAMES.index(found["name"]) + 1 if "name" in found else int(found.get("part", 1))
+                return cls(grain, full_year(int(found["year"])) * 12 // MONTHS_IN[grain] + part - 1)
         return None
 
     @classmethod

@@ -67,7 +67,7 @@ class ModelReview(Section):
     """Whether another actuary could rebuild it."""
     findings: tuple[RaisedFinding, ...] = Field((), max_length=100)
     """Findings of the validator's own."""
-    responses: dict[Name, Response] = {}
+    responses: dict[Name, Response] = Field(default_factory=dict)
     """Management's responses, by the key that the report prints beside each finding."""
     opinion: GivenOpinion | None = None
     """The validator's opinion."""
@@ -82,5 +82,5 @@ class Review(Section):
     """Who carried it out."""
     independence: Text | None = None
     """How the validator is independent of those who built the model."""
-    models: dict[Name, ModelReview] = {}
+    models: dict[Name, ModelReview] = Field(default_factory=dict)
     """The judgements, responses and opinion for each model, by its id."""

@@ -1,0 +1,1 @@
+"""Files and frames as users have them in; batches of typed, named columns out."""

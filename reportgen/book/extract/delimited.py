@@ -1,0 +1,98 @@
+"""CSV and its relatives, streamed so that memory does not grow with the file."""
+
+import csv
+import gzip
+import io
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from reportgen.book.extract.header import SEARCHED_ROWS, Wanted
+from reportgen.book.extract.table import LEAD, RawTable, blank_furniture
+from reportgen.errors import InputError
+from reportgen.text import encoding_of
+
+SEPARATORS = ",;\t|"
+BLOCK = 1 << 24
+LONGEST_LINE = 1 << 20
+
+
+def open_delimited(path: Path, wanted: Wanted) -> RawTable:
+    encoding = encoding_of(_telling_bytes(path), path.name)
+    with _open_text(path, encoding) as file:
+        head = [file.readline(LONGEST_LINE) for _ in range(SEARCHED_ROWS)]
+    if any(len(line) == LONGEST_LINE or "\0" in line for line in head):
+        raise InputError(f"{path.name}: this is not a table of text. Save it as CSV, Excel or Parquet.")
+    split = {separator: [_cells(line, separator) for line in head] for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda candidate: wanted.best(split[candidate])[0])
+    position = wanted.best(split[separator])[1]
+    header = split[separator][position]
+    columns = wanted.locate(header, path.name)
+
+    def batches() -> Iterator[pl.DataFrame]:
+        row = position + 2
+        with _open_text(path, encoding) as file:
+            for _ in islice(file, position + 1):
+                pass
+            while block := _whole_records(file):
+                batch = _parse(block, separator, len(header), columns, path.name, row)
+                row += batch.height
+                yield blank_furniture(batch, list(columns))
+
+    return RawTable(path.name, batches, first_row=position + 2)
+
+
+def _open_bytes(path: Path) -> IO[bytes]:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # type: ignore[return-value]
+
+
+def _open_text(path: Path, encoding: str) -> IO[str]:
+    return io.TextIOWrapper(_open_bytes(path), encoding=encoding)
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first lines that are not plain ASCII, since only they can show the encoding."""
+    with _open_bytes(path) as file:
+        while block := file.read(LONGEST_LINE) + file.readline(LONGEST_LINE):
+            if not block.isascii():
+                # A UTF-16 line end is two bytes, and the read stops after the first.
+                return block + b"\0" * (len(block) % 2)
+    return b""
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.removeprefix("\ufeff")], delimiter=separator, skipinitialspace=True), [])
+
+
+def _whole_records(file: IO[str]) -> str:
+    parts = [file.read(BLOCK), file.readline(LONGEST_LINE)]
+    quotes = sum(part.count('"') for part in parts if '"' in part)
+    while quotes % 2 and len(parts) < 1000 and (line := file.readline(LONGEST_LINE)):
+        parts.append(line)
+        quotes += line.count('"')
+    return "".join(parts)
+
+
+def _parse(block: str, separator: str, width: int, columns: dict[str, int], name: str, row: int) -> pl.DataFrame:
+    # One column more than the header catches a row whose values have slipped to the right.
+    header = separator.join(map(str, range(width + 1))) + "\n"
+    read = [str(index) for index in sorted({0, width, *columns.values()})]
+    try:
+        batch = pl.read_csv(
+            (header + block).encode(), separator=separator, infer_schema=False, columns=read, truncate_ragged_lines=True
+        )
+    except pl.exceptions.ComputeError:
+        odd = next((offset for offset, line in enumerate(block.split("\n")) if line.count('"') % 2), 0)
+        raise InputError(
+            f"{name}, row {row + odd}: a quotation mark is not closed. Put the whole value in quotes and double the mark."
+        ) from None
+    slipped = (batch[str(width)].str.strip_chars() != "").arg_true()
+    if len(slipped):
+        raise InputError(
+            f"{name}, row {row + slipped[0]}: more values than the header has names. "
+            f"Put quotes round any value that holds '{separator}'."
+        )
+    return batch.select(pl.col("0").alias(LEAD), *(pl.col(str(index)).alias(to) for to, index in columns.items()))

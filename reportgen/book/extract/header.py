@@ -1,0 +1,53 @@
+"""Finds the header, and the wanted columns in it."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from reportgen.errors import InputError, suggest
+
+SEARCHED_ROWS = 100
+Cells = Sequence[str | None]
+
+
+def fold(name: str | None) -> str:
+    return re.sub(r"[\s_\ufeff]+", "", name or "").casefold()
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to read, by the spec's names for them. With none named, every column is read."""
+
+    names: tuple[str, ...] = ()
+    cite: Callable[[str], str] = lambda name: "the spec"
+
+    def likeness(self, cells: Cells) -> tuple[int, int]:
+        """How much a row looks like the header: the wanted names that it holds, then the words."""
+        folded = {fold(cell) for cell in cells} - {""}
+        return len(folded & set(map(fold, self.names))), sum(not cell[0].isdigit() for cell in folded)
+
+    def best(self, rows: Iterable[Cells]) -> tuple[tuple[int, int], int]:
+        """The likeness and the position of the first row that is most like the header."""
+        scored = [(self.likeness(cells), position) for position, cells in enumerate(rows)]
+        return max(scored, key=lambda entry: entry[0], default=((0, 0), 0))
+
+    def locate(self, header: Cells, file: str) -> dict[str, int]:
+        present = [(cell or "").strip() for cell in header]
+        if not any(present):
+            raise InputError(f"{file}: this is empty. Export the extract again.")
+        if not self.names:
+            return {name: present.index(name) for name in present if name}
+        positions, problems = {}, []
+        for name in self.names:
+            matches = [index for index, cell in enumerate(present) if cell == name]
+            matches = matches or [index for index, cell in enumerate(present) if fold(cell) == fold(name)]
+            if len(matches) == 1:
+                positions[name] = matches[0]
+            elif matches:
+                problems.append(f"{self.cite(name)}: {file} has {len(matches)} columns called '{name}'. Rename one.")
+            else:
+                hint = suggest(name, (cell[:60] for cell in present if cell))
+                problems.append(f"{self.cite(name)}: {file} has no column '{name}'. {hint}")
+        if problems:
+            raise InputError("\n".join(problems))
+        return positions

@@ -1,0 +1,126 @@
+"""An extract: one or more tables, read as one stream of typed batches."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from reportgen import progress
+from reportgen.book.extract.decoder import Decoder, Field
+from reportgen.book.extract.files import InputFile, find_files
+from reportgen.book.extract.formats import open_file, open_frame
+from reportgen.book.extract.header import Wanted
+from reportgen.book.extract.table import RawTable
+from reportgen.errors import InputError
+from reportgen.spec import BookSpec, Run
+from reportgen.spec.data import Source
+from reportgen.spec.periods import Grain
+
+ROWS_PER_TABLE = 1 << 40
+"""A row's `place` is its table's position times this, plus its row number."""
+
+
+@dataclass(frozen=True)
+class Part:
+    table: RawTable
+    decoder: Decoder
+    file: InputFile | None
+
+
+@dataclass(frozen=True)
+class Extract:
+    role: str
+    """Where the spec names it, such as `data.policies`."""
+    parts: Sequence[Part]
+
+    @property
+    def name(self) -> str:
+        first = self.parts[0].table.name
+        return first if len(self.parts) == 1 else f"{first} and the other files of {self.role}"
+
+    @property
+    def fields(self) -> Mapping[str, Field]:
+        return self.parts[0].decoder.fields
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        for position, part in enumerate(self.parts):
+            row = part.table.first_row
+            for raw in part.table.batches():
+                yield typed_batch(raw, part.decoder, row, position)
+                row += raw.height
+                progress.report(f"Reading {part.table.name}: {row - part.table.first_row:,} rows")
+
+    def collect(self) -> pl.DataFrame:
+        """The rows that hold data."""
+        batches = [batch.filter(~pl.col("blank")).drop("blank") for batch in self.batches()]
+        if not any(batch.height for batch in batches):
+            raise InputError(f"{self.name}: there are no rows under the header. Export it again.")
+        return pl.concat(batches)
+
+    def where(self, place: int) -> str:
+        position, row = divmod(place, ROWS_PER_TABLE)
+        return f"{self.parts[position].table.name}, row {row}"
+
+    def quote(self, place: int, aliases: Sequence[str]) -> str:
+        """A row's place and some of its values as stored, for an error message."""
+        position, row = divmod(place, ROWS_PER_TABLE)
+        table = self.parts[position].table
+        columns = list(dict.fromkeys(self.fields[alias].column for alias in aliases if alias in self.fields))
+        offset = row - table.first_row
+        for raw in table.batches() if columns else ():
+            if offset < raw.height:
+                values = raw.row(offset, named=True)
+                shown = (f"{c} is {'blank' if values[c] is None else repr(str(values[c])[:40])}" for c in columns)
+                return f"{self.where(place)}: {', '.join(shown)}"
+            offset -= raw.height
+        return self.where(place)
+
+    def reading_as(self, kinds: Mapping[str, Field]) -> "Extract":
+        parts = [
+            replace(part, decoder=replace(part.decoder, fields={**part.decoder.fields, **kinds})) for part in self.parts
+        ]
+        return replace(self, parts=parts)
+
+
+def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: int = 0) -> pl.DataFrame:
+    start = position * ROWS_PER_TABLE + first_row
+    return decoder.decode(raw, first_row).with_columns(
+        blank=raw.select(pl.all_horizontal(pl.all().is_null())).to_series(),
+        place=pl.int_range(start, start + raw.height, dtype=pl.Int64),
+    )
+
+
+def wanted_columns(fields: Mapping[str, Field], run: Run[BookSpec]) -> Wanted:
+    return Wanted(tuple(dict.fromkeys(field.column for field in fields.values())), run.document.cite)
+
+
+def open_extract(
+    role: str,
+    sources: Sequence[Source],
+    fields: Mapping[str, Field],
+    run: Run[BookSpec],
+    *,
+    frame: Any = None,
+    grain: Grain = "year",
+) -> Extract:
+    wanted, data = wanted_columns(fields, run), run.spec.data
+    tables: list[tuple[RawTable, InputFile | None]]
+    if frame is not None:
+        tables = [(open_frame(frame, f"the {role.split('.')[1]} frame", wanted), None)]
+    elif sources:
+        tables = [(open_file(file, wanted), file) for file in find_files(sources, run)]
+    else:
+        raise InputError(f"{run.document.at(*role.split('.'))}: '{role}' is missing. Name a file, or pass a frame.")
+    parts = [
+        Part(table, Decoder(table.name, fields, grain, data.decimal, data.date_order).settled(table.batches()), file)
+        for table, file in tables
+    ]
+    agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
+    return Extract(role, parts).reading_as(agreed)
+
+
+def _agreed(readings: Sequence[Field]) -> Field:
+    """One reading of a column for all files: text in any of them makes a feature a category in all."""
+    order = ["date", "category", "number", "key", "period", "feature", "time"]
+    return min(readings, key=lambda field: order.index(field.kind))

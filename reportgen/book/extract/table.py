@@ -1,0 +1,54 @@
+"""One file or frame, with its columns found and its values as they were stored."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+BATCH_ROWS = 250_000
+LEAD = "\0lead"
+"""A sheet's first column, read only to tell total rows and footnotes from data."""
+_TOTAL = r"(?i)^\s*(grand\s+|sub[\s-]?)?(totals?|sum|summe|gesamt)\s*:?(\s+(for\s+)?(q[1-4]\s*)?\d{4}\S*)?\s*$"
+
+
+@dataclass(frozen=True)
+class RawTable:
+    name: str
+    batches: Callable[[], Iterator[pl.DataFrame]]
+    """Columns carry the spec's names. A row that holds no data is all null."""
+    first_row: int = 1
+    """The number that the user's own viewer shows for the first row of data."""
+    version: int | None = None
+
+
+def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
+    return lambda: frame.iter_slices(BATCH_ROWS)
+
+
+def blank_furniture(batch: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """Empties total rows, footnotes and repeats of the header, which are then counted as rows without data."""
+    text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
+    cells = [pl.col(name).cast(pl.String).str.strip_chars().replace("", None) for name in names]
+    filled = pl.sum_horizontal(cell.is_not_null() for cell in cells)
+    lead = pl.col(LEAD).cast(pl.String)
+    is_total = pl.any_horizontal(False, *(pl.col(name).str.contains(_TOTAL) for name in text))
+    # Only a level of a category can be called "Total" in a row that is otherwise whole.
+    is_total = is_total & ((filled < len(names)) | lead.str.contains(_TOTAL))
+    is_note = (filled == 1) & (pl.coalesce(cells) == lead.str.strip_chars()) & lead.str.contains(r"\p{L}.* .*\w")
+    is_header = pl.all_horizontal(_folded(cell) == _folded(pl.lit(name)) for cell, name in zip(cells, names, strict=True))
+    furniture = (is_total | (is_note & (len(names) > 1)) | is_header | (filled == 0)).fill_null(False)
+
+    # The full test is slow, so it runs only on rows with a gap, or with a word where the first column has none.
+    gap = pl.any_horizontal(*(pl.col(name).is_null() for name in names), *(pl.col(name) == "" for name in text))
+    odd = lead.str.contains(_TOTAL) | (_folded(pl.col(names[0]).cast(pl.String)) == _folded(pl.lit(names[0])))
+    suspects = batch.with_row_index("\0index").filter(gap | odd)
+    rows = suspects.filter(furniture)["\0index"]
+    data = batch.select(pl.col(name) for name in names)
+    if rows.is_empty():
+        return data
+    keep = ~pl.int_range(pl.len(), dtype=rows.dtype).is_in(rows.implode())
+    return data.select(pl.when(keep).then(pl.col(name)).alias(name) for name in names)
+
+
+def _folded(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_many([" ", "_", "\ufeff"], [""]).str.to_lowercase()
