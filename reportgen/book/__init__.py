@@ -1,0 +1,1 @@
+"""Rows in; cells and a reconciliation out. The only code that sees a policy row."""

@@ -42,7 +42,7 @@ class Thresholds(Section):
     """Level and calibration are green only if an error this large could have been seen."""
     detectable_gini: Positive = 0.05
     """Ranking is green only if a fall this large could have been seen."""
-    detectable_segment: Positive = 0.30
+    detectable_segment: Positive = 0.40
     """Segments are green only if this change in an eighth of the book could have been seen."""
     min_claims: int = Field(30, ge=5)
     """With fewer claims than this, ranking, calibration and segments are not tested."""

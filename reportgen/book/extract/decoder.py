@@ -102,9 +102,9 @@ class Decoder:
             "date": self._dates,
             "period": self._periods,
             "key": lambda values, *_: as_text(values).str.to_uppercase(),
-            "category": lambda values, *_: as_text(values),
+            "category": _levels,
             # Left unsettled only by a column that begins empty.
-            "feature": lambda values, *_: as_text(values),
+            "feature": _levels,
             "time": self._numbers,
         }
         columns = {}
@@ -185,6 +185,11 @@ class Decoder:
 
     def _at(self, row: int, spec: Field) -> str:
         return f"{self.source}, row {row}, column '{spec.column}'"
+
+
+def _levels(values: pl.Series, *_: object) -> pl.Series:
+    """Text is left untrimmed here, since it is far quicker to trim each distinct level later."""
+    return values if values.dtype == pl.String else as_text(values)
 
 
 def as_text(values: pl.Series) -> pl.Series:

@@ -20,6 +20,8 @@ class InputFile:
     sheet: str | None = None
     period: str | None = None
     version: int | None = None
+    stamp: tuple[int, int] | None = None
+    """Its size and time when it was found, to notice a file that is replaced during the run."""
 
     @property
     def is_delta(self) -> bool:
@@ -34,10 +36,15 @@ def find_files(sources: Sequence[Source], run: Run[PackSpec]) -> list[InputFile]
             if (path.resolve(), source.sheet) in found:
                 raise InputError(f"{where}: {path.name} is listed twice, so its rows would count twice. Remove one.")
             period = source.period or _period_in_name(path)
-            found[path.resolve(), source.sheet] = InputFile(path, source.sheet, period, source.version)
+            found[path.resolve(), source.sheet] = InputFile(path, source.sheet, period, source.version, stamp_of(path))
     if len(found) > MAX_FILES:
         raise InputError(f"{run.document.name}: names {len(found):,} files; the limit is {MAX_FILES:,}.")
     return list(found.values())
+
+
+def stamp_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _expand(pattern: str, run: Run[PackSpec], where: str) -> list[Path]:

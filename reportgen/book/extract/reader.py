@@ -1,7 +1,8 @@
 """An extract: one or more tables, read as one stream of typed batches."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -19,6 +20,8 @@ from reportgen.spec.periods import Grain
 
 ROWS_PER_TABLE = 1 << 40
 """A row's `place` is its table's position times this, plus its row number."""
+Pending = Callable[[], pl.DataFrame]
+"""A batch that has been read but not yet decoded, so that any thread can decode it."""
 
 
 @dataclass(frozen=True)
@@ -43,17 +46,17 @@ class Extract:
     def fields(self) -> Mapping[str, Field]:
         return self.parts[0].decoder.fields
 
-    def batches(self) -> Iterator[pl.DataFrame]:
+    def pending(self) -> Iterator[Pending]:
         for position, part in enumerate(self.parts):
             row = part.table.first_row
             for raw in part.table.batches():
-                yield typed_batch(raw, part.decoder, row, position)
+                yield partial(typed_batch, raw, part.decoder, row, position)
                 row += raw.height
                 progress.report(f"Reading {part.table.name}: {row - part.table.first_row:,} rows")
 
     def collect(self) -> pl.DataFrame:
         """The rows that hold data."""
-        batches = [batch.filter(~pl.col("blank")).drop("blank") for batch in self.batches()]
+        batches = [batch().filter(~pl.col("blank")).drop("blank") for batch in self.pending()]
         if not any(batch.height for batch in batches):
             raise InputError(f"{self.name}: there are no rows under the header. Export it again.")
         return pl.concat(batches)
@@ -118,6 +121,17 @@ def open_extract(
     ]
     agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
     return Extract(role, parts).reading_as(agreed)
+
+
+def read_table(role: str, file: str, fields: Mapping[str, Field], run: Run[BookSpec]) -> pl.DataFrame:
+    """A small table of settings, in which every value must be given."""
+    extract = open_extract(role, [Source(file=file)], fields, run)
+    table = extract.collect()
+    for alias in fields:
+        values = table[alias]
+        if len(gaps := (values.fill_nan(None) if values.dtype.is_float() else values).is_null().arg_true()):
+            raise InputError(f"{extract.quote(table['place'][gaps[0]], [alias])}. Give it a value.")
+    return table
 
 
 def _agreed(readings: Sequence[Field]) -> Field:

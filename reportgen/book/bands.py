@@ -1,0 +1,167 @@
+"""Each feature's bands, fixed from the reference, and the band of each row."""
+
+from collections import Counter
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Decimal
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reportgen.spec.data import Feature
+from reportgen.stats.banding import QUANTILES, NumberBins
+from reportgen.stats.cells import FEWEST_ROWS, Ints, showable_starts
+
+MOST_LEVELS = 40
+OWN_BAND_SHARE = 0.02
+MISSING = "Missing"
+_TABLE_SIZE = 1 << 16
+
+
+@dataclass(frozen=True)
+class NumberBands:
+    bins: NumberBins
+    labels: tuple[str, ...]
+    folds_strays: bool = True
+
+    def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
+        return self.bins.assign(values.to_numpy())
+
+
+@dataclass(frozen=True)
+class LevelBands:
+    """The last two bands hold levels that the reference never had, and missing values."""
+
+    levels: dict[str, int]
+    """The band of each level, trimmed and in lower case."""
+    labels: tuple[str, ...]
+    spellings: tuple[str, ...] = ()
+    unseen_share: float = 0.0
+    """The share that a fresh sample of an unchanged book would have in new levels (Good-Turing)."""
+
+    def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
+        # A table of hashes is three times quicker than a join, and serves every spelling that the reference had.
+        known, bands = self._by_hash
+        hashes = values.hash().to_numpy()
+        places = (hashes % _TABLE_SIZE).view(np.int64)
+        assigned, others = bands[places], np.flatnonzero(known[places] != hashes)
+        if len(others):
+            text = values.gather(others)
+            assigned[others] = own = self._by_name(text)
+            new = text.filter(own == len(self.labels) - 2).str.strip_chars()
+            unseen.update(dict(new.value_counts().iter_rows()))
+        return assigned
+
+    def _by_name(self, text: pl.Series) -> Ints:
+        distinct = text.unique()
+        new, missing = len(self.labels) - 2, len(self.labels) - 1
+        bands = [missing if level is None else self.levels.get(level, new) for level in _folded(distinct)]
+        return text.replace_strict(distinct, bands, return_dtype=pl.Int64).to_numpy()
+
+    @cached_property
+    def _by_hash(self) -> tuple[Any, Ints]:
+        text = pl.Series([None, *self.spellings], dtype=pl.String)
+        hashes = text.hash().to_numpy()
+        known, bands = np.ones(_TABLE_SIZE, np.uint64), np.zeros(_TABLE_SIZE, np.int64)
+        places, first = np.unique(hashes % _TABLE_SIZE, return_index=True)
+        known[places], bands[places] = hashes[first], self._by_name(text)[first]
+        return known, bands
+
+
+Bands = NumberBands | LevelBands
+
+
+def _folded(text: pl.Series) -> pl.Series:
+    """A lone full stop is SAS's missing value. "NA" may be a real level."""
+    return text.str.strip_chars().str.to_lowercase().replace(["", "."], None)
+
+
+def bands_of(feature: Feature, histogram: pl.DataFrame) -> Bands:
+    return _number_bands(feature, histogram) if "low" in histogram else _level_bands(histogram)
+
+
+def number_label(value: float) -> str:
+    if value != round(value) or abs(value) >= 1e15:
+        return f"{Decimal(f'{value:.6g}'):,f}".replace("-", "−") if 1e-6 < abs(value) < 1e15 else f"{value:.4g}"
+    return (f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}").replace("-", "−")
+
+
+def _rounded_down(value: float, figures: int) -> float:
+    exact = Decimal(repr(value))
+    return float(exact.quantize(Decimal(1).scaleb(exact.adjusted() - figures + 1), ROUND_FLOOR)) if value else 0.0
+
+
+def _number_bands(feature: Feature, histogram: pl.DataFrame) -> NumberBands:
+    table = histogram.filter(pl.col("low").is_finite(), pl.col("high").is_finite()).sort("low")
+    low, high, weight, rows = (table[name].to_numpy().astype(float) for name in ("low", "high", "weight", "rows"))
+    whole = bool((low == np.rint(low)).all() and (low == high).all())
+    if feature.bands:
+        bins = NumberBins((-np.inf, *feature.bands), np.inf)
+        return NumberBands(bins, (*_range_labels(bins.points, whole), "", "", MISSING), folds_strays=False)
+    bins = NumberBins.of(low, weight, rows)
+    if bins.exact and (low == high).all():
+        names = (number_label(v) if n >= FEWEST_ROWS else "" for v, n in zip(bins.points, rows, strict=True))
+        return NumberBands(bins, (*names, "", "New values", MISSING))
+    points = _tidied(bins.points, low, whole)
+    bins = NumberBins(points, float(high.max()))
+    return NumberBands(bins, (*_range_labels(points, whole), "Below the reference", "Above the reference", MISSING))
+
+
+def _tidied(points: tuple[float, ...], values: Any, whole: bool) -> tuple[float, ...]:
+    """Cuts with as few digits as leave nearly every value in its band, so that no cut is one policy's own value."""
+    for figures in range(3, 12):
+        tidy = (points[0], *(_rounded_down(point, figures) for point in points[1:]))
+        moved = np.searchsorted(values, points) - np.searchsorted(values, tidy)
+        if all(a < b for a, b in pairwise(tidy)) and moved.max() <= len(values) // 200:
+            return tuple(float(np.ceil(point)) for point in tidy) if whole else tidy
+    return points
+
+
+def _range_labels(points: tuple[float, ...], whole: bool) -> list[str]:
+    if len(points) == 1:
+        return ["All values"]
+    whole = whole and all(point == round(point) for point in points[1:])
+
+    def between(low: float, high: float) -> str:
+        if not whole:
+            return f"{number_label(low)} to under {number_label(high)}"
+        return number_label(low) if high - low == 1 else f"{number_label(low)} to {number_label(high - 1)}"
+
+    inner = [between(low, high) for low, high in pairwise(points[1:])]
+    return [f"Under {number_label(points[1])}", *inner, f"{number_label(points[-1])} and over"]
+
+
+def _level_bands(histogram: pl.DataFrame) -> LevelBands:
+    spelt = histogram.with_columns(level=_folded(histogram["key"])).drop_nulls("level").sort("weight", "key")
+    levels = spelt.group_by("level").agg(pl.col("rows", "weight").sum(), name=pl.col("key").last().str.strip_chars())
+    # Runs of digits are padded, so that "Group 2" comes before "Group 10".
+    natural = pl.col("level").str.replace_all(r"\d+", "0" * 20 + "${0}").str.replace_all(r"0*(\d{20})", "${1}")
+    levels = levels.sort(natural, "level")
+    shown, many = pl.col("rows") >= FEWEST_ROWS, levels.height > MOST_LEVELS
+    alone = shown & (pl.col("weight") >= OWN_BAND_SHARE * pl.col("weight").sum()) if many else shown
+    own, rest = levels.filter(alone), levels.filter(~alone)
+    groups = [rest] if rest.height else []
+    if many:
+        starts = showable_starts(rest["weight"].to_numpy(), rest["rows"].to_numpy(), QUANTILES).tolist()
+        groups = [rest[start:stop] for start, stop in pairwise([*starts, rest.height])]
+    band = {level: position for position, level in enumerate(own["level"])}
+    for position, group in enumerate(groups, own.height):
+        band |= dict.fromkeys(group["level"], position)
+    names = [_group_label(group, position, len(groups)) for position, group in enumerate(groups, 1)]
+    singles = levels.filter(pl.col("rows") == 1)["weight"].sum() if many else 0
+    return LevelBands(
+        band,
+        (*own["name"], *names, "New levels", MISSING),
+        tuple(spelt["key"].tail(_TABLE_SIZE // 4).reverse()),
+        float(singles) / float(histogram["weight"].sum()),
+    )
+
+
+def _group_label(group: pl.DataFrame, position: int, groups: int) -> str:
+    """Only a level that several rows share is named, since a rare one could point to a policy."""
+    names = group.filter(pl.col("rows") >= FEWEST_ROWS)["name"]
+    if len(names) > 1:
+        return f"{names[0]} to {names[-1]} ({group.height:,} levels)"
+    return "Rare levels" if groups == 1 else f"Rare levels, group {position}"

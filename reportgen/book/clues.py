@@ -1,0 +1,44 @@
+"""Rough sums by slot that show whether a model's predictions are in the units that the spec says."""
+
+import numpy as np
+
+from reportgen.book.screen import Scored
+
+SAMPLED_ROWS = 20_000
+
+
+class Clues:
+    """These only ever stop a build and reach no figure, so they need not be exact."""
+
+    NAMES = ("rows", "weight", "actual", "expected", "rates", "n", "x", "y", "xx", "xy", "yy")
+
+    def __init__(self, slots: int) -> None:
+        self.sums = {name: np.zeros(slots) for name in self.NAMES}
+
+    def add(self, rows: Scored) -> None:
+        size = len(self.sums["rows"])
+        self.sums["actual"] += np.bincount(rows.slot[rows.hit], rows.actual, size)
+        for name, values in {"rows": None, "weight": rows.weight, "expected": rows.expected, "rates": rows.rate}.items():
+            self.sums[name] += np.bincount(rows.slot, values, size)
+        some = slice(None, None, len(rows.slot) // SAMPLED_ROWS + 1)
+        x, y = np.log(rows.weight[some]), np.log(rows.rate[some])
+        for name, values in {"n": None, "x": x, "y": y, "xx": x * x, "xy": x * y, "yy": y * y}.items():
+            self.sums[name] += np.bincount(rows.slot[some], values, size)
+
+    def merge(self, other: "Clues") -> None:
+        for name, sums in other.sums.items():
+            self.sums[name] += sums
+
+    def at(self, slot: int) -> dict[str, float]:
+        return {name: float(sums[slot]) for name, sums in self.sums.items()}
+
+    def elasticity(self, slot: int) -> tuple[float, float] | None:
+        """The slope of ln rate on ln weight, with its standard error; None where the weights hardly vary."""
+        s = self.at(slot)
+        if s["n"] < 10:
+            return None
+        xx, xy, yy = (s[a + b] - s[a] * s[b] / s["n"] for a, b in ("xx", "xy", "yy"))
+        if xx < 1e-6 * s["n"]:
+            return None
+        error = float(np.sqrt(max(yy - xy**2 / xx, 0) / (s["n"] - 2) / xx))
+        return (xy / xx, error) if error < 0.2 else None

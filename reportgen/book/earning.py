@@ -1,0 +1,81 @@
+"""Exposure in years, earned from cover dates and split over periods where need be."""
+
+import polars as pl
+
+from reportgen.book.plan import Plan
+from reportgen.book.refusal import RowsRefused
+from reportgen.book.timeline import month_of
+from reportgen.spec.periods import MONTHS_IN
+
+DAYS_IN_YEAR = 365.25
+UNITS_IN_YEAR = {"years": 1.0, "months": 12.0, "days": DAYS_IN_YEAR}
+EARLIEST_YEAR = 1950
+"""An earlier start is a system's stand-in for a missing date."""
+
+
+def _days(start: pl.Expr, end: pl.Expr) -> pl.Expr:
+    return (end - start).dt.total_days() + 1
+
+
+def with_exposure(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """The exposure of each row's whole cover, with `end` as its last day."""
+    data = plan.spec.data
+    if "end" in rows and data.cover_end_is == "day_after":
+        rows = rows.with_columns(pl.col("end") - pl.duration(days=1))
+    if "exposure" in rows:
+        unit = UNITS_IN_YEAR[data.exposure_unit]
+        return rows if unit == 1 else rows.with_columns(pl.col("exposure") / unit)
+    days = _days(pl.col("start"), pl.col("end"))
+    # With no exposure column, only its premium marks a row as a reversal.
+    sign = pl.when(pl.col("premium") < 0).then(-1).otherwise(1) if "premium" in rows else pl.lit(1)
+    known = (days >= 0) & (pl.col("start").dt.year() >= EARLIEST_YEAR)
+    return rows.with_columns(exposure=pl.when(known).then(sign * days / DAYS_IN_YEAR))
+
+
+def earned(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """Cuts cover off at the valuation date and, where the dates give the periods, at each period's end."""
+    if "start" not in rows or (plan.spec.data.columns.exposure and not plan.splits_cover):
+        return rows
+    rows = rows.with_columns(
+        days=_days(pl.col("start"), pl.col("end")), end=pl.col("end").clip(upper_bound=plan.spec.as_at)
+    )
+    if plan.splits_cover:
+        rows = _split(rows, plan)
+    share = _days(pl.col("start"), pl.col("end")).clip(lower_bound=0) / pl.col("days")
+    share = pl.when(pl.col("days") > 0).then(share).when(pl.col("days") == 0).then(1.0)
+    return rows.with_columns(pl.col(name) * share for name in ("exposure", "premium") if name in rows).drop("days")
+
+
+def _split(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    timeline, size = plan.timeline, MONTHS_IN[plan.timeline.grain]
+    # Whatever lies before or after the pack's periods stays in one piece.
+    first, last = (
+        timeline.index_of(month_of(pl.col(name))).clip(timeline.periods.start - 1, timeline.periods.stop)
+        for name in ("start", "end")
+    )
+    last = pl.when(pl.col("exposure").is_not_null()).then(pl.max_horizontal(first, last)).otherwise(first)
+    rows = rows.with_columns(first=first, last=last)
+    _refuse_claims_across_periods(rows)
+    pieces = rows.with_columns(index=pl.int_ranges("first", pl.col("last") + 1, dtype=pl.Int32)).explode("index")
+    index = pl.col("index")
+
+    def first_day(period: pl.Expr) -> pl.Expr:
+        return pl.date(period * size // 12, period * size % 12 + 1, 1)
+
+    return pieces.with_columns(
+        month=index * size,
+        start=pl.when(index > pl.col("first")).then(first_day(index)).otherwise("start"),
+        end=pl.when(index < pl.col("last")).then(first_day(index + 1) - pl.duration(days=1)).otherwise("end"),
+    ).drop("first", "last", "index")
+
+
+def _refuse_claims_across_periods(rows: pl.DataFrame) -> None:
+    claimed = pl.any_horizontal(False, *(pl.col(name) != 0 for name in ("count", "amount") if name in rows))
+    if len(places := rows.filter(claimed & (pl.col("last") > pl.col("first")))["place"]):
+        raise RowsRefused(
+            "Cover runs over several periods on rows that have claims, and nothing says in which period they fell. "
+            "Give the claims in a file with a 'loss_date' or, to report by underwriting period, name the start of "
+            "cover as 'period' under data.columns.",
+            places.to_list(),
+            ["start", "end", "count", "amount"],
+        )

@@ -1,0 +1,69 @@
+"""Sums that do not depend on the order of rows, which sums of floats do in their last bits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from reportgen.stats.cells import Floats, Ints
+
+UNIT = 1 << 32
+LARGEST = 1e13
+"""A larger value is no real exposure, amount or prediction, and could overflow a sum."""
+
+
+def whole_sums(group: Ints, values: Floats, groups: int) -> list[int]:
+    """Each group's sum in units of 1 / `UNIT`. Values that are missing or absurd count as nothing."""
+    peak = np.abs(values).max(initial=0)
+    if not peak <= LARGEST:
+        return whole_sums(group, np.where(np.abs(values) <= LARGEST, values, 0), groups)
+    units = np.rint(values * UNIT)
+    if peak * len(values) < 1 << 30:
+        return _summed(group, units, groups)
+    high = np.floor(units / (1 << 38))
+    parts = zip(_summed(group, high, groups), _summed(group, units - high * (1 << 38), groups), strict=True)
+    return [(upper << 38) + lower for upper, lower in parts]
+
+
+def _summed(group: Ints, units: Floats, groups: int) -> list[int]:
+    sums = np.zeros(groups, np.int64)
+    np.add.at(sums, group, units.astype(np.int64))
+    return sums.tolist()
+
+
+def as_units(value: pl.Expr) -> pl.Expr:
+    return pl.when(value.abs() <= LARGEST).then(value * UNIT).round().cast(pl.Int128).fill_null(0)
+
+
+def exact_sum(value: pl.Expr) -> pl.Expr:
+    """For a grouped frame. A value that is unreadable makes the sum so."""
+    unreadable = (value.abs() > LARGEST).any()
+    return pl.when(unreadable).then(float("nan")).otherwise(as_units(value).sum().cast(pl.Float64) / UNIT)
+
+
+def scale_for(bound: float) -> float:
+    """The power of two at which a sum of at most `bound` fills a 64-bit integer safely.
+
+    The bound is itself a sum of floats. The odd factor keeps round totals away from the step between two powers,
+    where their last bits could change the scale.
+    """
+    return 2.0 ** (61 - int(np.frexp(max(bound, 1e-30) * np.pi / 3)[1]))
+
+
+class Table:
+    """Integer sums by cell."""
+
+    def __init__(self, size: int, names: Sequence[str]) -> None:
+        self.size = size
+        self.sums = {name: np.zeros(size, np.int64) for name in names}
+
+    def add(self, name: str, cells: Ints, units: Ints | int) -> None:
+        np.add.at(self.sums[name], cells, units)
+
+    def filled(self) -> pl.DataFrame:
+        cells = np.flatnonzero(self.sums["rows"])
+        return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})
+
+
+def added(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return tables[0] if len(tables) == 1 else pl.concat(tables).group_by("cell").sum().sort("cell")

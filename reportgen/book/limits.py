@@ -1,0 +1,128 @@
+"""Stops the build where too much of the book cannot be used, or a period that it needs has no rows."""
+
+from collections.abc import Sequence
+from math import sqrt
+
+from reportgen.book.plan import Plan
+from reportgen.book.refusal import RowsRefused
+from reportgen.book.survey import Survey
+from reportgen.book.tally import Sums, Tally
+from reportgen.book.timeline import UNKNOWN
+from reportgen.errors import InputError
+from reportgen.results.reconciliation import OUT_OF_SCOPE, Reason
+from reportgen.spec import MonitoringSpec
+from reportgen.spec.document import Document
+from reportgen.spec.periods import MONTHS_IN, Period
+
+_FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
+    "no_period": ("no readable period", "Give each a period or a date", ("month", "sample", "start", "end")),
+    "no_exposure": ("no readable exposure", "Fill in the exposure or the cover dates", ("exposure", "start", "end")),
+    "negative_exposure": (
+        "negative exposure that nets against nothing",
+        "Name a 'policy_id' under data.columns, and give each reversal the period of the row that it reverses",
+        ("exposure", "id"),
+    ),
+    "claims_on_zero_exposure": (
+        "claims on zero exposure",
+        "Give them their exposure, or name a 'policy_id' so that they join their policy's other rows",
+        ("exposure", "count", "amount"),
+    ),
+    "bad_count": ("an unreadable or negative claim count", "Correct the counts", ("count",)),
+    "blank_claims": (
+        "blank claims, where other rows have zeros",
+        "If a blank means no claims, set 'blank_claims: none' under data",
+        ("count", "amount"),
+    ),
+    "no_prediction": ("a missing, zero or negative prediction", "Score every row, and check any keys", ()),
+    "no_amount": ("claims but a missing amount", "Give each claim its amount, or 0 if it is nil", ("count", "amount")),
+    "amount_without_claim": ("an amount but no claim", "Correct the counts", ("count", "amount")),
+}
+
+
+def is_past_limit(lost: float, total: float, limit: float, *, by_chance: bool = False) -> bool:
+    """A row or two do not stop a small book, nor do the few more claims that chance puts on unusable rows."""
+    allowed = limit * total
+    slack = 3 * sqrt(max(allowed, 0)) if by_chance else max(min(2, 5 * allowed) - allowed, 0)
+    return lost > allowed + slack + 1e-9
+
+
+def refuse_large_losses(survey: Survey, plan: Plan) -> None:
+    slots = sorted({slot for slot, _ in survey.tally.sums if plan.timeline.reference.start <= slot < plan.timeline.size})
+    for slot in (UNKNOWN, *slots):
+        _refuse(survey.tally, [survey.tally], slot, plan, [])
+    for model, own in zip(plan.spec.models, survey.models, strict=True):
+        for slot in slots:
+            _refuse(survey.tally, [survey.tally, own.set_aside], slot, plan, [plan.alias(model, model.predicted)])
+            rows, missing = own.clues.at(slot)["rows"], own.without_rival[slot]
+            if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
+                raise RowsRefused(
+                    f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero or negative "
+                    f"on {missing:,} of {rows:,.0f} rows. Score every row of the period, or none.",
+                    [],
+                    [],
+                )
+
+
+def _refuse(book: Tally, tallies: Sequence[Tally], slot: int, plan: Plan, predictions: list[str]) -> None:
+    faults = {
+        reason: (sums, tally.examples[at, reason])
+        for tally in tallies
+        for (at, reason), sums in tally.sums.items()
+        if at == slot and reason and reason not in OUT_OF_SCOPE
+    }
+    lost, limit = sum((sums for sums, _ in faults.values()), Sums()), plan.spec.data.max_set_aside
+    total = book.total(lambda at, reason: reason not in OUT_OF_SCOPE and slot in (at, UNKNOWN))
+    typical = abs(total["exposure"]) / max(total.rows, 1) or 1
+    past = {
+        "rows": is_past_limit(lost.rows, total.rows, limit),
+        "exposure": is_past_limit(abs(lost["exposure"]) / typical, total.rows, limit, by_chance=True),
+        "count": is_past_limit(abs(lost["count"]), total["count"], limit, by_chance=True),
+    }
+    if not faults or not any(past.values()):
+        return
+    measure = next(name for name in past if past[name])
+    worst = max(faults, key=lambda reason: (abs(faults[reason][0][measure]), reason))
+    fault, remedy, aliases = _FAULTS[worst]
+    if worst == "no_prediction":
+        aliases = ("j0", "j1", "j2", *predictions)
+        fault += " in '" + next(p.column for p, alias in plan.predictions.items() if alias in predictions) + "'"
+    share, noun = abs(lost[measure] / (total[measure] or 1)), {"count": "claims"}.get(measure, measure)
+    where = "In the extract" if slot == UNKNOWN else f"In {plan.timeline.labels[slot]}"
+    rows = faults[worst][0].rows
+    raise RowsRefused(
+        f"{where}, {share:.1%} of the {noun} cannot be used, and the limit is {limit:.1%} (data.max_set_aside). "
+        f"{rows:,} {'row has' if rows == 1 else 'rows have'} {fault}. {remedy}.",
+        faults[worst][1],
+        aliases,
+    )
+
+
+def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract: str) -> None:
+    timeline, spec = plan.timeline, plan.spec
+    present = {slot for slot, reason in survey.tally.sums if reason in (None, *_FAULTS)}
+    if not survey.tally.total(lambda _, reason: reason != "blank").rows:
+        raise InputError(f"{extract}: there are no rows under the header. Export it again.")
+    if isinstance(spec, MonitoringSpec):
+        wanted = [(("periods", "current"), [timeline.current])]
+        # Each end of the reference must have rows, so that a slip in either is noticed.
+        ends = (spec.periods.reference.first, spec.periods.reference.last) if spec.periods.reference else ()
+        for label in ends:
+            slots = [index - timeline.periods.start for index in Period.of(label).indices(timeline.grain)]
+            wanted.append((("periods", "reference"), slots))
+    else:
+        wanted = [(("samples", "train"), [0]), (("samples", "holdout"), [1])]
+    for location, slots in wanted:
+        if present.isdisjoint(slots):
+            name = timeline.sample_values[slots[0]] if timeline.sample_values else timeline.labels[slots[0]]
+            raise InputError(
+                f"{document.at(*location)}: {extract} has no rows with exposure for {name}. {_present(survey, plan)}"
+            )
+
+
+def _present(survey: Survey, plan: Plan) -> str:
+    if plan.timeline.sample_values:
+        return f"Choose from: {', '.join(sorted(survey.samples)[:20])}."
+    grain = plan.timeline.grain
+    labels = [str(Period(grain, index)) for index in sorted({month // MONTHS_IN[grain] for month in survey.months})]
+    shown = labels if len(labels) <= 40 else [*labels[:20], "...", *labels[-20:]]
+    return f"Choose from the periods that it has: {', '.join(shown)}."

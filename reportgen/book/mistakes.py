@@ -1,0 +1,112 @@
+"""Mistakes in an extract that would give a wrong verdict. Each stops the build.
+
+Every test asks for the mark of the mistake itself, not just a poor fit, since a bad model must still get its pack.
+"""
+
+import numpy as np
+
+from reportgen.book.clues import Clues
+from reportgen.book.earning import DAYS_IN_YEAR, UNITS_IN_YEAR
+from reportgen.book.plan import Plan
+from reportgen.book.refusal import RowsRefused
+from reportgen.book.survey import Survey
+from reportgen.spec.data import Safeguard
+from reportgen.spec.models import Model
+
+REPEATED_SHARE = 0.15
+
+
+def refuse_mistakes(survey: Survey, plan: Plan) -> None:
+    tests = {
+        "repeated_rows": _repeated_rows,
+        "exposure_units": _exposure_units,
+        "claim_counts": _claim_counts,
+        "prediction_units": _prediction_units,
+    }
+    for name, test in tests.items():
+        for slot in survey.tally.used_slots if name not in plan.spec.data.skip_checks else ():
+            test(survey, plan, slot)
+
+
+def _stop(check: Safeguard, plan: Plan, slot: int, message: str, places: list[int], aliases: list[str]) -> RowsRefused:
+    text = f"In {plan.timeline.labels[slot]}, {message} If the extract is right, add 'skip_checks: {check}' under data."
+    return RowsRefused(text, places, aliases)
+
+
+def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> None:
+    repeats, rows = survey.by_slot["repeats", slot], survey.by_slot["claim_rows", slot]
+    if repeats >= max(2, REPEATED_SHARE * rows):
+        message = (
+            f"{repeats:,} of the {rows:,} rows with claims are exact duplicates of another row with the same policy "
+            "id, as when an extract is appended twice. Export it again."
+        )
+        raise _stop("repeated_rows", plan, slot, message, survey.examples["repeats", slot], ["id", "month"])
+
+
+def _claim_counts(survey: Survey, plan: Plan, slot: int) -> None:
+    like_rates = survey.by_slot["counts_like_rates", slot]
+    if like_rates >= max(4, 0.9 * survey.by_slot["telling_counts", slot]):
+        message = (
+            f"the column '{plan.spec.data.columns.claim_count}' holds claim rates, not counts: multiplied by exposure, "
+            "it gives whole numbers. Name the column that holds the number of claims."
+        )
+        raise _stop("claim_counts", plan, slot, message, survey.examples["counts_like_rates", slot], ["count", "exposure"])
+
+
+def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:
+    data, used = plan.spec.data, survey.tally.used(slot)
+    if not data.columns.exposure:
+        return
+    stated = UNITS_IN_YEAR[data.exposure_unit]
+    mean, longest = used["exposure"] / used.rows * stated, survey.longest_exposure[slot] * stated
+    ratios = [
+        sums["actual"] / sums["expected"]
+        for model, own in zip(plan.spec.models, survey.models, strict=True)
+        if model.target != "severity" and model.predicted_is == "rate" and (sums := own.clues.at(slot))["expected"]
+    ]
+    # Each unit needs values of its size, and claims that agree with the model once it is applied.
+    suspects = {
+        "days": mean > 10 and any(0.1 < ratio * DAYS_IN_YEAR / stated < 5 for ratio in ratios),
+        "months": 1.5 < mean and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
+        "years": mean < 5 and any(0.5 < ratio / stated < 2 for ratio in ratios),
+    }
+    if mean > 30 and longest in (365, 366):
+        suspects["days"] = True
+    unit = next((unit for unit, suspect in suspects.items() if suspect), data.exposure_unit)
+    if not suspects[data.exposure_unit] and unit != data.exposure_unit:
+        message = (
+            f"the exposure column '{data.columns.exposure}' averages {mean:,.4g} a row and looks to be in {unit}, but "
+            f"is being read as {data.exposure_unit}. Set 'exposure_unit: {unit}' under data; a predicted rate is "
+            "always for a year."
+        )
+        raise _stop("exposure_units", plan, slot, message, [], [])
+
+
+def _prediction_units(survey: Survey, plan: Plan, slot: int) -> None:
+    for model, own in zip(plan.spec.models, survey.models, strict=True):
+        for column, clues in ((model.predicted, own.clues), (model.challenger, own.rival_clues)):
+            if column and _is_in_other_units(clues, model, slot, is_reference=slot in plan.timeline.reference):
+                weight = "claim" if model.target == "severity" else "year of exposure"
+                readings = {"rate": f"a rate for each {weight}", "total": "each row's expected total"}
+                other = "total" if model.predicted_is == "rate" else "rate"
+                message = (
+                    f"the column '{column}' looks to hold {readings[other]}, but is being read as "
+                    f"{readings[model.predicted_is]}. Set 'predicted_is: {other}' for the model '{model.id}', and "
+                    "give all its predictions in that form."
+                )
+                raise _stop("prediction_units", plan, slot, message, [], [])
+
+
+def _is_in_other_units(clues: Clues, model: Model, slot: int, *, is_reference: bool) -> bool:
+    """Totals read as rates rise in step with the weight, and rates read as totals fall in step with it."""
+    direction = 1 if model.predicted_is == "rate" else -1
+    if measured := clues.elasticity(slot):
+        slope, error = measured
+        return direction * slope > max(0.7, 4 * error)
+    sums = clues.at(slot)
+    if sums["actual"] <= 0:
+        return False
+    # With equal weights only the level can tell, and a model is seldom far off in its own reference.
+    factor = (sums["weight"] / sums["rows"]) ** direction
+    is_far = abs(np.log(factor)) > np.log(1.5 if is_reference else 3)
+    return bool(is_far and abs(np.log(sums["actual"] / sums["expected"] * factor)) < np.log(1.25))

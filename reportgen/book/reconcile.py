@@ -1,0 +1,179 @@
+"""Accounts for every row and claim that was read."""
+
+from typing import Any, get_args
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.claims import MULTIPLYING, ClaimsFile
+from reportgen.book.exact import UNIT, whole_sums
+from reportgen.book.limits import is_past_limit
+from reportgen.book.plan import Plan
+from reportgen.book.refusal import RowsRefused
+from reportgen.book.survey import ModelSurvey, Survey
+from reportgen.book.tally import Sums, Tally
+from reportgen.book.timeline import BEFORE, UNKNOWN, month_of
+from reportgen.errors import InputError
+from reportgen.results.reconciliation import (
+    OUT_OF_SCOPE,
+    ClaimsMatch,
+    ClaimTreatment,
+    Control,
+    ModelRows,
+    PeriodTotals,
+    Quantity,
+    Reason,
+    Reconciliation,
+    SetAside,
+    Totals,
+)
+from reportgen.spec.models import Model
+
+
+def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason, pl.DataFrame]:
+    """The claims that reached no row, by reason. It refuses a match that multiplies, or that loses too many."""
+    table, shown = claims.index.table, [*claims.index.names, "loss_date"]
+    if (survey.signs > 1).any():
+        raise RowsRefused(
+            f"{(survey.signs > 1).sum():,} claims match more than one policy row, so the match would multiply "
+            f"{(survey.signs > 0).sum():,} claims into {survey.signs.clip(0).sum():,} rows. {MULTIPLYING}",
+            table.filter(survey.signs > 1)["place"].to_list(),
+            shown,
+            "data.claims.file",
+        )
+    lost = table.with_columns(matches=survey.matches).filter(survey.signs <= 0)
+    outside, bare = _is_outside(lost, survey, plan), pl.col("matches") > 0
+    loose: dict[Reason, pl.DataFrame] = {
+        "other_perils": claims.other_perils,
+        "claims_outside": lost.filter(outside),
+        "claims_on_zero_exposure": lost.filter(~outside, bare),
+        "unmatched_claims": lost.filter(~outside, ~bare),
+    }
+    unusable, limit = lost.filter(~outside), plan.spec.data.max_set_aside
+    total = table.height - loose["claims_outside"].height
+    if is_past_limit(unusable.height, total, limit, by_chance=True):
+        raise RowsRefused(
+            f"{unusable.height:,} of {total:,} claims are unmatched: no policy row with exposure has their keys"
+            f"{' and covers their date' if 'loss_date' in table else ''}. The limit is {limit:.1%} "
+            "(data.max_set_aside). Check that both files cover the same policies and periods, and spell the keys alike.",
+            unusable["place"].to_list(),
+            shown,
+            "data.claims.file",
+        )
+    return loose
+
+
+def _is_outside(claims: pl.DataFrame, survey: Survey, plan: Plan) -> pl.Expr:
+    """Claims of a period that the pack leaves out, or that ends before the policy extract begins."""
+    timeline, keys = plan.timeline, plan.policy_fields
+    month = next((pl.col(a) for a, key in keys.items() if a.startswith("k") and key.kind == "period"), None)
+    late = pl.lit(False)
+    if "loss_date" in claims:
+        month, late = month_of(pl.col("loss_date")), pl.col("loss_date") > plan.spec.as_at
+    if month is None or timeline.sample_values:
+        return late.fill_null(False)
+    slot = timeline.slot_of(month)
+    first = min(survey.tally.used_slots, default=0)
+    return (late | (slot == timeline.size) | slot.is_between(BEFORE, first - 1) & (slot != UNKNOWN)).fill_null(False)
+
+
+def _claim_sums(claims: pl.DataFrame) -> Sums:
+    amount = claims["amount"].to_numpy() if "amount" in claims else np.zeros(claims.height)
+    return Sums(count=claims.height * UNIT, amount=whole_sums(np.zeros(claims.height, np.int64), amount, 1)[0])
+
+
+def _figures(sums: Sums, plan: Plan) -> dict[str, Any]:
+    data = plan.spec.data
+    present = {"count": data.has_counts, "amount": data.has_amounts, "premium": bool(data.columns.premium)}
+    count, amount, premium = (round(sums[name], 4) if has else None for name, has in present.items())
+    exposure = round(sums["exposure"], 4)
+    return {"rows": sums.rows, "exposure": exposure, "claim_count": count, "claim_amount": amount, "premium": premium}
+
+
+def _by_reason(tally: Tally, extra: dict[Reason, Sums], plan: Plan) -> list[SetAside]:
+    totals = {r: tally.total(lambda _, own, r=r: own == r) + extra.get(r, Sums()) for r in get_args(Reason)}  # type: ignore[misc]
+    return [
+        SetAside(reason=reason, unusable=reason not in OUT_OF_SCOPE, **_figures(sums, plan))
+        for reason, sums in totals.items()
+        if sums != Sums()
+    ]
+
+
+def reconcile(survey: Survey, plan: Plan, claims: ClaimsFile | None) -> Reconciliation:
+    tally, data = survey.tally, plan.spec.data
+    loose = loose_claims(claims, survey, plan) if claims else {}
+    extra = {reason: _claim_sums(table) for reason, table in loose.items()}
+    everything = sum(extra.values(), tally.total(lambda *_: True))
+    read = Totals(**_figures(everything, plan) | {"rows": survey.counts["read"]})
+    set_aside = _by_reason(tally, extra, plan)
+    unusable = [line for line in set_aside if line.unusable]
+    controls = _controls(read, tally.total(lambda _, reason: reason == "blank").rows, plan)
+    matched = int((survey.signs > 0).sum())
+    return Reconciliation(
+        status=_status(controls, bool(unusable or data.skip_checks)),
+        read=read,
+        rows_added=survey.counts["added"],
+        rows_netted=survey.counts["netted"],
+        set_aside=set_aside,
+        used=Totals(**_figures(tally.total(lambda _, reason: reason is None), plan)),
+        unusable_rows=sum(line.rows for line in unusable),
+        unusable_claims=sum(line.claim_count or 0 for line in unusable),
+        limit=data.max_set_aside,
+        periods=[_period_totals(slot, tally.used(slot), plan) for slot in tally.used_slots],
+        controls=controls,
+        claims_file=claims
+        and ClaimsMatch(
+            transactions=claims.transactions,
+            claims=len(survey.signs) + claims.other_perils.height,
+            matched=matched,
+            unmatched=loose["unmatched_claims"].height + loose["claims_on_zero_exposure"].height,
+        ),
+        blank_counts=survey.counts["blank_counts"],
+        skipped_checks=list(data.skip_checks),
+    )
+
+
+def _status(controls: list[Control], has_faults: bool) -> Any:
+    if not all(control.agrees for control in controls):
+        return "red"
+    return "amber" if has_faults else "green" if controls else "untested"
+
+
+def _period_totals(slot: int, sums: Sums, plan: Plan) -> PeriodTotals:
+    has_ratio = plan.spec.data.has_amounts and sums.premium > 0
+    ratio = sums.amount / sums.premium if has_ratio else None
+    return PeriodTotals(period=plan.timeline.labels[slot], loss_ratio=ratio, **_figures(sums, plan))
+
+
+def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:
+    totals, controls = plan.spec.data.control_totals, []
+    for quantity in get_args(Quantity) if totals else ():
+        control, found = getattr(totals, quantity), getattr(read, quantity)
+        if totals is None or control is None:
+            continue
+        if found is None:
+            raise InputError(f"data.control_totals gives '{quantity}', but the spec names no such column. Name it.")
+        found -= blank_rows if quantity == "rows" else 0
+        agrees = abs(found - control) <= totals.tolerance * abs(control) + 1e-4
+        controls.append(Control(quantity=quantity, control=control, read=found, difference=found - control, agrees=agrees))
+    return controls
+
+
+def model_rows(survey: ModelSurvey, model: Model, plan: Plan) -> ModelRows:
+    sums = {name: round(survey.treatment[name] / UNIT, 4) for name in ("nil", "negative", "recovered", "capped", "excess")}
+    treatment = ClaimTreatment(
+        nil_claims=sums["nil"],
+        nil_rule=model.nil_claims,
+        negative_claims=sums["negative"],
+        negative_amount=sums["recovered"],
+        negative_rule=model.negative_claims,
+        cap=model.large_loss_cap,
+        capped_claims=sums["capped"],
+        capped_amount=sums["excess"],
+        inflation_base=model.inflation.base if model.inflation else None,
+    )
+    return ModelRows(
+        set_aside=_by_reason(survey.set_aside, {}, plan),
+        without_challenger=survey.without_rival.total(),
+        treatment=treatment if plan.spec.data.has_amounts else None,
+    )

@@ -1,0 +1,98 @@
+"""Runs the same passes on the partitions of a Spark DataFrame. Only their sums come back."""
+
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import polars as pl
+
+from reportgen.book.extract.decoder import Decoder, Field
+from reportgen.book.extract.formats import stored_names
+from reportgen.book.extract.reader import Extract, Part, typed_batch, wanted_columns
+from reportgen.book.extract.table import BATCH_ROWS, RawTable
+from reportgen.book.keys import padded_keys
+from reportgen.book.partitions import Work, grouped
+from reportgen.book.refusal import RowsRefused
+from reportgen.errors import InputError
+from reportgen.spec import BookSpec, Run
+from reportgen.spec.periods import Grain
+
+T = TypeVar("T")
+NAME = "the Spark frame"
+
+
+def is_spark(frame: Any) -> bool:
+    return type(frame).__module__.startswith("pyspark")
+
+
+@dataclass(frozen=True)
+class SparkPartitions:
+    frame: Any
+    columns: tuple[str, ...]
+    """The spec's names for the frame's columns, which are called c0, c1 and so on."""
+    extract: Extract
+    """Holds the decoder, but no rows."""
+
+    @classmethod
+    def of(cls, frame: Any, fields: Mapping[str, Field], run: Run[BookSpec], grain: Grain) -> "SparkPartitions":
+        stored = stored_names(frame.columns, NAME, wanted_columns(fields, run))
+        frame = frame.select([frame["`" + name.replace("`", "``") + "`"] for name in stored.values()])
+        frame, columns = frame.toDF(*(f"c{position}" for position in range(len(stored)))), tuple(stored)
+        decoder = Decoder(NAME, fields, grain, run.spec.data.decimal, run.spec.data.date_order)
+        settled = _on_partitions(frame.limit(BATCH_ROWS).coalesce(1), columns, decoder.settled)
+        table = RawTable(NAME, lambda: iter(()))
+        return cls(frame, columns, Extract("data.policies", [Part(table, (settled or [decoder])[0], None)]))
+
+    def padded_keys(self) -> frozenset[str]:
+        head = SparkPartitions(self.frame.limit(BATCH_ROWS), self.columns, self.extract)
+        return frozenset().union(*head.map(lambda batches: frozenset().union(*map(padded_keys, batches)), []))
+
+    def map(self, work: Work[T], grouping: Sequence[str]) -> list[T]:
+        from pyspark.sql import functions
+
+        frame, decoder = self.frame, self.extract.parts[0].decoder
+        keys = [decoder.fields[alias] for alias in grouping if alias in decoder.fields]
+        if keys:
+            texts = (frame[f"c{self.columns.index(key.column)}"].cast("string") for key in keys)
+            frame = frame.repartition(*(functions.regexp_replace(functions.upper(t), r"^[\s0]+|\s+$", "") for t in texts))
+        elif grouping:
+            frame = frame.coalesce(1)
+
+        def on_partition(raw: Iterator[pl.DataFrame]) -> T:
+            pending = (partial(typed_batch, batch, decoder, 1) for batch in raw)
+            return work(batch() for batch in grouped(pending, grouping))
+
+        return _on_partitions(frame, self.columns, on_partition) or [work(iter(()))]
+
+
+def _on_partitions(frame: Any, columns: Sequence[str], work: Callable[[Iterator[pl.DataFrame]], T]) -> list[T]:
+    def run(batches: Iterator[Any]) -> Iterator[Any]:
+        import pyarrow
+
+        result: Any
+        try:
+            result = work(_enlarged(batches, columns))
+        except (InputError, RowsRefused) as error:
+            # Raised here, it would reach the user inside a Java stack trace.
+            result = error
+        yield pyarrow.RecordBatch.from_pydict({"sums": [pickle.dumps(result)]})
+
+    results = [pickle.loads(row.sums) for row in frame.mapInArrow(run, "sums binary").collect()]
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
+    return results
+
+
+def _enlarged(batches: Iterator[Any], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """Spark's batches are small enough for the cost of each to outweigh that of its rows."""
+    held: list[pl.DataFrame] = []
+    for batch in batches:
+        held.append(pl.DataFrame(batch).rename({f"c{position}": name for position, name in enumerate(columns)}))
+        if sum(map(len, held)) >= BATCH_ROWS:
+            yield pl.concat(held, rechunk=True)
+            held = []
+    if held:
+        yield pl.concat(held, rechunk=True)

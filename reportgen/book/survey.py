@@ -1,0 +1,200 @@
+"""The first pass: what the book holds, and all that must be known before it can be reduced."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.clues import Clues
+from reportgen.book.exact import whole_sums
+from reportgen.book.histogram import Histogram
+from reportgen.book.plan import Plan
+from reportgen.book.prepare import Prepared, Preparer
+from reportgen.book.refusal import EXAMPLES
+from reportgen.book.screen import Scored, Usable, score, screen
+from reportgen.book.tally import Tally
+from reportgen.book.terms import outcome_terms
+from reportgen.spec.models import Model
+from reportgen.stats.cells import Floats, Ints
+
+
+@dataclass
+class Extent:
+    low: float = np.inf
+    high: float = -np.inf
+
+    def include(self, values: Floats) -> None:
+        self.low = float(np.fmin(self.low, np.fmin.reduce(values, initial=np.inf)))
+        self.high = float(np.fmax(self.high, np.fmax.reduce(values, initial=-np.inf)))
+
+    def merge(self, other: "Extent") -> None:
+        self.low, self.high = min(self.low, other.low), max(self.high, other.high)
+
+
+@dataclass
+class ModelSurvey:
+    clues: Clues
+    rival_clues: Clues
+    set_aside: Tally = field(default_factory=Tally)
+    bounds: dict[str, float] = field(default_factory=dict)
+    """The sum of each quantity's absolute values. It only chooses a scale, so its last bits do not matter."""
+    peaks: dict[str, float] = field(default_factory=dict)
+    rates: Extent = field(default_factory=Extent)
+    rivals: Extent = field(default_factory=Extent)
+    ratios: Extent = field(default_factory=Extent)
+    without_rival: Counter[int] = field(default_factory=Counter)
+    treatment: Counter[str] = field(default_factory=Counter)
+
+    def add(self, rows: Usable, scored: Scored, model: Model, position: int) -> None:
+        for reason, positions in scored.set_aside.items():
+            if len(positions):
+                self.set_aside.add_set_aside(reason, rows.frame[positions])
+        self.clues.add(scored)
+        self.rates.include(scored.rate)
+        quantities = {
+            "weight": scored.weight,
+            "expected": scored.expected,
+            "spread": scored.spread(model.power),
+            **{name: np.abs(getattr(scored, name)) for name in ("actual", "count", "amount")},
+            **{name: np.abs(term) for name, term in outcome_terms(scored, model).items()},
+        }
+        if scored.rival is not None:
+            self.rival_clues.add(scored.paired().as_rival())
+            self.rivals.include(scored.rival)
+            self.ratios.include(scored.rival / scored.rate)
+            self.without_rival.update(_counted(scored.slot[np.isnan(scored.rival)]))
+            quantities["rival"] = scored.weight * np.fmax(scored.rival, scored.rate)
+        self._bound({n: float(v.sum()) for n, v in quantities.items()}, {n: v.max(initial=0) for n, v in quantities.items()})
+        own = {"nil": "nil", "negative": "negative", "recovered": "recovered"}
+        own |= {"capped": f"capped{position}", "excess": f"excess{position}"}
+        group = np.zeros(rows.claims.height, np.int64)
+        self.treatment.update(
+            {name: whole_sums(group, rows.claims[c].to_numpy(), 1)[0] for name, c in own.items() if c in rows.claims}
+        )
+
+    def _bound(self, sums: dict[str, float], peaks: dict[str, float]) -> None:
+        for name, value in sums.items():
+            self.bounds[name] = self.bounds.get(name, 0) + value
+            self.peaks[name] = max(self.peaks.get(name, 0), peaks[name])
+
+    def merge(self, other: "ModelSurvey") -> None:
+        self.clues.merge(other.clues)
+        self.rival_clues.merge(other.rival_clues)
+        self.set_aside.merge(other.set_aside)
+        self._bound(other.bounds, other.peaks)
+        for name in ("rates", "rivals", "ratios"):
+            getattr(self, name).merge(getattr(other, name))
+        self.without_rival.update(other.without_rival)
+        self.treatment.update(other.treatment)
+
+
+@dataclass
+class Survey:
+    models: list[ModelSurvey]
+    histograms: list[Histogram]
+    signs: Ints
+    """For each claim in the claims file, the rows that it matches, less the reversals."""
+    matches: Ints
+    tally: Tally = field(default_factory=Tally)
+    counts: Counter[str] = field(default_factory=Counter)
+    by_slot: Counter[tuple[str, int]] = field(default_factory=Counter)
+    examples: dict[tuple[str, int], list[int]] = field(default_factory=dict)
+    longest_exposure: dict[int, float] = field(default_factory=dict)
+    largest_policy: int = 1
+    months: set[int] = field(default_factory=set)
+    samples: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, prepare: Preparer, batches: Iterator[pl.DataFrame]) -> "Survey":
+        plan = prepare.plan
+        signs, matches = np.zeros((2, prepare.claims.table.height if prepare.claims else 0), np.int64)
+        models = [ModelSurvey(Clues(plan.timeline.size), Clues(plan.timeline.size)) for _ in plan.spec.models]
+        survey = cls(models, [Histogram() for _ in plan.features], signs, matches)
+        for batch in batches:
+            survey.add(prepare(batch), plan)
+        return survey
+
+    def add(self, prepared: Prepared, plan: Plan) -> None:
+        rows, others = screen(prepared.rows, plan)
+        self._add_counts(prepared, rows, plan)
+        self.tally.add_used(rows)
+        for (reason,), part in others.partition_by("reason", as_dict=True).items():
+            self.tally.add_set_aside(reason, part)
+        for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
+            survey.add(rows, score(rows, plan, position), model, position)
+        self._add_clues(prepared, rows)
+        reference = plan.timeline.reference
+        if plan.features and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
+            frame = rows.frame.select("exposure", *plan.features).filter(within)
+            for alias, histogram in zip(plan.features, self.histograms, strict=True):
+                histogram.add(frame[alias], frame["exposure"])
+
+    def _add_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
+        every = prepared.rows
+        self.counts.update(
+            read=prepared.read,
+            added=prepared.after_splitting - prepared.read,
+            netted=prepared.after_splitting - every.height,
+            reversals=int(prepared.has_reversals),
+        )
+        if not plan.spec.data.claims:
+            claims = rows.frame["count" if "count" in rows.frame else "amount"]
+            self.counts.update(blank_counts=claims.null_count(), zero_counts=int((claims == 0).any()))
+        if prepared.matches is not None:
+            entries = prepared.matches["entry"].to_numpy()
+            np.add.at(self.signs, entries, prepared.matches["sign"].to_numpy().astype(np.int64))
+            np.add.at(self.matches, entries, 1)
+        if rows.policy is not None:
+            self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
+        if "month" in every:
+            self.months.update(every["month"].unique().drop_nulls())
+        if "sample" in every:
+            self.samples.update(every["sample"].drop_nulls().unique().sort().head(20))
+
+    def _add_clues(self, prepared: Prepared, rows: Usable) -> None:
+        """Counts for the safeguards in mistakes.py."""
+        longest = np.zeros(rows.slot.max(initial=0) + 1)
+        np.maximum.at(longest, rows.slot, rows.exposure)
+        self._lengthen(dict(enumerate(longest.tolist())))
+        if prepared.repeats is not None:
+            self._note("claim_rows", prepared.repeats)
+            self._note("repeats", prepared.repeats.filter("repeat"))
+        if "count" in rows.claims and prepared.matches is None:
+            count, exposure = pl.col("count"), pl.col("exposure")
+            telling = rows.claims.filter(count > 0, (exposure < 0.9) | ((count - count.round()).abs() > 1e-6))
+            claims = count * exposure
+            self._note("telling_counts", telling)
+            self._note("counts_like_rates", telling.filter(claims > 0.9, (claims - claims.round()).abs() < 0.03))
+
+    def _note(self, name: str, rows: pl.DataFrame) -> None:
+        for slot, count, places in rows.group_by("slot").agg(pl.len(), pl.col("place").bottom_k(EXAMPLES)).iter_rows():
+            self.by_slot[name, slot] += count
+            self._remember((name, slot), places)
+
+    def _remember(self, key: tuple[str, int], places: list[int]) -> None:
+        self.examples[key] = sorted(self.examples.get(key, []) + places)[:EXAMPLES]
+
+    def _lengthen(self, longest: dict[int, float]) -> None:
+        self.longest_exposure |= {slot: max(v, self.longest_exposure.get(slot, 0)) for slot, v in longest.items()}
+
+    def merge(self, other: "Survey") -> "Survey":
+        for ours, theirs in zip([*self.models, *self.histograms], [*other.models, *other.histograms], strict=True):
+            ours.merge(theirs)  # type: ignore[attr-defined]
+        self.signs += other.signs
+        self.matches += other.matches
+        self.tally.merge(other.tally)
+        self.counts.update(other.counts)
+        self.by_slot.update(other.by_slot)
+        for key, places in other.examples.items():
+            self._remember(key, places)
+        self._lengthen(other.longest_exposure)
+        self.largest_policy = max(self.largest_policy, other.largest_policy)
+        self.months |= other.months
+        self.samples |= other.samples
+        return self
+
+
+def _counted(slots: Ints) -> dict[int, int]:
+    return {slot: count for slot, count in enumerate(np.bincount(slots).tolist()) if count}

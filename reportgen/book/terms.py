@@ -1,0 +1,16 @@
+"""The part of each loss that depends on the outcome alone, and so has to be summed over rows."""
+
+from reportgen.book.screen import Scored
+from reportgen.spec.models import LossName, Model
+from reportgen.stats.cells import Floats
+from reportgen.stats.losses import Loss
+
+
+def smooth_losses(model: Model) -> list[LossName]:
+    return [name for name in dict.fromkeys((model.default_loss, *model.extra_losses)) if name != "pinball"]
+
+
+def outcome_terms(rows: Scored, model: Model) -> dict[str, Floats]:
+    """By the loss's name, for the rows with a claim. The term is zero for the others."""
+    weight, rate = rows.weight[rows.hit], rows.rate[rows.hit]
+    return {name: Loss(model.power_of(name)).outcome_term(weight, rows.actual, rate) for name in smooth_losses(model)}

@@ -1,0 +1,76 @@
+"""Nil claims, recoveries, large losses and inflation.
+
+Each claim is measured once, in a way that lets every model's treatment be a subtraction of sums.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.exact import LARGEST
+from reportgen.book.plan import Plan
+from reportgen.errors import InputError
+from reportgen.spec.models import Inflation, Model
+from reportgen.spec.periods import Period
+from reportgen.stats.cells import Floats
+
+
+def price_level(inflation: Inflation | None) -> pl.Expr:
+    """The index in the row's month against the base. The shortest period that holds the month gives it."""
+    if inflation is None:
+        return pl.lit(1.0)
+    longest_first = sorted(inflation.index, key=lambda label: -len(Period.of(label).months))
+    base = inflation.index[inflation.base]
+    levels = {month: inflation.index[label] / base for label in longest_first for month in Period.of(label).months}
+    return pl.col("month").replace_strict(levels, default=None, return_dtype=pl.Float64)
+
+
+def measures(plan: Plan) -> dict[str, pl.Expr]:
+    """Of a row with a `count` and an `amount`. Claims that share a row are taken to cost the same."""
+    if not plan.spec.data.has_amounts:
+        return {}
+    priced = (pl.col("amount").abs() <= LARGEST).fill_null(False)
+    amount = pl.when(priced).then("amount").otherwise(0.0)
+    count = pl.col("count") if plan.spec.data.has_counts else (amount != 0).cast(pl.Float64)
+    columns = {
+        "cost": amount,
+        "unpriced": pl.when(priced).then(0.0).otherwise(pl.max_horizontal(count, 1.0)),
+        "nil": count * (priced & (amount == 0)),
+        "negative": count * (amount < 0),
+        "recovered": amount.clip(upper_bound=0),
+    }
+    for position, model in enumerate(plan.spec.models):
+        if model.large_loss_cap:
+            ceiling = pl.max_horizontal(count, 1.0) * model.large_loss_cap * price_level(model.inflation)
+            columns[f"excess{position}"] = (amount - ceiling).clip(lower_bound=0)
+            columns[f"capped{position}"] = count * (amount > ceiling)
+    return columns
+
+
+@dataclass(frozen=True)
+class Treated:
+    count: Floats
+    amount: Floats
+
+
+def treated(claims: pl.DataFrame, model: Model, position: int) -> Treated:
+    """The count and amount that a model is judged on, for rows that hold `measures`."""
+    count = pl.col("count") if "count" in claims else pl.repeat(0.0, pl.len())
+    amount = pl.repeat(0.0, pl.len())
+    if "cost" in claims:
+        amount = pl.col("cost")
+        if model.large_loss_cap:
+            amount -= pl.col(f"excess{position}")
+        if model.negative_claims != "keep":
+            amount -= pl.col("recovered")
+        if model.nil_claims == "exclude" and "count" in claims:
+            count -= pl.col("nil")
+        as_nil = model.negative_claims == "zero" and model.nil_claims == "exclude"
+        if (model.negative_claims == "exclude" or as_nil) and "count" in claims:
+            count -= pl.col("negative")
+    table = claims.select(count=count, amount=amount / price_level(model.inflation))
+    if table["amount"].null_count():
+        year, month = divmod(claims.filter(table["amount"].is_null())["month"].sort()[0], 12)
+        raise InputError(f"The inflation index of '{model.id}' has no value that covers {year}-{month + 1:02}. Add one.")
+    return Treated(np.asarray(table["count"]), np.asarray(table["amount"]))

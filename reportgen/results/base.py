@@ -1,0 +1,33 @@
+"""What every result shares."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Status = Literal["green", "amber", "red", "thin", "untested"]
+"""`thin` is a test that found nothing but could not have found much; `untested` one that could not be run."""
+Why = Literal[
+    "no_period", "no_rows", "no_claims", "few_claims", "thin_reference", "constant", "in_sample", "no_features",
+    "no_challenger_rows", "no_eligible_period", "no_values",
+]  # fmt: skip
+"""Why a figure is null or a test was not run."""
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Estimate(Result):
+    """A figure with its 95% interval."""
+
+    value: float
+    lower: float
+    upper: float
+
+    @classmethod
+    def around(cls, value: float, margin: float) -> "Estimate":
+        return cls(value=value, lower=value - margin, upper=value + margin)
+
+    def times(self, factor: float) -> "Estimate":
+        lower, upper = sorted((self.lower * factor, self.upper * factor))
+        return Estimate(value=self.value * factor, lower=lower, upper=upper)

@@ -1,0 +1,93 @@
+"""What was read, set aside and used."""
+
+from typing import Literal
+
+from reportgen.results.base import Result, Status
+
+Reason = Literal[
+    "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",
+    "no_period", "no_exposure", "negative_exposure", "claims_on_zero_exposure", "bad_count", "blank_claims",
+    "unmatched_claims", "no_prediction", "no_amount", "amount_without_claim",
+]  # fmt: skip
+OUT_OF_SCOPE: frozenset[Reason] = frozenset(
+    ["blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside"]
+)
+"""Leaving these out loses nothing, so they do not count towards the limit."""
+Quantity = Literal["rows", "exposure", "claim_count", "claim_amount", "premium"]
+
+
+class Totals(Result):
+    """A quantity that the extract lacks is null."""
+
+    rows: int
+    exposure: float
+    claim_count: float | None
+    claim_amount: float | None
+    premium: float | None
+
+
+class SetAside(Totals):
+    reason: Reason
+    unusable: bool
+
+
+class PeriodTotals(Totals):
+    period: str
+    loss_ratio: float | None
+
+
+class Control(Result):
+    quantity: Quantity
+    control: float
+    read: float
+    difference: float
+    agrees: bool
+
+
+class ClaimsMatch(Result):
+    transactions: int
+    claims: int
+    matched: int
+    unmatched: int
+
+
+class Reconciliation(Result):
+    """read + rows_added − rows_netted = the sum of set_aside + used."""
+
+    status: Status
+    read: Totals
+    rows_added: int
+    rows_netted: int
+    set_aside: list[SetAside]
+    used: Totals
+    unusable_rows: int
+    unusable_claims: float
+    limit: float
+    periods: list[PeriodTotals]
+    controls: list[Control]
+    claims_file: ClaimsMatch | None
+    blank_counts: int
+    """Rows whose blank claim count was read as no claims."""
+    skipped_checks: list[str]
+
+
+class ClaimTreatment(Result):
+    """Over all periods, before inflation."""
+
+    nil_claims: float
+    nil_rule: str
+    negative_claims: float
+    negative_amount: float
+    negative_rule: str
+    cap: float | None
+    capped_claims: float
+    capped_amount: float
+    inflation_base: str | None
+
+
+class ModelRows(Result):
+    """What one model could not use, beyond the book's own reconciliation."""
+
+    set_aside: list[SetAside]
+    without_challenger: int
+    treatment: ClaimTreatment | None

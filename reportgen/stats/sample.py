@@ -1,0 +1,104 @@
+"""All the cells of one model in one period, or in several pooled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.stats.cells import BandCells, Cells, Floats, Observations, PairCells, RateCells
+
+C = TypeVar("C", bound=Cells)
+
+
+def summed(parts: Sequence[C]) -> C:
+    return type(parts[0]).joined(parts).map(lambda values: values.reshape(len(parts), -1).sum(axis=0))
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The rows that both models have scored."""
+
+    champion: RateCells
+    challenger: RateCells
+    pairs: PairCells
+    """In ascending order of the challenger's prediction over the champion's."""
+    ratio_step: Floats
+    """Pairs with the same value here lie in one step of that ratio."""
+
+    def scaled(self, factor: float) -> "Contest":
+        scaled = (cells.scaled(factor) for cells in (self.champion, self.challenger))
+        return Contest(next(scaled), next(scaled), self.pairs.scaled(factor), self.ratio_step)
+
+
+@dataclass(frozen=True)
+class Sample:
+    rates: RateCells
+    totals: BandCells
+    claims: float
+    amount: float
+    outcome_terms: Mapping[str, float]
+    bands: Sequence[BandCells]
+    """By feature, as are the next."""
+    log_rates: Sequence[Floats] = ()
+    """The mean and the variance of ln m in each band, weighted by expected claims."""
+    contest: Contest | None = None
+    crossed: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
+    """Actual, expected and spread for two features' bands."""
+    observations: Observations | None = None
+    top_key: int | None = None
+    """The grid point of the highest prediction, where `rates` are too coarse to show it."""
+
+    @property
+    def actual(self) -> float:
+        return float(self.totals.actual[0])
+
+    @property
+    def expected(self) -> float:
+        return float(self.totals.expected[0])
+
+    @property
+    def weight(self) -> float:
+        return float(self.totals.weight[0])
+
+    def scaled(self, factor: float, power: float) -> "Sample":
+        """With every prediction multiplied by `factor`."""
+        if factor == 1:
+            return self
+        rows = self.observations
+        return replace(
+            self,
+            rates=self.rates.scaled(factor),
+            totals=self.totals.scaled(factor, power),
+            bands=[bands.scaled(factor, power) for bands in self.bands],
+            log_rates=[moments + np.array([[np.log(factor)], [0]]) for moments in self.log_rates],
+            contest=self.contest and self.contest.scaled(factor),
+            observations=rows and replace(rows, rate=rows.rate * factor),
+        )
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Sample"]) -> "Sample":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            RateCells.pooled([part.rates for part in parts]),
+            summed([part.totals for part in parts]),
+            sum(part.claims for part in parts),
+            sum(part.amount for part in parts),
+            {name: sum(part.outcome_terms[name] for part in parts) for name in parts[0].outcome_terms},
+            [summed(bands) for bands in zip(*(part.bands for part in parts), strict=True)],
+        )
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A feature, and what its bands are called."""
+
+    name: str
+    label: str
+    rated: bool
+    bands: tuple[str, ...]
+    ordered: int
+    """The first this many bands are in order, so that neighbours may form one segment."""
+    unseen_share: float = 0.0
+    """The share of weight that chance alone would put in new levels, which are the last band but one."""
