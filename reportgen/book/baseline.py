@@ -81,7 +81,9 @@ class Baseline(_Stored):
     def sample_of(self, model: Model, features: Sequence[str]) -> Sample:
         stored = next((stored for stored in self.models if stored.id == model.id), None)
         if stored is None:
-            raise InputError(f"The baseline has no model '{model.id}'. {suggest(model.id, (m.id for m in self.models))}")
+            raise InputError(
+                f"The baseline has no model '{model.id}'. {suggest(model.id, (m.id for m in self.models))}"
+            )
         if (stored.target, stored.power) != (model.target, model.power):
             raise InputError(f"The baseline judged '{model.id}' on another target or loss. Validate it again.")
         rates = _cells(RateCells, stored.rates)

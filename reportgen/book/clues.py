@@ -18,7 +18,12 @@ class Clues:
     def add(self, rows: Scored) -> None:
         size = len(self.sums["rows"])
         self.sums["actual"] += np.bincount(rows.slot[rows.hit], rows.actual, size)
-        for name, values in {"rows": None, "weight": rows.weight, "expected": rows.expected, "rates": rows.rate}.items():
+        for name, values in {
+            "rows": None,
+            "weight": rows.weight,
+            "expected": rows.expected,
+            "rates": rows.rate,
+        }.items():
             self.sums[name] += np.bincount(rows.slot, values, size)
         some = slice(None, None, len(rows.slot) // SAMPLED_ROWS + 1)
         x, y = np.log(rows.weight[some]), np.log(rows.rate[some])

@@ -47,7 +47,9 @@ def is_past_limit(lost: float, total: float, limit: float, *, by_chance: bool = 
 
 
 def refuse_large_losses(survey: Survey, plan: Plan) -> None:
-    slots = sorted({slot for slot, _ in survey.tally.sums if plan.timeline.reference.start <= slot < plan.timeline.size})
+    slots = sorted(
+        {slot for slot, _ in survey.tally.sums if plan.timeline.reference.start <= slot < plan.timeline.size}
+    )
     for slot in (UNKNOWN, *slots):
         _refuse(survey.tally, [survey.tally], slot, plan, [])
     for model, own in zip(plan.spec.models, survey.models, strict=True):

@@ -60,7 +60,9 @@ def _pattern(development: Development, run: Run[MonitoringSpec | ValidationSpec]
         return dict(sorted((development.reported or {age: 1 / factor for age, factor in factors.items()}).items()))
     header = next(open_file(find_files([Source(file=development.file)], run)[0], Wanted()).batches(), None)
     column = "factor" if header is not None and "factor" in map(fold, header.columns) else "reported"
-    table = read_table(role, development.file, {"age": Field("months", "number"), "value": Field(column, "number")}, run)
+    table = read_table(
+        role, development.file, {"age": Field("months", "number"), "value": Field(column, "number")}, run
+    )
     rows = sorted(table.select("age", "value").rows())
     low, high = (0.5, np.inf) if column == "factor" else (1e-6, 2)
     if any(not low <= value <= high for _, value in rows) or any(a[0] == b[0] for a, b in pairwise(rows)):

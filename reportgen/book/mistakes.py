@@ -50,7 +50,9 @@ def _claim_counts(survey: Survey, plan: Plan, slot: int) -> None:
             f"the column '{plan.spec.data.columns.claim_count}' holds claim rates, not counts: multiplied by exposure, "
             "it gives whole numbers. Name the column that holds the number of claims."
         )
-        raise _stop("claim_counts", plan, slot, message, survey.examples["counts_like_rates", slot], ["count", "exposure"])
+        raise _stop(
+            "claim_counts", plan, slot, message, survey.examples["counts_like_rates", slot], ["count", "exposure"]
+        )
 
 
 def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:

@@ -65,7 +65,9 @@ class Plan:
 
     def key_fields(self, prefix: str, names: tuple[str, ...]) -> dict[str, Field]:
         period = fold(self.spec.data.columns.period)
-        return {f"{prefix}{i}": Field(name, "period" if fold(name) == period else "key") for i, name in enumerate(names)}
+        return {
+            f"{prefix}{i}": Field(name, "period" if fold(name) == period else "key") for i, name in enumerate(names)
+        }
 
     @property
     def prediction_fields(self) -> dict[str, Field]:
@@ -91,7 +93,9 @@ class Plan:
             fields[alias] = Field(feature.name, feature.kind or ("number" if feature.bands else "feature"))
         if data.claims:
             fields |= self.key_fields("k", data.claims.match_on)
-        return fields | (self.key_fields("j", data.predictions.match_on) if data.predictions else self.prediction_fields)
+        return fields | (
+            self.key_fields("j", data.predictions.match_on) if data.predictions else self.prediction_fields
+        )
 
 
 def _prediction(model: Model, column: str) -> Prediction:

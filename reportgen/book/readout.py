@@ -14,7 +14,17 @@ from reportgen.book.plan import Plan
 from reportgen.book.reduce import Layout, Reduction
 from reportgen.book.terms import smooth_losses
 from reportgen.spec.data import Feature
-from reportgen.stats.cells import FEWEST_ROWS, BandCells, Cells, Floats, Ints, Observations, PairCells, RateCells, divide
+from reportgen.stats.cells import (
+    FEWEST_ROWS,
+    BandCells,
+    Cells,
+    Floats,
+    Ints,
+    Observations,
+    PairCells,
+    RateCells,
+    divide,
+)
 from reportgen.stats.sample import Contest, Factor, Sample
 
 C = TypeVar("C", bound=Cells)
@@ -41,7 +51,9 @@ class Readout:
         for name in {"weight", "expected", "rival"} & set(sums):
             # A sliver of exposure at a tiny rate can round to nothing, and a rate must stay above zero.
             sums[name] = np.maximum(sums[name], 1)
-        return {name: values - block * width if name == "cell" else values / scales[name] for name, values in sums.items()}
+        return {
+            name: values - block * width if name == "cell" else values / scales[name] for name, values in sums.items()
+        }
 
     def _dense(self, model: int, name: str, block: int, folding: Ints) -> Sums:
         sums = self._sparse(model, name, len(folding), block)
@@ -61,7 +73,9 @@ class Readout:
     def factors(self) -> list[Factor]:
         return [
             _factor(feature, bands, sum((part.unseen_levels[position] for part in self.parts), Counter()))
-            for position, (feature, bands) in enumerate(zip(self.plan.spec.data.features, self.layout.bands, strict=True))
+            for position, (feature, bands) in enumerate(
+                zip(self.plan.spec.data.features, self.layout.bands, strict=True)
+            )
         ]
 
     def samples(self, model: int) -> dict[int, Sample]:

@@ -155,12 +155,16 @@ def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:
             raise InputError(f"data.control_totals gives '{quantity}', but the spec names no such column. Name it.")
         found -= blank_rows if quantity == "rows" else 0
         agrees = abs(found - control) <= totals.tolerance * abs(control) + 1e-4
-        controls.append(Control(quantity=quantity, control=control, read=found, difference=found - control, agrees=agrees))
+        controls.append(
+            Control(quantity=quantity, control=control, read=found, difference=found - control, agrees=agrees)
+        )
     return controls
 
 
 def model_rows(survey: ModelSurvey, model: Model, plan: Plan) -> ModelRows:
-    sums = {name: round(survey.treatment[name] / UNIT, 4) for name in ("nil", "negative", "recovered", "capped", "excess")}
+    sums = {
+        name: round(survey.treatment[name] / UNIT, 4) for name in ("nil", "negative", "recovered", "capped", "excess")
+    }
     treatment = ClaimTreatment(
         nil_claims=sums["nil"],
         nil_rule=model.nil_claims,

@@ -79,7 +79,11 @@ class _Units:
             case "spread":
                 return rows.spread(self.model.power)
             case "rival":
-                return rows.expected if rows.rival is None else rows.weight * np.where(rows.rival > 0, rows.rival, rows.rate)
+                return (
+                    rows.expected
+                    if rows.rival is None
+                    else rows.weight * np.where(rows.rival > 0, rows.rival, rows.rate)
+                )
             case "log":
                 return rows.expected * self.log_rate
             case "log_square":

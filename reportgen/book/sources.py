@@ -29,7 +29,9 @@ class Sources:
     def open(cls, run: BookRun, plan: Plan, kinds: dict[str, Field], policies: Any, claims: Any) -> "Sources":
         data, grain, fields = run.spec.data, plan.timeline.grain, plan.policy_fields | kinds
         spark = SparkPartitions.of(policies, fields, run, grain) if is_spark(policies) else None
-        own = spark.extract if spark else open_extract(POLICIES, data.policies, fields, run, frame=policies, grain=grain)
+        own = (
+            spark.extract if spark else open_extract(POLICIES, data.policies, fields, run, frame=policies, grain=grain)
+        )
         extracts = {POLICIES: own}
         if data.claims:
             frame = claims.toArrow() if is_spark(claims) else claims
@@ -87,10 +89,14 @@ def _refuse_what_needs_periods(plan: Plan, run: BookRun) -> None:
     for position, model in enumerate(run.spec.models):
         where = run.document.at("models", position)
         if plan.splits_cover and (model.target, model.predicted_is) == ("severity", "total"):
-            raise InputError(f"{where}: a row's expected total cannot be split over periods. Give the cost of one claim.")
+            raise InputError(
+                f"{where}: a row's expected total cannot be split over periods. Give the cost of one claim."
+            )
         if model.inflation is None:
             continue
         if plan.timeline.sample_values and not run.spec.data.columns.period:
             raise InputError(f"{where}: an inflation index needs a 'period' under data.columns.")
         if any(MONTHS_IN[Period.of(label).grain] < MONTHS_IN[plan.timeline.grain] for label in model.inflation.index):
-            raise InputError(f"{where}: the inflation index is finer than the periods. Give it by {plan.timeline.grain}.")
+            raise InputError(
+                f"{where}: the inflation index is finer than the periods. Give it by {plan.timeline.grain}."
+            )

@@ -56,7 +56,9 @@ class SparkPartitions:
         keys = [decoder.fields[alias] for alias in grouping if alias in decoder.fields]
         if keys:
             texts = (frame[f"c{self.columns.index(key.column)}"].cast("string") for key in keys)
-            frame = frame.repartition(*(functions.regexp_replace(functions.upper(t), r"^[\s0]+|\s+$", "") for t in texts))
+            frame = frame.repartition(
+                *(functions.regexp_replace(functions.upper(t), r"^[\s0]+|\s+$", "") for t in texts)
+            )
         elif grouping:
             frame = frame.coalesce(1)
 

@@ -66,7 +66,9 @@ class ModelSurvey:
             self.ratios.include(scored.rival / scored.rate)
             self.without_rival.update(_counted(scored.slot[np.isnan(scored.rival)]))
             quantities["rival"] = scored.weight * np.fmax(scored.rival, scored.rate)
-        self._bound({n: float(v.sum()) for n, v in quantities.items()}, {n: v.max(initial=0) for n, v in quantities.items()})
+        self._bound(
+            {n: float(v.sum()) for n, v in quantities.items()}, {n: v.max(initial=0) for n, v in quantities.items()}
+        )
         own = {"nil": "nil", "negative": "negative", "recovered": "recovered"}
         own |= {"capped": f"capped{position}", "excess": f"excess{position}"}
         group = np.zeros(rows.claims.height, np.int64)

@@ -60,6 +60,7 @@ def treated(claims: pl.DataFrame, model: Model, position: int) -> Treated:
     amount = pl.repeat(0.0, pl.len())
     if "cost" in claims:
         amount = pl.col("cost")
+        count = count if "count" in claims else (amount != 0).cast(pl.Float64)
         if model.large_loss_cap:
             amount -= pl.col(f"excess{position}")
         if model.negative_claims != "keep":
@@ -72,5 +73,7 @@ def treated(claims: pl.DataFrame, model: Model, position: int) -> Treated:
     table = claims.select(count=count, amount=amount / price_level(model.inflation))
     if table["amount"].null_count():
         year, month = divmod(claims.filter(table["amount"].is_null())["month"].sort()[0], 12)
-        raise InputError(f"The inflation index of '{model.id}' has no value that covers {year}-{month + 1:02}. Add one.")
+        raise InputError(
+            f"The inflation index of '{model.id}' has no value that covers {year}-{month + 1:02}. Add one."
+        )
     return Treated(np.asarray(table["count"]), np.asarray(table["amount"]))

@@ -1,0 +1,1 @@
+"""One file a check: cells and limits in, one typed result out."""

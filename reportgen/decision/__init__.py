@@ -1,0 +1,1 @@
+"""Check results in; the recommendation, its rationale and its cost out."""

@@ -1,0 +1,1 @@
+"""Everything that a pack shows, as frozen pydantic models. Their JSON is results.json."""

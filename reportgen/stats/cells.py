@@ -94,6 +94,11 @@ class MomentCells(Cells):
         """Σ(α·a + β·w)² over the rows of each cell."""
         return np.maximum(on_actual**2 * self.aa + 2 * on_actual * on_weight * self.aw + on_weight**2 * self.ww, 0)
 
+    def as_bands(self, power: float) -> "BandCells":
+        """So that they can be merged across predictions. Each cell's rows share one rate, which gives the products."""
+        rate, own = self.rate, (self.rows, self.weight, self.actual, self.expected)
+        return BandCells(*own, self.ww * rate**2, self.aw * rate, self.aa, self.weight * rate**power, self.expected)
+
     def mean_and_error(self, on_actual: Any, on_weight: Any) -> tuple[float, float]:
         """The weighted mean C of d = α·y + β, and its standard error √Σw²(d − C)² / W."""
         total = self.weight.sum()

@@ -107,7 +107,11 @@ def interaction(actual: Floats, expected: Floats, spread: Floats, noise: Noise) 
         return 1.0, 0.0, ratio
     residual = (actual - fitted)[tested]
     variance = noise.dispersion * (spread * divide(fitted, expected) ** noise.power)[tested]
-    return float(chdtrc(freedom, (residual**2 / variance).sum())), _typical_gap(residual, variance, fitted[tested]), ratio
+    return (
+        float(chdtrc(freedom, (residual**2 / variance).sum())),
+        _typical_gap(residual, variance, fitted[tested]),
+        ratio,
+    )
 
 
 def _typical_gap(residual: Floats, variance: Floats, fitted: Floats) -> float:

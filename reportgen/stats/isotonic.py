@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from reportgen.stats.cells import Floats, RateCells
+from reportgen.stats.cells import Floats, RateCells, divide
 from reportgen.stats.level import Noise
 from reportgen.stats.losses import Loss
-from reportgen.stats.recalibration import Curve, fit
+from reportgen.stats.recalibration import Curve
 
 SIMULATIONS = 199
 TEST_CELLS = 50
@@ -39,11 +39,27 @@ def local_p_value(cells: RateCells, curve: Curve, noise: Noise, random: np.rando
     size = (SIMULATIONS, len(coarse))
     draws = unit * (random.poisson(mean / unit, size) if noise.power == 1 else random.gamma(mean / unit, size=size))
 
-    def gain(actual: Floats) -> float:
-        sample = replace(coarse, actual=actual)
-        if actual.sum() <= 0:
-            return 0.0
-        return curve.loss.total(sample, fit(sample, curve.loss)(sample.rate)) - isotonic_loss(sample, curve.loss)
+    actuals = np.vstack([coarse.actual, draws])
+    smooth = _refitted(coarse, actuals, curve)
+    samples = (replace(coarse, actual=actual) for actual in actuals)
+    gains = [
+        curve.loss.total(s, fitted) - isotonic_loss(s, curve.loss) for s, fitted in zip(samples, smooth, strict=True)
+    ]
+    return float((np.array(gains) >= gains[0] - 1e-6).mean())
 
-    observed = gain(coarse.actual)
-    return (1 + sum(gain(draw) >= observed - 1e-6 for draw in draws)) / (SIMULATIONS + 1)
+
+def _refitted(cells: RateCells, actuals: Floats, curve: Curve) -> Floats:
+    """The smooth fit to every row of `actuals` at once. They start so near it that a few scoring steps suffice."""
+    loss, z = curve.loss, curve.loss.link(cells.rate)
+    linear = np.tile(loss.link(curve(cells.rate)), (len(actuals), 1))
+    for _ in range(6):
+        forecast = loss.unlink(linear)
+        score, curvature = (
+            (actuals - cells.weight * forecast) * loss.gradient(forecast),
+            cells.weight * loss.curvature(forecast),
+        )
+        centred = z - (curvature * z).sum(axis=1, keepdims=True) / curvature.sum(axis=1, keepdims=True)
+        for x in (np.ones_like(z), centred):
+            step = divide((score * x).sum(axis=1, keepdims=True), (curvature * x * x).sum(axis=1, keepdims=True))
+            linear = linear + np.clip(step, -1, 1) * x
+    return loss.unlink(linear)

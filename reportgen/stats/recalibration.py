@@ -100,6 +100,15 @@ def standard_errors(cells: RateCells, curve: Curve, serial: Serial | None = None
     return float(np.sqrt(variances[0])), float(np.sqrt(variances[1]))
 
 
+def level_part(cells: RateCells, loss: Loss) -> float:
+    """The part of MCB that one factor on every prediction would remove."""
+    gradient = loss.gradient(cells.rate)
+    factor = (cells.actual * gradient).sum() / (cells.expected * gradient).sum()
+    if factor <= 0:
+        return 0.0
+    return (loss.total(cells, cells.rate) - loss.total(cells, cells.rate * factor)) / float(cells.weight.sum())
+
+
 def cross_subsidy(cells: RateCells, slope: float) -> float:
     """The share of claims that a slope moves from some risks to others, at an unchanged total."""
     log_rate = np.log(cells.rate)

@@ -1,7 +1,7 @@
 """All the cells of one model in one period, or in several pooled."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TypeVar
 
 import numpy as np
@@ -25,6 +25,10 @@ class Contest:
     """In ascending order of the challenger's prediction over the champion's."""
     ratio_step: Floats
     """Pairs with the same value here lie in one step of that ratio."""
+
+    def by_ratio(self, power: float) -> BandCells:
+        cells = replace(self.pairs.as_bands(power), rival=self.pairs.rival)
+        return cells.merged(np.unique(self.ratio_step, return_index=True)[1])
 
     def scaled(self, factor: float) -> "Contest":
         scaled = (cells.scaled(factor) for cells in (self.champion, self.challenger))
@@ -74,6 +78,15 @@ class Sample:
             log_rates=[moments + np.array([[np.log(factor)], [0]]) for moments in self.log_rates],
             contest=self.contest and self.contest.scaled(factor),
             observations=rows and replace(rows, rate=rows.rate * factor),
+        )
+
+    @classmethod
+    def empty(cls, factors: Sequence["Factor"]) -> "Sample":
+        def zeros(kind: type[C], size: int) -> C:
+            return kind(*np.zeros((len(fields(kind)), size)))
+
+        return cls(
+            zeros(RateCells, 0), zeros(BandCells, 1), 0, 0, {}, [zeros(BandCells, len(f.bands)) for f in factors]
         )
 
     @classmethod

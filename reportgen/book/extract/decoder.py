@@ -51,7 +51,9 @@ class Decoder:
         marks = [mark for column in numeric if column.dtype == pl.String and (mark := decimal_shown(column))]
         decoder = replace(self, usual_decimal=max(marks, key=marks.count, default=None))
         fields = {alias: decoder._resolved(spec, first[spec.column]) for alias, spec in self.fields.items()}
-        dated = [f.column for f in fields.values() if f.kind in ("date", "period") and first[f.column].dtype == pl.String]
+        dated = [
+            f.column for f in fields.values() if f.kind in ("date", "period") and first[f.column].dtype == pl.String
+        ]
         orders = {} if self.date_order else self._date_orders(dated, chain([first], rest))
         return replace(decoder, fields=fields, orders=orders)
 

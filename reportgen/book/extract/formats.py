@@ -55,7 +55,9 @@ def _readable(name: str) -> Iterator[None]:
         raise InputError(f"{name}: this mixes text encodings. Save it again as UTF-8.") from None
     except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
-        raise InputError(f"{name}: cannot be read ({cause}). Check that it is whole, and named for its format.") from None
+        raise InputError(
+            f"{name}: cannot be read ({cause}). Check that it is whole, and named for its format."
+        ) from None
 
 
 def stored_names(present: Sequence[Any], name: str, wanted: Wanted) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def blank_furniture(batch: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     # Only a level of a category can be called "Total" in a row that is otherwise whole.
     is_total = is_total & ((filled < len(names)) | lead.str.contains(_TOTAL))
     is_note = (filled == 1) & (pl.coalesce(cells) == lead.str.strip_chars()) & lead.str.contains(r"\p{L}.* .*\w")
-    is_header = pl.all_horizontal(_folded(cell) == _folded(pl.lit(name)) for cell, name in zip(cells, names, strict=True))
+    is_header = pl.all_horizontal(
+        _folded(cell) == _folded(pl.lit(name)) for cell, name in zip(cells, names, strict=True)
+    )
     furniture = (is_total | (is_note & (len(names) > 1)) | is_header | (filled == 0)).fill_null(False)
 
     # The full test is slow, so it runs only on rows with a gap, or with a word where the first column has none.

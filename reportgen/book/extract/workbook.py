@@ -23,7 +23,9 @@ def _open(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
     if not sheets:
         raise InputError(f"{path.name} has no sheet '{sheet}'. {suggest(sheet or '', book.sheet_names)}")
     heads = {
-        name: book.load_sheet(name, header_row=None, skip_rows=0, n_rows=SEARCHED_ROWS, dtypes="string").to_polars().rows()
+        name: book.load_sheet(name, header_row=None, skip_rows=0, n_rows=SEARCHED_ROWS, dtypes="string")
+        .to_polars()
+        .rows()
         for name in sheets
     }
     found = {name: wanted.best(rows) for name, rows in heads.items()}

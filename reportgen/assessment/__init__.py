@@ -1,0 +1,1 @@
+"""Runs the checks on a book and assembles the results, for each kind of pack."""

@@ -1,0 +1,158 @@
+"""The quarterly assessment: every period is judged by the same rule, and the latest gives the recommendation."""
+
+from dataclasses import replace
+
+from reportgen import progress
+from reportgen.assessment.common import book_fields, gather, model_fields, pooled_side, pricing_of, setting_of
+from reportgen.assessment.front_matter import front_matter
+from reportgen.book.read import Book
+from reportgen.checks.calibration import component
+from reportgen.checks.case import Case, Side
+from reportgen.checks.challenger import check_challenger
+from reportgen.checks.level import check_level
+from reportgen.checks.mix import check_features, check_prediction
+from reportgen.checks.ranking import gini_interval
+from reportgen.decision.follow_up import escalation, remedy
+from reportgen.decision.money import total_gap
+from reportgen.decision.rationale import explained
+from reportgen.decision.rule import Evidence, decide, status_of
+from reportgen.decision.scorecard import claim_figures, mix_figures, scorecard
+from reportgen.results.monitoring import Decision, MonitoringResult, PeriodResult, Proposal
+from reportgen.results.pack import MonitoringResults
+from reportgen.spec import MonitoringSpec, Run
+from reportgen.spec.periods import MONTHS_IN, Period
+from reportgen.stats.sample import Sample
+
+
+def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
+    spec, span = run.spec, run.spec.periods.reference
+    models = [_Periods(spec, book, position).result() for position in range(len(spec.models))]
+    gap, counted = total_gap(models)
+    pack = MonitoringResults(
+        **front_matter(run, spec.periods.current),
+        **book_fields(spec, book),
+        period=spec.periods.current,
+        reference=" to ".join(dict.fromkeys((span.first, span.last))) if span else "the validation holdout",
+        maturity_months=spec.periods.maturity_months,
+        total_gap=gap,
+        total_gap_models=counted,
+        models=[],
+    )
+    return pack.model_copy(update={"models": [explained(model, pack) for model in models]})
+
+
+class _Periods:
+    """One model, period by period."""
+
+    def __init__(self, spec: MonitoringSpec, book: Book, position: int) -> None:
+        self.spec, self.book, self.position, self.own = spec, book, position, book.models[position]
+        self.timeline, self.setting = book.timeline, setting_of(spec, book, position)
+        self.raw = {slot: self.own.samples.get(slot) or Sample.empty(book.factors) for slot in self.own.maturities}
+        self.sides = {slot: self._developed(slot) for slot in self.raw}
+        self.reference = self._reference({slot: side.sample for slot, side in self.sides.items()})
+        self.raw_reference = self._reference(self.raw)
+        after = (
+            slot for slot, own in self.own.maturities.items() if slot >= self.timeline.reference.stop and own.reported
+        )
+        self.evidence: dict[int, Evidence] = {}
+        for slot in after:
+            progress.report(f"Testing {self.setting.model.id}: {self.timeline.labels[slot]}")
+            self.evidence[slot] = gather(Case(self.reference, self.sides[slot]))
+
+    def _developed(self, slot: int) -> Side:
+        """With its expected claims scaled to the share that should have been reported."""
+        maturity = self.own.maturities[slot]
+        sample = self.raw[slot].scaled(maturity.reported or 1.0, self.setting.model.power)
+        return Side(self.setting, self.timeline.labels[slot], sample, maturity.error)
+
+    def _reference(self, samples: dict[int, Sample]) -> Side:
+        chosen = [sample for slot, sample in samples.items() if slot in self.timeline.reference and sample.weight]
+        return pooled_side(self.setting, "reference", [self.own.baseline] if self.own.baseline else chosen)
+
+    def _mix(self, slot: int) -> Case:
+        return Case(self.raw_reference, replace(self.sides[slot], sample=self.raw[slot]))
+
+    def _trend(self) -> tuple[list[PeriodResult], Decision | None]:
+        trend: list[PeriodResult] = []
+        decision = None
+        for slot in self.sides:
+            period = self._period(slot)
+            if slot in self.evidence:
+                decision = decide(self.evidence[slot], self.spec.thresholds)
+                period = period.model_copy(update={"recommendation": decision.recommendation})
+                judged = [earlier for earlier in (*trend, period) if earlier.recommendation]
+                follow_up = {
+                    "remedy": remedy(decision, self.evidence[slot]),
+                    "escalation": escalation(judged, self.spec.thresholds),
+                }
+                decision = decision.model_copy(update=follow_up)
+                period = period.model_copy(update={"status": status_of(decision)})
+            trend.append(period)
+        return trend, decision
+
+    def _period(self, slot: int) -> PeriodResult:
+        side, maturity, parts = self.sides[slot], self.own.maturities[slot], self.sides[slot].parts
+        level = check_level(Case(self.reference, side))
+        if maturity.reported is None:
+            level = level.model_copy(update={"status": "untested", "is_alarm": False})
+        return PeriodResult(
+            period=side.label,
+            is_reference=slot in self.timeline.reference,
+            is_mature=maturity.is_mature,
+            reported_share=maturity.reported,
+            weight=side.sample.weight,
+            ae=level,
+            gini=None if side.lack else gini_interval(side),
+            psi=check_prediction(self._mix(slot)).value,
+            mcb=parts and component(parts.mcb),
+            dsc=parts and component(parts.dsc),
+            noise_floor=parts and parts.noise_floor,
+            recommendation=None,
+            status=None,
+        )
+
+    def _unjudged(self) -> tuple[Case, Evidence]:
+        case = Case(self.reference, pooled_side(self.setting, "", []))
+        checks = (check.model_copy(update={"reason": "no_period"}) for check in vars(gather(case)).values())
+        return case, Evidence(*checks)  # type: ignore[arg-type]
+
+    def _eligible_for_challenger(self) -> list[Side]:
+        fitted_to, first = self.setting.model.challenger_fitted_to, self.timeline.reference.stop
+        if fitted_to:
+            first = Period.of(fitted_to).indices(self.timeline.grain).stop - self.timeline.periods.start
+        return [side for slot, side in self.sides.items() if slot >= first and self.own.maturities[slot].is_mature]
+
+    def result(self) -> MonitoringResult:
+        spec, model, judged, current = self.spec, self.setting.model, self.own.judged, self.timeline.current
+        case, evidence = (
+            self._unjudged() if judged is None else (Case(self.reference, self.sides[judged]), self.evidence[judged])
+        )
+        trend, decision = self._trend()
+        decision = decision or decide(evidence, spec.thresholds)
+        reported = None if judged is None else self.own.maturities[judged].reported
+        per_year = 12 / MONTHS_IN[self.timeline.grain] / (reported or 1)
+        fields = model_fields(
+            case, self._mix(current), evidence, pricing_of(spec, self.book, self.position, judged, per_year)
+        )
+        if decision.cause == "none" and any(check.is_alarm for check in (fields["psi"], *fields["csi"])):
+            decision = decision.model_copy(update={"cause": "mix"})
+        last = max((slot for slot in self.evidence if slot != judged), default=None)
+        before = {} if last is None else claim_figures(self.evidence[last])
+        if (previous := current - 1) in self.sides and previous >= self.timeline.reference.stop:
+            before |= mix_figures(check_prediction(self._mix(previous)), check_features(self._mix(previous)))
+        now = claim_figures(evidence) | mix_figures(fields["psi"], fields["csi"])
+        proposal = model.proposal if model.proposal and model.proposal.period == spec.periods.current else None
+        return MonitoringResult(
+            **fields,
+            status=status_of(decision),
+            scorecard=scorecard(now, before, spec.thresholds, spec.kind),
+            challenger=check_challenger(case, self._eligible_for_challenger(), self.reference),
+            rows=self.own.rows,
+            recommendation=decision.recommendation,
+            assessed_period=None if judged is None else self.timeline.labels[judged],
+            reported_share=reported,
+            last_period=None if last is None else self.timeline.labels[last],
+            decision=decision,
+            proposal=proposal and Proposal(action=proposal.action, reason=proposal.reason),
+            trend=trend,
+        )

@@ -1,0 +1,125 @@
+"""What every check is given: one period of one model, beside its reference."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.results.base import Status, Why
+from reportgen.spec.models import Model
+from reportgen.spec.thresholds import Thresholds
+from reportgen.stats.cells import BandCells, Floats
+from reportgen.stats.decomposition import Parts, decompose
+from reportgen.stats.gini import bootstrap, gini
+from reportgen.stats.level import Noise
+from reportgen.stats.losses import Loss
+from reportgen.stats.recalibration import Serial
+from reportgen.stats.sample import Factor, Sample
+
+BUDGET_SHARES = {"ranking": 0.3, "segments": 0.3, "level": 0.2, "calibration": 0.2}
+"""How the deciding tests share the chance of a false alarm."""
+FEWEST_TIMES = 20
+"""With fewer distinct times, Newey-West errors are themselves mostly noise."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    model: Model
+    limits: Thresholds
+    factors: Sequence[Factor]
+    seed: int
+    replicates: int
+
+    def alpha(self, test: str) -> float:
+        return self.limits.false_alarm_budget * BUDGET_SHARES[test]
+
+    @property
+    def loss(self) -> Loss:
+        return Loss(self.model.power)
+
+
+@dataclass(frozen=True)
+class Side:
+    """A sample, with the figures that several checks need, each worked out once."""
+
+    setting: Setting
+    label: str
+    sample: Sample
+    level_error: float = 0.0
+    """The relative standard error that development adds to every expected figure."""
+
+    def random(self, purpose: str) -> np.random.Generator:
+        # Seeded by the period, so that its figures do not change when another period or model is added.
+        return np.random.default_rng([self.setting.seed, zlib.crc32(f"{self.label} {purpose}".encode())])
+
+    @property
+    def lack(self) -> Why | None:
+        """Why nothing can be said about ranking or calibration."""
+        return "no_rows" if not self.sample.weight else "no_claims" if self.sample.actual <= 0 else None
+
+    @property
+    def has_few_claims(self) -> bool:
+        return self.sample.claims < self.setting.limits.min_claims
+
+    @cached_property
+    def gini(self) -> float:
+        return float(gini(self.sample.rates.weight, self.sample.rates.actual))
+
+    @cached_property
+    def gini_draws(self) -> Floats:
+        return bootstrap(self.sample.rates, self.setting.replicates, self.random("gini"))
+
+    @cached_property
+    def serial(self) -> Serial | None:
+        rows = self.sample.observations
+        if rows is None or len(np.unique(rows.time)) < FEWEST_TIMES:
+            return None
+        return Serial.of(rows, self.setting.model.newey_west_lag)
+
+    def parts_under(self, name: str, loss: Loss) -> Parts | None:
+        """None where the fit has no finite optimum, as with a claim or two at the very top of the range."""
+        if self.lack:
+            return None
+        with np.errstate(all="ignore"):
+            term = self.sample.outcome_terms[name]
+            parts = decompose(self.sample.rates, loss, term, serial=self.serial, level_error=self.level_error)
+        figures = [
+            parts.score,
+            parts.skill_error,
+            parts.noise_floor,
+            *vars(parts.mcb).values(),
+            *vars(parts.dsc).values(),
+        ]
+        return parts if np.isfinite(figures).all() else None
+
+    @cached_property
+    def parts(self) -> Parts | None:
+        return self.parts_under(self.setting.model.default_loss, self.setting.loss)
+
+
+@dataclass(frozen=True)
+class Case:
+    reference: Side
+    current: Side
+
+    @property
+    def setting(self) -> Setting:
+        return self.current.setting
+
+    @property
+    def limits(self) -> Thresholds:
+        return self.current.setting.limits
+
+    @cached_property
+    def noise(self) -> Noise:
+        totals = BandCells.joined([self.reference.sample.totals, self.current.sample.totals])
+        return Noise.of(totals, self.setting.model.power)
+
+
+def quiet_status(detectable: float | None, needed: float, *, is_near: bool = False) -> Status:
+    """The status of a test that raised no alarm. It is green only if it could have raised one."""
+    if detectable is None or detectable > needed:
+        return "thin"
+    return "amber" if is_near else "green"

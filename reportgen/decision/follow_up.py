@@ -1,0 +1,34 @@
+"""What follows from a recommendation: the correction to apply, and whether to escalate."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from reportgen.decision.rule import Evidence
+from reportgen.results.base import Estimate
+from reportgen.results.monitoring import Decision, Escalation, PeriodResult, Remedy
+from reportgen.spec.thresholds import Thresholds
+
+
+def remedy(decision: Decision, evidence: Evidence) -> Remedy | None:
+    level, fit = evidence.level, evidence.calibration.test
+    if decision.recommendation != "RECALIBRATE" or level.ratio is None:
+        return None
+    factor = Estimate(value=level.ratio, lower=level.lower, upper=level.upper)
+    if fit is None or not fit.slope_is_off:
+        return Remedy(factor=factor, intercept=None, slope=None, ae_after=1.0)
+    return Remedy(factor=factor, intercept=fit.intercept.value, slope=fit.slope, ae_after=fit.ae_after)
+
+
+def escalation(judged: Sequence[PeriodResult], limits: Thresholds) -> Escalation | None:
+    """`judged` holds the periods after the reference, up to the one in question."""
+    if not judged:
+        return None
+    mature = [period for period in judged if period.is_mature][-2:]
+    gaps = [(period.ae.ratio or 1) - 1 if period.ae.is_alarm else 0 for period in mature]
+    is_live = judged[-1].recommendation != "NO_ACTION"
+    if is_live and len(gaps) == 2 and min(map(abs, gaps)) > limits.ae_escalate:
+        return Escalation(kind="level", periods=[period.period for period in mature])
+    run = list(takewhile(lambda period: period.recommendation != "NO_ACTION", reversed(judged)))
+    if len(run) >= limits.persistence:
+        return Escalation(kind="persistence", periods=[period.period for period in reversed(run)])
+    return None

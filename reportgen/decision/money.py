@@ -1,0 +1,65 @@
+"""What each finding costs in a year."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import hypot
+from typing import Literal
+
+from reportgen.decision.rule import Evidence
+from reportgen.results.base import Estimate
+from reportgen.results.checks import Segment
+from reportgen.results.model import ModelResult, Money, Priced
+
+
+@dataclass(frozen=True)
+class Pricing:
+    basis: Literal["amounts", "average_cost", "severity_model", "observed"] | None
+    unit_cost: float | None
+    """The money in one unit of the model's actual."""
+    per_year: float
+    """From the period's reported claims to a whole year's ultimate."""
+
+
+def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
+    level, fit = evidence.level, evidence.calibration.test
+    if level.gap is None or level.actual is None:
+        return Money()
+
+    def priced(kind: str, size: Estimate, segment: Segment | None = None) -> Priced:
+        yearly = size.times(pricing.per_year)
+        cost = yearly.times(pricing.unit_cost) if pricing.unit_cost else None
+        return Priced(kind=kind, segment=segment, size=yearly, cost=cost)
+
+    findings = [priced("level", level.gap)] if level.is_alarm else []
+    if fit and fit.slope_is_off and (evidence.ranking.is_alarm or fit.has_no_skill):
+        findings.append(priced("ranking", fit.subsidy.times(level.actual)))
+    elif fit and evidence.calibration.is_alarm:
+        if fit.slope_is_off:
+            findings.append(priced("relativities", fit.subsidy.times(level.actual)))
+        elif not level.is_alarm:
+            findings.append(priced("level", level.gap))
+    findings += [priced("segment", s.excess, s) for s in evidence.segments.changed if abs(s.change) > segment_change]
+    findings += [priced("standing", s.excess, s) for s in evidence.segments.standing]
+    findings.sort(key=lambda finding: -abs(finding.size.value))
+    live = (f for f in findings if f.kind != "standing" and (f.segment is None or f.segment.is_material))
+    return Money(
+        basis=pricing.basis,
+        claim_cost=None if pricing.basis == "amounts" else pricing.unit_cost,
+        level_gap=priced("level", level.gap).cost,
+        at_stake=next((finding.cost for finding in live), None),
+        findings=findings,
+    )
+
+
+def total_gap(models: Sequence[ModelResult]) -> tuple[Estimate | None, list[str]]:
+    """A pack's models share one set of claims, so either cost or frequency and severity is counted, never both."""
+    first = {model.target: model for model in reversed(models) if model.money.level_gap}
+    if "burning_cost" in first:
+        counted = [first["burning_cost"]]
+    else:
+        counted = [first[target] for target in ("frequency", "severity") if target in first]
+    gaps = [gap for model in counted if (gap := model.money.level_gap)]
+    if not gaps:
+        return None, []
+    margin = hypot(*(gap.upper - gap.value for gap in gaps))
+    return Estimate.around(sum(gap.value for gap in gaps), margin), [model.id for model in counted]

@@ -1,0 +1,109 @@
+"""How each kind of figure is written, so that it reads the same wherever it is repeated."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+from math import floor, log10
+from typing import Any
+
+ABSENT = "–"
+_SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$", "JPY": "¥"}
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+
+
+def fixed(value: float | None, places: int = 3, *, signed: bool = False) -> str:
+    if value is None:
+        return ABSENT
+    # As a spreadsheet rounds, so that the pack and its workbook agree.
+    rounded = (
+        Decimal(f"{value:.14g}")
+        if abs(value) > 1e15
+        else Decimal(f"{value:.14g}").quantize(Decimal(10) ** -places, ROUND_HALF_UP)
+    )
+    sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
+    return f"{sign}{abs(rounded):,f}"
+
+
+def places_for(value: float | None, figures: int = 3) -> int:
+    return min(max(figures - 1 - floor(log10(abs(value))), 0), 10) if value else 0
+
+
+def significant(value: float | None, figures: int = 3, *, signed: bool = False) -> str:
+    return fixed(value, places_for(value, figures), signed=signed)
+
+
+def percent(value: float | None, places: int = 1, *, signed: bool = False) -> str:
+    return ABSENT if value is None else fixed(value * 100, places, signed=signed) + "%"
+
+
+def setting(value: float) -> str:
+    """A share from the spec, with just the digits that it was given."""
+    return f"{value * 100:.6g}%"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return ABSENT
+    return "< 0.001" if value < 0.001 else fixed(value, 3 if value < 0.1 else 2)
+
+
+def p_statement(value: float) -> str:
+    return f"p\u00a0{'' if value < 0.001 else '= '}{p_value(value)}".replace(" ", "\u00a0")
+
+
+def money(value: float | None, currency: str | None, *, signed: bool = False) -> str:
+    """To about three figures, since every sum of money in a pack is an estimate."""
+    if value is None:
+        return ABSENT
+    size = float(f"{abs(value):.3g}")
+    unit, suffix = next(((u, s) for u, s in ((1e9, "bn"), (1e6, "m")) if size >= u), (1, ""))
+    prefix = _SYMBOLS.get(currency or "", f"{currency}\u00a0" if currency else "")
+    sign = "−" if value < 0 else "+" if signed and value > 0 else ""
+    return f"{sign}{prefix}{significant(size / unit)}{suffix}"
+
+
+def long_date(day: date | None) -> str:
+    return ABSENT if day is None else f"{day.day}\u00a0{_MONTHS[day.month - 1]} {day.year}"
+
+
+def short_date(day: date | None) -> str:
+    return ABSENT if day is None else f"{day.day}\u00a0{_MONTHS[day.month - 1][:3]}\u00a0{day.year}"
+
+
+def counted(count: float, one: str, many: str | None = None) -> str:
+    """As in "1 claim" and "1,204 claims"."""
+    text = fixed(count, 0)
+    return f"{text} {one if text == '1' else many or one + 's'}"
+
+
+def listed(items: Iterable[Any], most: int = 6, joint: str = "and") -> str:
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1} others"]
+    return f"{', '.join(texts[:-1])} {joint} {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
+STYLES: dict[str, Callable[..., str]] = {
+    "ratio": fixed,
+    "index": fixed,
+    "change": lambda value: fixed(value, signed=True),
+    "percent": percent,
+    "swing": lambda value: percent(value, signed=True),
+    "count": lambda value: fixed(value, 0),
+    "rate": significant,
+    "p": p_value,
+    "date": short_date,
+}
+FILTERS: dict[str, Callable[..., str]] = {
+    "fixed": fixed,
+    "significant": significant,
+    "percent": percent,
+    "setting": setting,
+    "p_statement": p_statement,
+    "money": money,
+    "long_date": long_date,
+    "counted": counted,
+    "listed": listed,
+    "styled": lambda value, style: STYLES[style](value),
+    "sentence": lambda text: text[:1].upper() + text[1:],
+}

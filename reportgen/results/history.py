@@ -1,0 +1,78 @@
+"""What a model's ledger held when the pack was built."""
+
+from datetime import date
+
+from reportgen.results.base import Result, Status
+
+
+class Reported(Result):
+    """An earlier pack's figures as the committee saw them, and as they now stand."""
+
+    period: str
+    assessed_period: str | None
+    recommendation: str
+    status: Status
+    ae: float | None
+    gini: float | None
+    decision: str | None
+    restated_ae: float | None = None
+    restated_gini: float | None = None
+    restated_recommendation: str | None = None
+
+
+class Action(Result):
+    id: str
+    text: str
+    owner: str
+    first_due: date
+    due: date
+    closed: date | None
+    is_overdue: bool
+
+
+class Override(Result):
+    period: str
+    recommendation: str
+    decision: str
+    reason: str
+    approver: str
+    expires: date
+    has_expired: bool
+
+
+class Measure(Result):
+    """An overlay or a restriction on use that has not been lifted."""
+
+    id: str
+    kind: str
+    text: str
+    since: date
+    expires: date | None
+    has_expired: bool
+
+
+class Happening(Result):
+    date: date
+    kind: str
+    subject: str | None
+    text: str | None
+    by: str
+
+
+class ChangedThreshold(Result):
+    name: str
+    before: float
+    now: float
+
+
+class History(Result):
+    head: str | None
+    entries: int
+    reported: list[Reported]
+    since_last_meeting: list[Happening]
+    actions: list[Action]
+    """Those that are open, or were closed since the last meeting."""
+    overrides: list[Override]
+    measures: list[Measure]
+    changed_thresholds: list[ChangedThreshold]
+    validation_expires: date | None

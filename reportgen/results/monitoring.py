@@ -1,0 +1,81 @@
+"""The quarterly result for one model."""
+
+from typing import Literal
+
+from reportgen.results.base import Estimate, Result, Status
+from reportgen.results.checks import Component, Level
+from reportgen.results.model import ModelResult
+
+Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
+Cause = Literal["no_period", "no_claims", "ranking", "no_skill", "segment", "level", "relativities", "mix", "none"]
+
+
+class Step(Result):
+    """One step of the rule, in the order in which it is applied."""
+
+    key: Literal["ranking", "skill", "segment", "level", "calibration"]
+    leads_to: Recommendation
+    figure: float | None
+    threshold: float | None
+    p_value: float | None
+    alpha: float | None
+    outcome: Literal["met", "not_met", "explained", "thin", "untested"]
+    """`explained` is a step whose evidence another step accounts for."""
+    text: str = ""
+
+
+class Remedy(Result):
+    """Multiply by `factor`; or, with a slope, use exp(intercept + slope·ln m)."""
+
+    factor: Estimate
+    intercept: float | None
+    slope: Estimate | None
+    ae_after: float
+
+
+class Escalation(Result):
+    kind: Literal["level", "persistence"]
+    periods: list[str]
+
+
+class Decision(Result):
+    recommendation: Recommendation
+    cause: Cause
+    steps: list[Step]
+    unproven: list[str]
+    """The deciding checks that had too little data, or could not be run."""
+    remedy: Remedy | None = None
+    escalation: Escalation | None = None
+
+
+class PeriodResult(Result):
+    period: str
+    is_reference: bool
+    is_mature: bool
+    reported_share: float | None
+    """Null where the claims are immature and nothing says by how much; its figures are then raw."""
+    weight: float
+    ae: Level
+    gini: Estimate | None
+    psi: float | None
+    mcb: Component | None
+    dsc: Component | None
+    noise_floor: float | None
+    recommendation: Recommendation | None
+    status: Status | None
+
+
+class Proposal(Result):
+    action: Recommendation
+    reason: str
+
+
+class MonitoringResult(ModelResult):
+    recommendation: Recommendation
+    assessed_period: str | None
+    reported_share: float | None
+    last_period: str | None
+    """The period that the scorecard's claim figures are set beside."""
+    decision: Decision
+    proposal: Proposal | None
+    trend: list[PeriodResult]

@@ -1,0 +1,185 @@
+"""The whole of results.json, for each kind of pack."""
+
+import json
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import ValidationError
+
+from reportgen.errors import InputError
+from reportgen.results.base import Estimate, Result
+from reportgen.results.monitoring import MonitoringResult
+from reportgen.results.reconciliation import Reconciliation
+from reportgen.results.summary import CommitteeRow, PastStatus, Summary
+from reportgen.results.validation import ValidationResult
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMAT = 1
+STATUSES_SHOWN = 4
+
+
+class Comment(Result):
+    section: str
+    model: str | None
+    markdown: str
+    author: str | None
+    written_for: str | None
+    is_stale: bool
+
+
+class Threshold(Result):
+    value: float
+    default: float
+    meaning: str
+
+
+class Appearance(Result):
+    """The parts of the spec's `look` that need no file."""
+
+    firm: str | None
+    colours: dict[str, str | None]
+    marking: str | None
+    draft: bool
+    paper: str
+    sections: list[str] | None
+
+
+class PackResults(Result):
+    format: int = FORMAT
+    title: str
+    as_at: date
+    currency: str | None
+    prepared_by: str | None
+    look: Appearance
+    commentary: list[Comment]
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1) + "\n"
+
+    def tables(self) -> "dict[str, pl.DataFrame]":
+        """Every table of the pack, by its name in tables.xlsx."""
+        from reportgen.render.notebook import frames
+
+        return frames(self)
+
+    def _repr_html_(self) -> str:
+        from reportgen.render.notebook import scorecard_html
+
+        return scorecard_html(self)
+
+
+class BookResults(PackResults):
+    period: str
+    reference: str
+    thresholds: dict[str, Threshold]
+    reconciliation: Reconciliation
+    seed: int
+    replicates: int
+    maturity_months: int
+
+    def _summary(self, model: MonitoringResult | ValidationResult, **own: Any) -> Summary:
+        history, card = model.history, model.card
+        shared = {name: getattr(model, name) for name in ("id", "name", "target", "status", "rationale", "scorecard")}
+        return Summary(
+            **shared,
+            **{name: getattr(self, name) for name in ("title", "period", "reference", "as_at", "currency")},
+            **{name: getattr(card, name) for name in ("owner", "tier", "version")},
+            at_stake=model.money.at_stake,
+            overdue=[action for action in history.actions if action.is_overdue] if history else [],
+            ae_limits=(self.thresholds["ae_green"].value, self.thresholds["ae_amber"].value),
+            **own,
+        )
+
+
+class MonitoringResults(BookResults):
+    kind: Literal["monitoring"] = "monitoring"
+    total_gap: Estimate | None
+    """Actual less expected cost for a year, with frequency and severity each counted once."""
+    total_gap_models: list[str]
+    models: list[MonitoringResult]
+
+    def summaries(self) -> list[Summary]:
+        return [
+            self._summary(
+                model,
+                kind=self.kind,
+                assessed_period=model.assessed_period,
+                next_validation=model.card.next_validation or (model.history and model.history.validation_expires),
+                verdict=model.recommendation,
+                is_given=False,
+                is_escalated=bool(model.decision.escalation),
+                proposal=model.proposal,
+                previous=model.history.reported[-1] if model.history and model.history.reported else None,
+                statuses=self._statuses(model),
+                trend=model.trend,
+                deciles=[],
+            )
+            for model in self.models
+        ]
+
+    def _statuses(self, model: MonitoringResult) -> list[PastStatus]:
+        """As reported where a ledger has them, and otherwise as they come out now."""
+        reported = model.history.reported if model.history else []
+        past = [PastStatus(period=r.period, status=r.status, as_reported=True) for r in reported] or [
+            PastStatus(period=p.period, status=p.status, as_reported=False)
+            for p in model.trend
+            if p.status and p.period != model.assessed_period
+        ]
+        return [*past, PastStatus(period=self.period, status=model.status, as_reported=True)][-STATUSES_SHOWN:]
+
+
+class ValidationResults(BookResults):
+    kind: Literal["validation"] = "validation"
+    is_out_of_time: bool
+    scope: str | None
+    validator: str | None
+    independence: str | None
+    models: list[ValidationResult]
+
+    def summaries(self) -> list[Summary]:
+        return [
+            self._summary(
+                model,
+                kind=self.kind,
+                assessed_period=None,
+                next_validation=model.expires,
+                verdict=model.opinion,
+                is_given=bool(model.given),
+                is_escalated=False,
+                proposal=None,
+                previous=None,
+                statuses=[PastStatus(period=self.period, status=model.status, as_reported=True)],
+                trend=[],
+                deciles=model.deciles,
+            )
+            for model in self.models
+        ]
+
+
+class CommitteeResults(PackResults):
+    kind: Literal["committee"] = "committee"
+    models: list[CommitteeRow]
+    """The worst first."""
+
+    def summaries(self) -> list[Summary]:
+        return [row.summary for row in self.models if row.summary]
+
+
+Results = MonitoringResults | ValidationResults | CommitteeResults
+_KINDS: dict[str, type[Results]] = {
+    "monitoring": MonitoringResults,
+    "validation": ValidationResults,
+    "committee": CommitteeResults,
+}
+
+
+def parse_results(data: bytes, name: str) -> Results:
+    try:
+        content = json.loads(data)
+        if content["format"] > FORMAT:
+            raise InputError(f"{name} is in format {content['format']}, from a later release. Upgrade reportgen.")
+        return _KINDS[content["kind"]].model_validate(content)
+    except (ValueError, KeyError, TypeError, RecursionError, ValidationError):
+        raise InputError(f"{name}: this is not a whole results.json from reportgen.") from None

@@ -1,0 +1,59 @@
+"""Page one of a model, which the committee's overview carries too."""
+
+from datetime import date
+from typing import Literal
+
+from reportgen.results.base import Estimate, Result, Status
+from reportgen.results.checks import Band
+from reportgen.results.history import Action, Reported
+from reportgen.results.model import Rationale, Score
+from reportgen.results.monitoring import PeriodResult, Proposal
+
+
+class PastStatus(Result):
+    period: str
+    status: Status
+    as_reported: bool
+
+
+class Summary(Result):
+    kind: Literal["monitoring", "validation"]
+    id: str
+    name: str
+    title: str
+    target: str
+    period: str
+    assessed_period: str | None
+    reference: str
+    as_at: date
+    currency: str | None
+    owner: str | None
+    tier: int | None
+    version: str | None
+    next_validation: date | None
+    verdict: str
+    is_given: bool
+    is_escalated: bool
+    status: Status
+    rationale: Rationale
+    scorecard: list[Score]
+    at_stake: Estimate | None
+    proposal: Proposal | None
+    previous: Reported | None
+    statuses: list[PastStatus]
+    overdue: list[Action]
+    trend: list[PeriodResult]
+    deciles: list[Band]
+    ae_limits: tuple[float, float]
+
+
+class CommitteeRow(Result):
+    id: str | None
+    name: str
+    owner: str | None
+    tier: int | None
+    state: Literal["verified", "missing", "failed"]
+    problems: list[str] = []
+    pack_hash: str | None = None
+    recommendation: str | None = None
+    summary: Summary | None = None
