@@ -1,6 +1,6 @@
 """How often the recommendation is right, on books whose answer is known.
 
-python benchmarks/decisions.py [--runs 200] [--size 1] [--only level] [--first-seed 0]
+python benchmarks/decisions.py [--runs 200] [--size 1] [--only level] [--first-seed 1000]
 """
 
 import argparse
@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--size", type=float, default=1.0, help="1 is 200,000 reference and 60,000 current policies")
     parser.add_argument("--only", nargs="*", default=[""], help="run the books whose name holds any of these")
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--processes", type=int, default=os.cpu_count())
     options = parser.parse_args()
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -72,13 +72,16 @@ class _Feature:
         rest_variance = noise.variance(now.outside)[0] + (case.current.level_error * now.outside.expected[0]) ** 2
         rest_p_value = two_sided((now.outside.actual - now.outside.expected)[0] / np.sqrt(rest_variance))
         change, excess_share = relativity / before - 1, excess / case.current.sample.expected
+        share = float(now.inside.weight[0]) / case.current.sample.weight
+        # Low risks have few claims to be wrong about, so their number counts as well as their cost.
+        reach = max(abs(excess_share), share * min(abs(change), abs(relativity - 1), 1))
         return Segment(
             feature=self.factor.name,
             label=self.factor.label,
             bands=self._name(members),
             rated=self.factor.rated,
             direction="under" if excess > 0 else "over",
-            share=now.inside.weight[0] / case.current.sample.weight,
+            share=share,
             ae=Estimate(value=now.inside.ratio[0], lower=lower[0], upper=upper[0]),
             rest_ae=now.outside.ratio[0],
             relativity=relativity,
@@ -88,7 +91,8 @@ class _Feature:
             p_value=p_value,
             excess=Estimate.around(excess, Z95 * now.excess_error(noise)[0]),
             excess_share=excess_share,
-            is_material=abs(change) > limits.segment_change and abs(excess_share) > limits.segment_excess,
+            reach=reach,
+            is_material=abs(change) > limits.segment_change and reach > limits.segment_excess,
             rest_is_sound=abs(now.outside.ratio[0] - 1) <= limits.ae_green
             or rest_p_value >= case.setting.alpha("level"),
             gini_effect=self._gini_effect(
@@ -187,10 +191,10 @@ def _significant(
     return found, features[best].described(candidates[best][row], scores[best][row], adjusted[best][row])
 
 
-def _blame(segment: Segment) -> tuple[bool, bool, float, float]:
+def _blame(segment: Segment) -> tuple[bool, bool, bool, float, float]:
     """A segment and its complement score alike. The one to name is the one whose rest is priced rightly."""
     own, rest = abs(segment.ae.value - 1), abs(segment.rest_ae - 1)
-    return segment.rest_is_sound, own > rest, round(abs(segment.z), 6), own
+    return segment.rest_is_sound, own > rest, segment.is_material, round(abs(segment.z), 6), own
 
 
 def _best_of(

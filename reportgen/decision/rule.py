@@ -108,8 +108,8 @@ def _is_one_segments_doing(ranking: Ranking, segments: Segments) -> bool:
         return False
     effect = ranking.test.model_effect
     rest, margin = effect.value - lead.gini_effect, effect.upper - effect.value
-    stands_alone = all(abs(other.z) < 0.7 * abs(lead.z) for other in segments.changed if other is not lead)
-    return stands_alone and rest > effect.value / 2 and rest > -1.25 * margin
+    stands_alone = all(abs(other.z) < 0.6 * abs(lead.z) for other in segments.changed if other is not lead)
+    return stands_alone and lead.gini_effect < 0 and rest > -1.25 * margin
 
 
 def _cause(step: Step, evidence: Evidence) -> Cause:

@@ -198,6 +198,8 @@ class Segment(Result):
     """After Holm's correction."""
     excess: Estimate
     excess_share: float
+    reach: float
+    """The larger of `excess_share` and the segment's share of weight times its error."""
     is_material: bool
     rest_is_sound: bool
     gini_effect: float

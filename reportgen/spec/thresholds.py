@@ -27,7 +27,7 @@ class Thresholds(Section):
     segment_change: Positive = 0.10
     """The change in a segment's A/E, against the rest of the book, that matters."""
     segment_excess: Share = 0.03
-    """A segment's excess, as a share of all expected claims, that matters."""
+    """A segment's error that matters, as a share of all expected claims or of all exposure."""
     psi_amber: Positive = 0.10
     """PSI or CSI is amber from here."""
     psi_red: Positive = 0.25

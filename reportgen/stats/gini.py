@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.stats.cells import Floats, RateCells, divide
 
-BOOTSTRAP_CELLS = 120
+BOOTSTRAP_CELLS = 64
 
 
 def gini(weight: Floats, actual: Floats) -> Floats:

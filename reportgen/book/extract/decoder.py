@@ -64,7 +64,7 @@ class Decoder:
             return replace(spec, kind="category" if spec.kind == "feature" else "date")
         if values.dtype.is_numeric():
             return spec if spec.kind == "key" else replace(spec, kind="number")
-        text = as_text(values).drop_nulls().unique()
+        text = as_text(values.unique(maintain_order=True)).drop_nulls()
         text = text.filter(~is_missing(text))
         if text.is_empty():
             return spec
