@@ -7,16 +7,17 @@ from reportgen.errors import InputError
 
 if TYPE_CHECKING:
     from reportgen.archive.verify import verify
-    from reportgen.pipeline import assess, build, load_results, render_again
+    from reportgen.building import build, load_results, render_again
+    from reportgen.pipeline import assess
     from reportgen.reproduction import reproduce
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "assess", "build", "load_results", "render_again", "reproduce", "verify"]
-_HOMES = {"verify": "archive.verify", "reproduce": "reproduction"}
+_HOMES = {"assess": "pipeline", "verify": "archive.verify", "reproduce": "reproduction"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `reportgen --help` need not wait for polars.
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")
-    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'pipeline')}"), name)
+    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'building')}"), name)

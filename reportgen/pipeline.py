@@ -1,8 +1,43 @@
-from reportgen.spec import load
-from reportgen.book.read import read_book
+"""The wiring of an assessment: spec → book → checks and decision → results."""
+
+from datetime import date
+from typing import Any, cast
+
 from reportgen.assessment.monitoring import assess_monitoring
+from reportgen.book.read import Book, read_book
+from reportgen.results.pack import MonitoringResults, Results, ValidationResults
+from reportgen.spec import CommitteeSpec, MonitoringSpec, Run, Spec, SpecLike, ValidationSpec, load
+
+# What only some runs need is imported where it is used, since most of a short run is spent on imports.
 
 
-def assess(spec, policies=None, claims=None):
-    run = load(spec)
-    return assess_monitoring(run, read_book(run, policies, claims))
+def assess(
+    spec: SpecLike,
+    policies: Any = None,
+    claims: Any = None,
+    *,
+    period: str | None = None,
+    as_at: date | str | None = None,
+) -> Results:
+    """Computes every figure and renders nothing. A frame stands in for the spec's file of that name."""
+    return compute(load(spec, period=period, as_at=as_at), policies, claims)[0]
+
+
+def compute(run: Run[Spec], policies: Any = None, claims: Any = None) -> tuple[Results, Book | None]:
+    if isinstance(run.spec, CommitteeSpec):
+        from reportgen.assessment.committee import assess_committee
+
+        return assess_committee(cast(Run[CommitteeSpec], run)), None
+    book = read_book(cast(Run[MonitoringSpec | ValidationSpec], run), policies, claims)
+    results: MonitoringResults | ValidationResults
+    if isinstance(run.spec, MonitoringSpec):
+        results = assess_monitoring(cast(Run[MonitoringSpec], run), book)
+    else:
+        from reportgen.assessment.validation import assess_validation
+
+        results = assess_validation(cast(Run[ValidationSpec], run), book)
+    if run.spec.ledger:
+        from reportgen.archive.memory import remembering
+
+        results = remembering(results, run.path(run.spec.ledger))
+    return results, book

@@ -1,0 +1,47 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+from typing import Any
+
+import click
+
+import reportgen
+from reportgen.cli import evidence, governance, packs, starting
+from reportgen.cli.console import say, showing_progress
+from reportgen.errors import InputError
+
+BAD_INPUT = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with showing_progress():
+                return super().invoke(ctx)
+        except InputError as error:
+            say(f"Error: {error}", err=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            say(f"Error: {error.filename or 'A file'}: {error.strerror or error}.", err=True)
+        ctx.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(reportgen.__version__, prog_name="reportgen")
+def commands() -> None:
+    """Model-risk committee packs for insurance pricing models. Start with `reportgen demo`."""
+
+
+for _module in (starting, packs, evidence, governance):
+    for _command in _module.COMMANDS:
+        commands.add_command(_command)
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    commands(prog_name="reportgen", windows_expand_args=False)

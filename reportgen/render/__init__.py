@@ -1,0 +1,1 @@
+"""Results in; charts, HTML, PDF and the workbook out. Computes no statistic."""

@@ -62,12 +62,12 @@ class PackResults(Result):
         """Every table of the pack, by its name in tables.xlsx."""
         from reportgen.render.notebook import frames
 
-        return frames(self)
+        return frames(self)  # type: ignore[arg-type]
 
     def _repr_html_(self) -> str:
         from reportgen.render.notebook import scorecard_html
 
-        return scorecard_html(self)
+        return scorecard_html(self)  # type: ignore[arg-type]
 
 
 class BookResults(PackResults):

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
@@ -51,7 +52,7 @@ def read_date(value: Any) -> Any:
     raise ValueError(f"'{text}' is not a date. Write it as YYYY-MM-DD")
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -65,7 +66,11 @@ def _as_keyword(value: Any) -> Any:
 
 def shorthand(key: str) -> BeforeValidator:
     """Lets a bare value stand for a mapping that holds only `key`."""
-    return BeforeValidator(lambda value: value if isinstance(value, dict | BaseModel) else {key: value})
+    return BeforeValidator(partial(as_mapping, key))
+
+
+def as_mapping(key: str, value: Any) -> Any:
+    return value if isinstance(value, dict | BaseModel) else {key: value}
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -74,5 +79,5 @@ FilePath = Annotated[str, StringConstraints(min_length=1, max_length=4096), Befo
 Date = Annotated[date, BeforeValidator(read_date)]
 Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+OneOrMore = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Keyword = Annotated[T, BeforeValidator(_as_keyword)]

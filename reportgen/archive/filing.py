@@ -1,0 +1,156 @@
+"""Archives a pack, and records its sign-off and the committee's decision on it."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import get_args
+
+from reportgen.archive.entries import Entry, Filed
+from reportgen.archive.ledger import Ledger, locked
+from reportgen.archive.manifest import MAX_BYTES, RESULTS, pack_hash
+from reportgen.archive.pack_folder import ARCHIVED_PACKS, pack_problems, require_whole
+from reportgen.archive.publish import publish
+from reportgen.errors import InputError, suggest
+from reportgen.results.monitoring import MonitoringResult, Recommendation
+from reportgen.results.pack import CommitteeResults, Results, parse_results
+from reportgen.results.validation import Opinion
+from reportgen.text import read_bytes
+
+COMMITTEE = "committee"
+"""The ledger that holds the committee's own overviews."""
+
+
+def stored_results(pack: Path) -> Results:
+    path = pack / RESULTS if pack.is_dir() else pack
+    return parse_results(read_bytes(path, MAX_BYTES), str(path))
+
+
+def _filings(results: Results, sha256: str, snapshot: str | None) -> dict[str, Filed]:
+    period = results.period if results.kind == "monitoring" else f"{results.kind}-{results.as_at}"
+    shared = {"kind": results.kind, "period": period, "folder": f"{period}-{sha256[:12]}", "snapshot": snapshot}
+    shared |= {"prepared_by": results.prepared_by, "as_at": results.as_at.isoformat()}
+    if isinstance(results, CommitteeResults):
+        return {COMMITTEE: Filed(**shared, recommendation="NO_ACTION", status="untested", thresholds={})}
+    thresholds = {name: threshold.value for name, threshold in results.thresholds.items()}
+    filings = {}
+    for model in results.models:
+        if isinstance(model, MonitoringResult):
+            own = {"recommendation": model.recommendation, "assessed_period": model.assessed_period}
+            own["proposal"] = model.proposal.action if model.proposal else None
+        else:
+            own = {"recommendation": model.opinion, "expires": model.expires.isoformat()}
+        figures = {"status": model.status, "ae": model.ae.ratio, "gini": model.gini.current}
+        filings[model.id] = Filed(**shared, **own, **figures, thresholds=thresholds)
+    return filings
+
+
+def standing_packs(entries: Sequence[Entry]) -> dict[str, Entry]:
+    """By period, the archived pack that has not been superseded."""
+    return {entry.filed.period: entry for entry in entries if entry.filed}
+
+
+def archive(
+    pack: Path, folder: Path, by: str, day: date, *, supersede: str | None = None, snapshot: str | None = None
+) -> list[Ledger]:
+    require_whole(pack)
+    sha256 = pack_hash(pack)
+    filings = _filings(stored_results(pack), sha256, snapshot)
+    with locked(folder, create=True):
+        ledgers = [Ledger.of(folder, model) for model in filings]
+        before = [
+            standing_packs(own.entries).get(filed.period) for own, filed in zip(ledgers, filings.values(), strict=True)
+        ]
+        # A run that was killed part of the way through a pack's models can simply be repeated.
+        due = [(own, old) for own, old in zip(ledgers, before, strict=True) if old is None or old.pack != sha256]
+        filed = next(iter(filings.values()))
+        if not due:
+            raise InputError(f"This pack is already archived, as {filed.folder}.")
+        if any(old for _, old in due) != bool(supersede):
+            raise InputError(
+                f"No pack for {filed.period} is archived, so there is none to supersede."
+                if supersede
+                else f"A pack for {filed.period} is already archived. To supersede it, give --supersede and a reason."
+            )
+        _copy(pack, folder / ARCHIVED_PACKS / filed.folder, sha256)
+        for ledger, old in due:
+            replacing = {"supersedes": old.pack, "text": supersede} if old else {}
+            ledger.append(
+                Entry(event="archive", date=day, by=by, pack=sha256, filed=filings[str(ledger.model)], **replacing)
+            )
+    return ledgers
+
+
+def _copy(pack: Path, target: Path, sha256: str) -> None:
+    if not target.exists():
+        files = {path.relative_to(pack).as_posix(): path.read_bytes() for path in pack.rglob("*") if path.is_file()}
+        publish(files, target, lambda folder: None)
+    if pack_problems(target) or pack_hash(target) != sha256:
+        raise InputError(f"{target} is not the same as {pack}. Move it away, and archive again.")
+
+
+def _standing(pack: Path, folder: Path, model: str | None) -> list[tuple[Ledger, Entry]]:
+    """The ledgers in which this very pack is archived and not superseded, each with its entry."""
+    require_whole(pack)
+    sha256, found = pack_hash(pack), []
+    filings = _filings(stored_results(pack), sha256, None)
+    if model and model not in filings:
+        raise InputError(f"{pack} has no model '{model}'. {suggest(model, filings)}")
+    for name in [model] if model else filings:
+        ledger = Ledger.of(folder, name)
+        entry = standing_packs(ledger.entries).get(filings[name].period)
+        if entry is None or entry.pack != sha256:
+            state = "has been superseded" if any(own.pack == sha256 for own in ledger.entries) else "is not archived"
+            raise InputError(f"{pack} {state} in {folder}. Archive the pack that the committee saw, and name that.")
+        found.append((ledger, entry))
+    return found
+
+
+def _is_same_person(one: str | None, other: str) -> bool:
+    def letters(name: str) -> str:
+        return "".join(filter(str.isalnum, name.casefold()))
+
+    return one is not None and letters(one) == letters(other)
+
+
+def sign_off(pack: Path, folder: Path, preparer: str | None, approver: str, day: date) -> list[Ledger]:
+    with locked(folder):
+        found = _standing(pack, folder, None)
+        for ledger, entry in found:
+            named = entry.filed.prepared_by if entry.filed else None
+            if not (preparer or named):
+                raise InputError("The pack does not say who prepared it. Give --preparer.")
+            if any(_is_same_person(name, approver) for name in (preparer, named)):
+                raise InputError(f"{approver} prepared this pack, and so cannot approve it. Name another approver.")
+            people = {"preparer": preparer or named, "approver": approver}
+            ledger.append(Entry(event="signoff", date=day, by=approver, pack=entry.pack, **people))
+    return [ledger for ledger, _ in found]
+
+
+def decide(pack: Path, folder: Path, model: str | None, decision: Entry) -> list[Ledger]:
+    with locked(folder):
+        found = _standing(pack, folder, model)
+        if len(found) > 1:
+            raise InputError(
+                f"{pack} has several models. Give --model. {suggest('', (str(own.model) for own, _ in found))}"
+            )
+        ledger, entry = found[0]
+        assert entry.filed
+        choices = get_args(Opinion if entry.filed.kind == "validation" else Recommendation)
+        if decision.decision not in choices:
+            raise InputError(
+                f"The decision cannot be '{decision.decision}'. {suggest(str(decision.decision), choices)}"
+            )
+        if decision.decision != entry.filed.recommendation:
+            _check_override(decision, entry.filed)
+        ledger.append(decision.model_copy(update={"pack": entry.pack}))
+    return [ledger]
+
+
+def _check_override(decision: Entry, filed: Filed) -> None:
+    needs = {"--reason": decision.text, "--approver": decision.approver, "--expires": decision.expires}
+    if missing := [name for name, value in needs.items() if not value]:
+        raise InputError(f"The pack says {filed.recommendation}, so this is an override. Give {', '.join(missing)}.")
+    if decision.expires and decision.expires <= decision.date:
+        raise InputError(f"An override must expire after the day that it is made ({decision.date}).")
+    if _is_same_person(filed.prepared_by, str(decision.approver)):
+        raise InputError(f"{decision.approver} prepared this pack, and so cannot approve an override of it.")

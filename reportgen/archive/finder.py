@@ -1,0 +1,69 @@
+"""Finds a pack's inputs again by their hashes, whatever they are now called."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from reportgen.archive.inputs import delta_digest
+from reportgen.archive.manifest import MANIFEST, file_digest
+from reportgen.results.provenance import Input
+
+SNAPSHOT_INDEX = "snapshot.json"
+MOST_FILES = 200_000
+DEEPEST = 6
+
+
+class Finder:
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.folders = folders
+
+    def _walk(self) -> Iterator[Path]:
+        for top in self.folders:
+            for folder, inner, names in os.walk(top):
+                is_deep = len(Path(folder).relative_to(top).parts) >= DEEPEST
+                yield from (Path(folder, name) for name in sorted(names) + inner)
+                inner[:] = [] if is_deep else sorted(name for name in inner if name[0] not in "._")
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(islice(self._walk(), MOST_FILES)))
+
+    def original(self, wanted: Input) -> Path | None:
+        if wanted.kind == "pack":
+            return next((p.parent for p in self.paths if p.name == MANIFEST and file_digest(p) == wanted.sha256), None)
+        if wanted.kind == "delta":
+            tables = (path.parent for path in self.paths if path.name == "_delta_log")
+            return next((table for table in tables if _is_that_table(table, wanted)), None)
+        # The suffix says how a file is read, so it must be the same.
+        suffix = Path(wanted.name).suffix.lower()
+        alike = (
+            p for p in self.paths if p.suffix.lower() == suffix and p.is_file() and p.stat().st_size == wanted.size
+        )
+        return next((path for path in alike if file_digest(path) == wanted.sha256), None)
+
+    def snapshot(self, wanted: Input) -> Path | None:
+        for index in (path for path in self.paths if path.name == SNAPSHOT_INDEX):
+            try:
+                kept = json.loads(index.read_bytes())[snapshot_key(wanted)]
+                path = index.parent / Path(kept["file"]).name
+                if file_digest(path) == kept["sha256"]:
+                    return path
+            except (OSError, ValueError, KeyError, TypeError):
+                continue
+        return None
+
+
+def snapshot_key(original: Input) -> str:
+    return " ".join(filter(None, (original.role, original.sha256, original.sheet)))
+
+
+def _is_that_table(path: Path, wanted: Input) -> bool:
+    from deltalake.exceptions import DeltaError
+
+    try:
+        return delta_digest(path, wanted.version) == wanted.sha256
+    except (DeltaError, OSError):
+        return False

@@ -1,0 +1,72 @@
+"""What a pack holds and what it was made from."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+import reportgen
+from reportgen.errors import InputError
+from reportgen.results.pack import FORMAT
+from reportgen.results.provenance import Provenance
+from reportgen.text import read_bytes
+
+MANIFEST, CHECKSUMS, RESULTS = "manifest.json", "SHA256SUMS", "results.json"
+MAX_BYTES = 500_000_000
+_LIBRARIES = (
+    "polars", "numpy", "scipy", "pydantic", "fastexcel", "jinja2", "matplotlib", "weasyprint", "fonttools", "xlsxwriter",
+)  # fmt: skip
+
+
+class Manifest(Provenance):
+    format: int = FORMAT
+    seeds: dict[str, int]
+    outputs: dict[str, str]
+    spec: dict[str, Any]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        try:
+            return cls.model_validate_json(read_bytes(folder / MANIFEST, MAX_BYTES))
+        except ValidationError:
+            raise InputError(f"{folder / MANIFEST}: this is not a whole manifest.") from None
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def pack_hash(folder: Path) -> str:
+    """The manifest holds every other file's hash, so its own stands for the whole pack."""
+    return file_digest(folder / MANIFEST)
+
+
+def versions() -> dict[str, str]:
+    own = {"reportgen": reportgen.__version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in _LIBRARIES}
+
+
+def as_json(content: Any) -> bytes:
+    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def checksums(hashes: Mapping[str, str]) -> bytes:
+    """In the form that `sha256sum -c` reads."""
+    return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
+
+
+def sealed(files: Mapping[str, bytes], provenance: Provenance, spec: dict[str, Any]) -> dict[str, bytes]:
+    outputs = {name: digest(files[name]) for name in sorted(files)}
+    seeds = {"bootstrap": spec["seed"]} if "seed" in spec else {}
+    manifest = as_json(Manifest(**dict(provenance), seeds=seeds, outputs=outputs, spec=spec).model_dump(mode="json"))
+    return {**files, MANIFEST: manifest, CHECKSUMS: checksums(outputs | {MANIFEST: digest(manifest)})}

@@ -1,0 +1,73 @@
+"""Compares a pack's folder with its manifest."""
+
+from pathlib import Path
+
+from reportgen.archive.manifest import CHECKSUMS, MANIFEST, Manifest, checksums, file_digest, pack_hash
+from reportgen.errors import InputError
+
+ARCHIVED_PACKS = "packs"
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def differences(folder: Path) -> dict[str, str]:
+    """Each file that is changed, missing or added, and which."""
+    present = {
+        path.relative_to(folder).as_posix(): path
+        for path in sorted(folder.rglob("*"))
+        if path.is_symlink() or not path.is_dir() or not any(path.iterdir())
+    }
+    if MANIFEST not in present:
+        return {MANIFEST: "missing"}
+    try:
+        expected = Manifest.read(folder).outputs | {MANIFEST: pack_hash(folder)}
+    except InputError:
+        return {MANIFEST: "changed"}
+    found = {name: "added" for name in present if name not in expected and name != CHECKSUMS}
+    for name, sha256 in expected.items():
+        if name not in present:
+            found[name] = "missing"
+        elif not present[name].is_file() or file_digest(present[name]) != sha256:
+            found[name] = "changed"
+    if CHECKSUMS not in present or not present[CHECKSUMS].is_file():
+        found[CHECKSUMS] = "missing"
+    elif present[CHECKSUMS].read_bytes() != checksums(expected):
+        # Each vouches for the other, so either may be the one that was altered.
+        found |= {MANIFEST: f"changed, or else {CHECKSUMS} was"}
+    return found
+
+
+def pack_problems(folder: Path) -> list[str]:
+    return [f"{name}: {state}" for name, state in sorted(differences(folder).items())]
+
+
+def require_whole(folder: Path) -> None:
+    if problems := pack_problems(folder) if folder.is_dir() else ["it is not a folder"]:
+        raise InputError(f"{folder} is not an unaltered pack ({'; '.join(problems[:5])}). Build it again.")
+
+
+def enclosing_ledger(folder: Path) -> Path | None:
+    parents = (folder.resolve(), *folder.resolve().parents)
+    return next((p.parent for p in parents if p.name == ARCHIVED_PACKS and any(p.parent.glob("*.head"))), None)
+
+
+def require_replaceable(folder: Path) -> None:
+    """Only a draft that holds nothing but what reportgen wrote may be built over."""
+    if enclosing_ledger(folder):
+        raise InputError(
+            f"{folder} is in a ledger's archive, which is never written over. Build to another folder, then run "
+            "`reportgen archive` on it with --supersede and a reason."
+        )
+    if Path.cwd().is_relative_to(folder.resolve()):
+        raise InputError(f"{folder} holds the current folder, so it cannot be replaced. Name a new folder inside it.")
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the pack.")
+    others = [path.name for path in folder.iterdir() if path.name not in _LITTER]
+    if MANIFEST in others:
+        others = [n for n, state in differences(folder).items() if state != "missing" and Path(n).name not in _LITTER]
+    if others:
+        raise InputError(
+            f"{folder} holds files that reportgen did not write, or that have been edited ({', '.join(sorted(others)[:5])}), "
+            "so it is left alone. Move them, or name another folder."
+        )

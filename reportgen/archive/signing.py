@@ -1,0 +1,31 @@
+"""Signs a pack's PDF with the firm's certificate. The signed copy sits outside the pack, whose hashes must not change."""
+
+import io
+import logging
+from pathlib import Path
+
+from reportgen.archive.manifest import pack_hash
+from reportgen.archive.pack_folder import require_whole
+from reportgen.archive.publish import replace_file
+from reportgen.errors import InputError, needs_extra
+
+
+def sign(pack: Path, certificate: Path, password: str, out: Path) -> None:
+    with needs_extra("sign", "Signing"):
+        from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+        from pyhanko.sign import fields, signers
+
+    require_whole(pack)
+    if out.exists() or out.resolve().is_relative_to(pack.resolve()):
+        raise InputError(f"{out} exists already, or is inside the pack. Name a new file outside it.")
+    # pyhanko logs a traceback, and then returns nothing.
+    logging.getLogger("pyhanko").setLevel(logging.CRITICAL)
+    signer = signers.SimpleSigner.load_pkcs12(certificate, passphrase=password.encode() or None)
+    if signer is None:
+        raise InputError(f"{certificate}: cannot be opened as PKCS#12. Check the file and the password.")
+    writer = IncrementalPdfFileWriter(io.BytesIO((pack / "pack.pdf").read_bytes()))
+    about = signers.PdfSignatureMetadata(
+        field_name="Approval", reason=f"Pack {pack_hash(pack)}", subfilter=fields.SigSeedSubFilter.PADES
+    )
+    field = fields.SigFieldSpec("Approval", readable_field_name="The firm's signature")
+    replace_file(out, signers.sign_pdf(writer, about, signer, new_field_spec=field).getvalue())

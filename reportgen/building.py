@@ -1,0 +1,105 @@
+"""The wiring of a build: results → render → archive."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from reportgen.archive.filing import stored_results
+from reportgen.archive.inputs import inputs_of
+from reportgen.archive.manifest import MANIFEST, RESULTS, Manifest, as_json, digest, sealed, versions
+from reportgen.archive.pack_folder import require_replaceable
+from reportgen.archive.publish import publish
+from reportgen.book.baseline import Baseline
+from reportgen.book.timeline import HOLDOUT
+from reportgen.errors import InputError
+from reportgen.pipeline import compute
+from reportgen.render.house import House
+from reportgen.render.pack import render
+from reportgen.render.pdf import require_pango
+from reportgen.results.pack import Results
+from reportgen.results.provenance import Input, Provenance
+from reportgen.spec import Run, Spec, SpecLike, ValidationSpec, load
+from reportgen.spec.paths import for_the_record
+
+Folder = str | os.PathLike[str]
+CHART_FORMATS = ("svg", "png")
+BASELINE = "baseline.json"
+
+
+@dataclass(frozen=True)
+class _Contents:
+    results: Results
+    inputs: list[Input]
+    spec: dict[str, Any]
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+def build(
+    spec: SpecLike,
+    out: Folder,
+    policies: Any = None,
+    claims: Any = None,
+    *,
+    period: str | None = None,
+    as_at: date | str | None = None,
+    charts: Sequence[str] = (),
+) -> Results:
+    """Writes the pack into `out`, whole or not at all. `charts` names formats in which to save each chart too."""
+    run = load(spec, period=period, as_at=as_at)
+    _check_ready(Path(out), charts)
+    house = House.of(run)
+    return _write(_computed(run, policies, claims), house, Path(out), charts)
+
+
+def load_results(source: Folder) -> Results:
+    """From a pack's folder or a results.json, of this release or any earlier one."""
+    return stored_results(Path(source))
+
+
+def render_again(source: Folder, out: Folder, *, spec: SpecLike | None = None, charts: Sequence[str] = ()) -> Results:
+    """Renders stored results, with no data. `spec` supplies the look's files: logo, stylesheet and templates."""
+    path = Path(source) / RESULTS if Path(source).is_dir() else Path(source)
+    if Path(out).resolve() == path.parent.resolve():
+        raise InputError(f"{out} holds the results themselves. Name another folder.")
+    _check_ready(Path(out), charts)
+    return _write(_stored(path), House.of(load(spec)) if spec else House(), Path(out), charts)
+
+
+def _check_ready(out: Path, charts: Sequence[str]) -> None:
+    """So that a long run does not fail at its last step."""
+    if not set(charts) <= set(CHART_FORMATS):
+        raise InputError(f"Charts can be saved as {' or '.join(CHART_FORMATS)}. Give a list of those.")
+    require_replaceable(out)
+    require_pango()
+
+
+def _computed(run: Run[Spec], policies: Any, claims: Any) -> _Contents:
+    results, book = compute(run, policies, claims)
+    files = {RESULTS: results.to_json().encode()}
+    if book and isinstance(run.spec, ValidationSpec) and all(HOLDOUT in model.samples for model in book.models):
+        baseline = Baseline.of(run.spec, book.bands, [model.samples[HOLDOUT] for model in book.models])
+        files[BASELINE] = baseline.model_dump_json().encode()
+    return _Contents(results, inputs_of(run, book.extracts if book else []), for_the_record(run.spec), files)
+
+
+def _stored(path: Path) -> _Contents:
+    results, data = stored_results(path), path.read_bytes()
+    if not (path.parent / MANIFEST).is_file():
+        source = Input(role="results", name=path.name, sha256=digest(data), size=len(data))
+        return _Contents(results, [source], {}, {RESULTS: data})
+    manifest = Manifest.read(path.parent)
+    files = {RESULTS: data} | {name: (path.parent / name).read_bytes() for name in {BASELINE} & set(manifest.outputs)}
+    if any(manifest.outputs.get(name) != digest(own) for name, own in files.items()):
+        raise InputError(f"{path.parent} has been changed since it was built. `reportgen verify` says how.")
+    return _Contents(results, manifest.inputs, manifest.spec, files)
+
+
+def _write(contents: _Contents, house: House, out: Path, charts: Sequence[str]) -> Results:
+    provenance = Provenance(inputs=contents.inputs, versions=versions())
+    attachments = {RESULTS: contents.files[RESULTS]} | ({"spec.json": as_json(contents.spec)} if contents.spec else {})
+    files = render(contents.results, house, provenance, attachments, charts) | contents.files
+    publish(sealed(files, provenance, contents.spec), out, require_replaceable)
+    return contents.results

@@ -1,0 +1,81 @@
+"""Writing to the terminal."""
+
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reportgen import progress
+
+if TYPE_CHECKING:
+    from reportgen.results.pack import Results
+
+PATH = click.Path(path_type=Path)
+WIDTH = 100
+_stop_progress: ContextVar[Callable[[], None]] = ContextVar("stop_progress", default=lambda: None)
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Users' text cannot steer the terminal, and a console that lacks a character shows its code."""
+    _stop_progress.get()()
+    encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
+    text = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text).replace("\u00a0", " ").replace("−", "-")
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def emit(document: str) -> None:
+    """A file's contents, as UTF-8 whatever the console's own encoding."""
+    _stop_progress.get()()
+    click.echo(document.encode(), nl=False)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    with ExitStack() as stack:
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+            columns = (SpinnerColumn("line"), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+            bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            task = bar.add_task("")
+
+            def show(activity: str) -> None:
+                bar.update(task, description="".join(filter(str.isprintable, activity)))
+                bar.start()
+
+            stack.callback(bar.stop)
+            stack.callback(progress.listener.reset, progress.listener.set(show))
+            stack.callback(_stop_progress.reset, _stop_progress.set(bar.stop))
+        yield
+
+
+def say_verdicts(results: "Results", *, in_full: bool) -> None:
+    from reportgen.figures import STYLES
+
+    def paragraph(text: str, first: str = "  ") -> None:
+        say(textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first)))
+
+    for row in results.models if results.kind == "committee" else ():
+        if not row.summary:
+            say(f"{row.name}: pack {row.state}")
+    for summary in results.summaries():
+        say(f"{summary.id}, {summary.period}: {summary.verdict}{' (too little data)' * (summary.status == 'thin')}")
+        paragraph(summary.rationale.headline)
+        if not in_full:
+            continue
+        say("")
+        for score in summary.scorecard:
+            status = {"thin": "too little data", "untested": "not tested"}.get(score.status, score.status)
+            say(f"  {score.question:<42}{STYLES[score.style](score.value):>8}   {score.limit:<18}{status}")
+        say("")
+        for text in (*summary.rationale.reasons, *summary.rationale.cautions):
+            paragraph(text, "  - ")
+        paragraph(f"Asked of the committee: {summary.rationale.ask}")
+        say("")

@@ -1,0 +1,58 @@
+"""Commands for an auditor."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+import reportgen
+from reportgen.cli.console import PATH, say
+
+MOST_SHOWN = 200
+
+
+def _conclude(problems: Sequence[str], success: str) -> None:
+    more = [f"... and {len(problems) - MOST_SHOWN:,} more"] if len(problems) > MOST_SHOWN else []
+    say("\n".join([*problems[:MOST_SHOWN], *more]) or success)
+    click.get_current_context().exit(1 if problems else 0)
+
+
+@click.command()
+@click.argument("folder", type=PATH)
+@click.option("--head", "heads", multiple=True, metavar="HASH", help="A pack's or a ledger's hash, from the minutes.")
+@click.option("--ledger", type=PATH, help="Also checks that the pack is archived in this ledger.")
+def verify(folder: Path, heads: tuple[str, ...], ledger: Path | None) -> None:
+    """Check that a pack, or a ledger and its packs, is unchanged."""
+    _conclude(reportgen.verify(folder, heads=heads, ledger=ledger), f"{folder} is as it was written.")
+
+
+@click.command()
+@click.argument("folder", type=PATH)
+@click.option("--data", type=PATH, help="Where to seek the inputs. By default, beside the pack and here.")
+@click.option("--tolerance", type=click.FloatRange(0, 1), default=1e-6, show_default=True, help="Relative.")
+def reproduce(folder: Path, data: Path | None, tolerance: float) -> None:
+    """Compute a pack's figures again from its original inputs."""
+    _conclude(reportgen.reproduce(folder, data, tolerance=tolerance), f"Every figure in {folder} came out again.")
+
+
+@click.command()
+@click.argument("pack", type=PATH)
+@click.option("--certificate", required=True, type=PATH, help="The firm's PKCS#12 file.")
+@click.option("--out", required=True, type=PATH, help="The signed PDF, outside the pack.")
+def sign(pack: Path, certificate: Path, out: Path) -> None:
+    """Sign a copy of the PDF with the firm's certificate.
+
+    The password is asked for, or is read from REPORTGEN_PASSWORD.
+    """
+    import os
+
+    from reportgen.archive import signing
+
+    password = os.environ.get("REPORTGEN_PASSWORD")
+    if password is None:
+        password = click.prompt("Password", default="", hide_input=True, show_default=False, err=True)
+    signing.sign(pack, certificate, password, out)
+    say(f"Wrote {out}")
+
+
+COMMANDS = (verify, reproduce, sign)

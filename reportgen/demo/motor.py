@@ -1,0 +1,94 @@
+"""A simulated UK private motor book: eight accident quarters, scored by a GLM and by a challenger."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+QUARTERS = [f"{year}Q{quarter}" for year in (2023, 2024) for quarter in (1, 2, 3, 4)]
+FIRST_DRIFTED = QUARTERS.index("2024Q3")
+POLICIES = 100_000
+BASE_FREQUENCY, BASE_COST, COST_SIGMA = 0.112, 2900.0, 0.95
+# The share of the book, and the effect on frequency.
+REGIONS = {
+    "London": (0.11, 1.38),
+    "South East": (0.17, 1.0),
+    "South West": (0.09, 0.82),
+    "East": (0.10, 0.92),
+    "Midlands": (0.17, 1.08),
+    "North West": (0.11, 1.24),
+    "North East": (0.12, 1.04),
+    "Wales": (0.05, 0.88),
+    "Scotland": (0.08, 0.8),
+}
+
+
+@dataclass(frozen=True)
+class Drift:
+    """What changes from 2024Q3 on."""
+
+    level: float = 1.0
+    young_drivers: float = 1.0
+    inflation: float = 1.0
+    fading: float = 0.0
+    """The share of their effect that mileage and no-claims discount lose."""
+    reported: tuple[float, ...] = ()
+    """The share of claims reported so far, in the last few quarters."""
+
+
+def simulate(drift: Drift, seed: int, policies: int = POLICIES) -> pl.DataFrame:
+    random = np.random.default_rng(seed)
+    shares = (1.0,) * (len(QUARTERS) - len(drift.reported)) + drift.reported
+    return pl.concat(
+        _quarter(
+            position, round(policies * 1.01**position), drift if position >= FIRST_DRIFTED else Drift(), share, random
+        )
+        for position, share in enumerate(shares)
+    )
+
+
+def _quarter(position: int, rows: int, drift: Drift, reported: float, random: np.random.Generator) -> pl.DataFrame:
+    is_novice = random.random(rows) < 0.085
+    age = np.where(is_novice, random.integers(17, 25, rows), 24 + 62 * random.beta(1.7, 2.7, rows)).astype(int)
+    group = np.clip(random.normal(np.where(age < 25, 13, 21), 8), 1, 50).astype(int)
+    discount = np.minimum(age - 17, np.minimum(random.geometric(0.11, rows) - 1, 9))
+    mileage = np.clip(np.round(random.lognormal(8.85, 0.45, rows), -3), 1000, 30_000).astype(int)
+    vehicle_age = np.minimum(random.gamma(3, 2.7, rows), 25).astype(int)
+    shares, effects = np.array(list(REGIONS.values())).T
+    region = random.choice(len(REGIONS), rows, p=shares)
+    exposure = np.round(0.25 * np.where(random.random(rows) < 0.86, 1, random.uniform(0.03, 1, rows)), 4)
+
+    usage = -0.085 * (discount - 5) + 0.5 * np.log(mileage / 7000)
+    by_age = 0.62 * np.exp(-(age - 17) / 9) + 0.012 * np.maximum(age - 68, 0)
+    champion = (
+        BASE_FREQUENCY * effects[region] * np.exp(by_age + usage + 0.012 * (group - 20) - 0.015 * (vehicle_age - 8))
+    )
+    # Powerful cars are worse in young hands than the GLM's main effects allow.
+    interaction = 0.006 * (group - 20) * np.clip((45 - age) / 12, -1, 1)
+    fading = np.exp(-drift.fading * usage)
+    truth = champion * np.exp(interaction) * fading * champion.sum() / (champion * fading).sum()
+    challenger = truth * np.exp(random.normal(0, 0.05, rows))
+    truth = truth * drift.level * np.where(age < 25, drift.young_drivers, 1)
+
+    claims = random.poisson(exposure * truth * reported * random.gamma(4, 1 / 4, rows))
+    severity = BASE_COST * np.exp(0.02 * (group - 20) - 0.03 * (vehicle_age - 8) + 0.4 * by_age)
+    each = np.repeat(np.arange(rows), claims)
+    costs = severity[each] * drift.inflation * random.lognormal(-(COST_SIGMA**2) / 2, COST_SIGMA, len(each))
+    return pl.DataFrame(
+        {
+            "quarter": pl.repeat(QUARTERS[position], rows, eager=True),
+            "exposure": exposure,
+            "claims": claims,
+            "incurred": np.round(np.bincount(each, costs, rows), 2),
+            "driver_age": age,
+            "ncd_years": discount,
+            "mileage": mileage,
+            "vehicle_group": group,
+            "vehicle_age": vehicle_age,
+            "region": pl.Series(list(REGIONS)).gather(region),
+            "business": pl.Series(["Renewal", "New business"]).gather((random.random(rows) < 0.3).astype(int)),
+            "glm_frequency": np.round(champion, 4),
+            "gbm_frequency": np.round(challenger, 4),
+            "glm_severity": np.round(severity),
+        }
+    )

@@ -1,0 +1,99 @@
+"""Fills the templates. The result still has a placeholder for each chart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from reportgen.decision.rule import lead_segment
+from reportgen.render.exhibits import Chart, Exhibits, declared, enter, name_section, with_references
+from reportgen.render.house import House
+from reportgen.render.outline import Entry, entries
+from reportgen.render.sandbox import templates_from
+from reportgen.render.tables import Table
+from reportgen.results.pack import Comment, CommitteeResults, Results
+from reportgen.results.provenance import Provenance
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    anchor: str
+    number: str
+    title: str
+    model: str | None
+    is_appendix: bool
+    body: Markup
+    comments: Sequence[Comment]
+
+
+@dataclass(frozen=True)
+class Document:
+    pages: dict[str, str]
+    """By medium: "screen" and "print"."""
+    tables: Sequence[Table]
+    charts: Sequence[Chart]
+    statuses: dict[str, str]
+
+
+def compose(results: Results, house: House, provenance: Provenance | None) -> Document:
+    exhibits = Exhibits(results.currency)
+    context = {
+        "pack": results,
+        "summaries": results.summaries(),
+        "exhibits": exhibits,
+        "logo": house.logo,
+        "regulations": house.regulations(),
+        "provenance": provenance,
+    }
+    with templates_from(house.templates) as environment:
+        first = Markup(environment.get_template("first_page.html").render(context))
+        sections = _sections(results, environment, exhibits, context)
+        printed = {comment for section in sections for comment in section.comments}
+        # Commentary on a section that the pack does not have is shown, not lost.
+        unplaced = [c for c in results.commentary if c not in printed and (c.section != "summary" or c.model)]
+        context |= {"first_page": first, "sections": sections, "unplaced": unplaced}
+        shell = environment.get_template("pack.html")
+        pages = {
+            medium: with_references(shell.render(context, medium=medium), exhibits) for medium in ("screen", "print")
+        }
+        statuses = environment.get_template("wording/terms.j2").module.statuses  # type: ignore[attr-defined]
+    return Document(pages, *declared(exhibits), statuses)
+
+
+def _sections(results: Results, environment: Environment, exhibits: Exhibits, context: dict[str, Any]) -> list[Section]:
+    sections, numbers, letters = [], count(1), count()
+    for entry in entries(results):
+        model = None if entry.model is None or isinstance(results, CommitteeResults) else results.models[entry.model]
+        is_one_of_several = model is not None and len(results.models) > 1
+        enter(exhibits, model.id if model and is_one_of_several else "")
+        own = (
+            {"m": model, "lead": lead_segment(model.segments), "summary": context["summaries"][entry.model]}
+            if model
+            else {}
+        )
+        body = environment.get_template(f"sections/{entry.name}.html").render(context | own).strip()
+        if not body:
+            continue
+        number = "" if entry.name == "summary" else _letter(next(letters)) if entry.is_appendix else str(next(numbers))
+        anchor = f"{entry.name}-{(entry.model or 0) + 1}" if is_one_of_several else entry.name
+        name_section(exhibits, entry.name, anchor, f"{'Appendix' if entry.is_appendix else 'section'}\u00a0{number}")
+        comments = [comment for comment in results.commentary if _belongs(comment, entry, results)]
+        name = model.name if model and is_one_of_several else None
+        sections.append(
+            Section(entry.name, anchor, number, entry.title, name, entry.is_appendix, Markup(body), comments)
+        )
+    return sections
+
+
+def _belongs(comment: Comment, entry: Entry, results: Results) -> bool:
+    if comment.section != entry.name or (entry.name == "summary" and comment.model is None):
+        return False
+    return entry.model is None or results.models[entry.model].id == (comment.model or results.models[0].id)
+
+
+def _letter(position: int) -> str:
+    return (_letter(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)

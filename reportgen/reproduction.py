@@ -1,0 +1,143 @@
+"""Computes a pack's figures again from its inputs, and says what differs."""
+
+import copy
+import json
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import reportgen
+from reportgen.archive.finder import Finder
+from reportgen.archive.inputs import table_input
+from reportgen.archive.manifest import RESULTS, Manifest
+from reportgen.archive.pack_folder import differences
+from reportgen.archive.snapshot import require_unused, write_snapshot
+from reportgen.book.extract.table import RawTable
+from reportgen.book.read import Book
+from reportgen.errors import InputError
+from reportgen.pipeline import compute
+from reportgen.results.provenance import Input
+from reportgen.spec import load
+from reportgen.spec.paths import paths_in, put
+
+Folder = str | os.PathLike[str]
+TOLERANCE = 1e-6
+_NOT_FROM_DATA = {"commentary", "look", "history", "overdue", "format"}
+_WORDING = {"rationale", "text", "label", "question", "limit", "meaning"}
+_DECIDE_FIGURES = ("data.", "periods.", "models.", "packs.")
+
+
+@dataclass(frozen=True)
+class _Rerun:
+    problems: list[str]
+    book: Book | None = None
+    found: Sequence[tuple[Input, Path | None]] = ()
+
+
+def reproduce(
+    pack: Folder, data: Folder | None = None, *, policies: Any = None, claims: Any = None, tolerance: float = TOLERANCE
+) -> list[str]:
+    """Each input that cannot be found and each figure that differs; none if the pack comes out again.
+
+    Inputs are sought by hash under `data`, or else beside the pack and in the current folder. A pack that was built
+    from frames needs them passed again.
+    """
+    return _rerun(Path(pack), data, policies, claims, tolerance).problems
+
+
+def keep_snapshot(pack: Path, data: Folder | None, folder: Path) -> str:
+    """Only inputs that give the pack's own figures are kept. Returns the hash of the snapshot's index."""
+    require_unused(folder)
+    if folder.resolve().is_relative_to(pack.resolve()):
+        raise InputError("A snapshot holds policy rows, so it must be kept outside the pack.")
+    rerun = _rerun(pack, data, None, None, TOLERANCE)
+    if rerun.problems or rerun.book is None:
+        raise InputError(f"No snapshot can be kept: {(rerun.problems or ['an overview reads no extract'])[0]}.")
+    tables = {extract.role: iter(extract.parts) for extract in rerun.book.extracts}
+    kept: list[tuple[Input, RawTable | Path]] = [
+        (own, next(tables[own.role]).table if own.role in tables else path) for own, path in rerun.found if path
+    ]
+    return write_snapshot(kept, folder)
+
+
+def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, tolerance: float) -> _Rerun:
+    for folder in (pack, Path(data or pack)):
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder.")
+    if altered := [f"{name}: {state}" for name, state in differences(pack).items() if state != "added"]:
+        return _Rerun(altered)
+    manifest = Manifest.read(pack)
+    if not manifest.spec:
+        return _Rerun(["the pack was rendered from results alone, so its inputs are unknown"])
+    finder = Finder([Path(data)] if data else [pack.resolve().parent, Path.cwd()])
+    frames = {"data.policies": policies, "data.claims.file": claims}
+    needed = [own for own in manifest.inputs if own.role.startswith(_DECIDE_FIGURES)]
+    found = [
+        (own, None if own.kind in ("frame", "spark") else finder.original(own) or finder.snapshot(own))
+        for own in needed
+    ]
+    if lost := [_not_found(own, finder) for own, path in found if path is None and frames.get(own.role) is None]:
+        return _Rerun(lost)
+    results, book = compute(load(_spec_with(manifest.spec, found, pack)), policies, claims)
+    passed = {
+        e.role: table_input(e.role, e.parts[0])
+        for e in (book.extracts if book else [])
+        if frames.get(e.role) is not None
+    }
+    problems = [
+        f"{own.name}: its hash differs" for own, path in found if not path and passed[own.role].sha256 != own.sha256
+    ]
+    skipped = _NOT_FROM_DATA | (set() if manifest.versions["reportgen"] == reportgen.__version__ else _WORDING)
+    stored, fresh = json.loads((pack / RESULTS).read_bytes()), results.model_dump(mode="json")
+    return _Rerun([*problems, *_compared(stored, fresh, "", skipped, tolerance)], book, found)
+
+
+def _not_found(wanted: Input, finder: Finder) -> str:
+    if wanted.kind in ("frame", "spark"):
+        return f"{wanted.name}: the pack was built from a frame, so pass it to reportgen.reproduce in Python"
+    state = "its SHA-256 hash differs" if any(path.name == wanted.name for path in finder.paths) else "not found"
+    return f"{wanted.name}: {state}. Give --data a folder that holds the original, or its snapshot"
+
+
+def _spec_with(recorded: dict[str, Any], found: Sequence[tuple[Input, Path | None]], pack: Path) -> dict[str, Any]:
+    """The recorded spec, pointed at the files that were found, and without what decides no figure."""
+    spec = copy.deepcopy(
+        {key: value for key, value in recorded.items() if key not in ("house", "ledger", "look", "commentary")}
+    )
+    for role, name in paths_in(spec).items():
+        # A pack that was missing from an overview must be missing again.
+        put(spec, role, str(pack / "missing" / role / name))
+    sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    # Cover dates come before a period in a file's name, unless the spec states the period.
+    data = recorded.get("data")
+    is_dated_by_file = data and (not data["columns"]["cover_start"] or any(own["period"] for own in data["policies"]))
+    for own, path in found:
+        if path and own.role.startswith("data."):
+            period = own.period if is_dated_by_file else None
+            sources[own.role].append({"file": str(path), "sheet": own.sheet, "period": period, "version": own.version})
+        elif path:
+            put(spec, own.role, str(path))
+    for role, files in sources.items():
+        put(spec, role, files)
+    for expected, before in zip(spec.get("packs", []), recorded.get("packs", []), strict=True):
+        expected["name"] = before["name"] or before["folder"]
+    return spec
+
+
+def _compared(stored: Any, fresh: Any, place: str, skipped: set[str], tolerance: float) -> Iterator[str]:
+    """A later release may add figures, so only those that were stored are compared."""
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        for key in (key for key in stored if key not in skipped):
+            yield from _compared(stored[key], fresh.get(key), f"{place}.{key}".lstrip("."), skipped, tolerance)
+    elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
+        for position, pair in enumerate(zip(stored, fresh, strict=True)):
+            yield from _compared(*pair, f"{place}[{position}]", skipped, tolerance)
+    elif isinstance(stored, float) and isinstance(fresh, float):
+        if not math.isclose(stored, fresh, rel_tol=tolerance, abs_tol=tolerance / 1000):
+            yield f"{place}: was {stored:.9g}, now {fresh:.9g}"
+    elif stored != fresh:
+        yield f"{place}: was {str(stored)[:80]}, now {str(fresh)[:80]}"

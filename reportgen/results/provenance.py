@@ -1,0 +1,23 @@
+"""What a pack was made from. It is kept out of results.json, so that equal books give equal results."""
+
+from reportgen.results.base import Result
+
+
+class Input(Result):
+    role: str
+    """Where the spec names it, such as `data.policies`."""
+    name: str
+    """Without its folder, which could name a user or a machine."""
+    sha256: str | None
+    """Null only for a Spark frame."""
+    kind: str = "file"
+    """`file`, `delta`, `pack`, `frame` or `spark`."""
+    size: int | None = None
+    sheet: str | None = None
+    period: str | None = None
+    version: int | None = None
+
+
+class Provenance(Result):
+    inputs: list[Input]
+    versions: dict[str, str]

@@ -1,0 +1,48 @@
+"""Every place where a spec names a file or a folder."""
+
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+from typing import Any
+
+from reportgen.spec.run import PackSpec
+
+_PLACES = (
+    "house", "ledger", "commentary.*.file", "packs.*.folder", "periods.baseline",
+    "data.policies.*.file", "data.claims.file.*.file", "data.predictions.file.*.file",
+    "models.*.development.file", "models.*.factor_tables.old", "models.*.factor_tables.new",
+    "look.logo", "look.templates", "look.stylesheet", "look.regulatory_map", "look.fonts.*",
+)  # fmt: skip
+
+
+def _matches(content: Any, pattern: list[str], role: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    if not pattern:
+        yield ".".join(role), content
+    elif pattern[0] == "*":
+        for position, item in enumerate(content):
+            yield from _matches(item, pattern[1:], (*role, str(position)))
+    elif content.get(pattern[0]) is not None:
+        yield from _matches(content[pattern[0]], pattern[1:], (*role, pattern[0]))
+
+
+def paths_in(content: dict[str, Any]) -> dict[str, str]:
+    """Each path in a dumped spec, by its role, such as `models.0.development.file`."""
+    return {role: path for place in _PLACES for role, path in _matches(content, place.split("."), ())}
+
+
+def put(content: Any, role: str, value: Any) -> None:
+    *parents, last = (int(part) if part.isdigit() else part for part in role.split("."))
+    for part in parents:
+        content = content[part]
+    content[last] = value
+
+
+def bare_name(path: str) -> str:
+    return PureWindowsPath(path).name or "."
+
+
+def for_the_record(spec: PackSpec) -> dict[str, Any]:
+    """The spec with its defaults filled in, and without folders, which could name a user or a machine."""
+    content = spec.model_dump(mode="json")
+    for role, path in paths_in(content).items():
+        put(content, role, bare_name(path))
+    return content

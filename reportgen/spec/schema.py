@@ -1,0 +1,34 @@
+"""The spec's JSON Schema, which lets an editor complete and check a spec."""
+
+import json
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from reportgen.spec.base import as_list, as_mapping
+from reportgen.spec.run import Spec
+
+
+class _AsWritten(GenerateJsonSchema):
+    """Allows the short forms that the loader does."""
+
+    def function_before_schema(self, schema: Any) -> JsonSchemaValue:
+        full, function = super().function_before_schema(schema), schema["function"]["function"]
+        if function is as_list:
+            return {"anyOf": [full, full["items"]]}
+        return (
+            {"anyOf": [full, {"type": ["string", "number"]}]} if getattr(function, "func", None) is as_mapping else full
+        )
+
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        # An editor reads 2007 as a number.
+        return super().str_schema(schema) | {"type": ["string", "number"]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def spec_schema() -> str:
+    schema = TypeAdapter(Spec).json_schema(schema_generator=_AsWritten)
+    return json.dumps({"$schema": _AsWritten.schema_dialect, "title": "reportgen run spec", **schema}, indent=1) + "\n"
