@@ -76,6 +76,12 @@ def counted(count: float, one: str, many: str | None = None) -> str:
     return f"{text} {one if text == '1' else many or one + 's'}"
 
 
+def opening(text: str) -> str:
+    """A sentence does not begin with a lone digit."""
+    words = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+    return words[int(text[0])] + text[1:] if text[:1] in tuple("0123456789") and text[1:2] == " " else text
+
+
 def listed(items: Iterable[Any], most: int = 6, joint: str = "and") -> str:
     texts = [str(item) for item in items]
     if len(texts) > most:
@@ -106,6 +112,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "money": money,
     "long_date": long_date,
     "counted": counted,
+    "opening": opening,
     "listed": listed,
     "styled": lambda value, style: STYLES[style](value),
     "sentence": lambda text: text[:1].upper() + text[1:],

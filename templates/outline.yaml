@@ -7,7 +7,7 @@ kinds:
   validation:
     [findings, scope, scorecard, history, data, fit, level, ranking, decomposition, relativities, interactions, mix,
      challenger, signoff, factors, methods, thresholds, limitations, glossary, regulation]
-  committee: [decisions, models, signoff, glossary]
+  committee: [decisions, signoff, models]
 sections:
   summary: {title: Summary, per_model: true}
   scorecard: {title: Scorecard, per_model: true}

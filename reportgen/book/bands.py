@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -82,10 +82,11 @@ def bands_of(feature: Feature, histogram: pl.DataFrame) -> Bands:
     return _number_bands(feature, histogram) if "low" in histogram else _level_bands(histogram)
 
 
-def number_label(value: float) -> str:
+def number_label(value: float, largest: float = 0) -> str:
+    """Thousands are marked only in a feature that reaches five digits, which years and short codes do not."""
     if value != round(value) or abs(value) >= 1e15:
         return f"{Decimal(f'{value:.6g}'):,f}".replace("-", "−") if 1e-6 < abs(value) < 1e15 else f"{value:.4g}"
-    return (f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}").replace("-", "−")
+    return (f"{value:,.0f}" if max(abs(value), largest) >= 10_000 else f"{value:.0f}").replace("-", "−")
 
 
 def _rounded_down(value: float, figures: int) -> float:
@@ -124,13 +125,15 @@ def _range_labels(points: tuple[float, ...], whole: bool) -> list[str]:
         return ["All values"]
     whole = whole and all(point == round(point) for point in points[1:])
 
+    label = partial(number_label, largest=abs(points[-1]))
+
     def between(low: float, high: float) -> str:
         if not whole:
-            return f"{number_label(low)} to under {number_label(high)}"
-        return number_label(low) if high - low == 1 else f"{number_label(low)} to {number_label(high - 1)}"
+            return f"{label(low)} to under {label(high)}"
+        return label(low) if high - low == 1 else f"{label(low)} to {label(high - 1)}"
 
     inner = [between(low, high) for low, high in pairwise(points[1:])]
-    return [f"Under {number_label(points[1])}", *inner, f"{number_label(points[-1])} and over"]
+    return [f"Under {label(points[1])}", *inner, f"{label(points[-1])} and over"]
 
 
 def _level_bands(histogram: pl.DataFrame) -> LevelBands:

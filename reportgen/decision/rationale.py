@@ -2,7 +2,6 @@
 
 from typing import TypeVar, get_args
 
-from reportgen.decision.rule import lead_segment
 from reportgen.results.model import Rationale
 from reportgen.results.monitoring import MonitoringResult, Recommendation
 from reportgen.results.pack import BookResults
@@ -15,7 +14,7 @@ REASONS = 3
 
 def explained(model: M, pack: BookResults) -> M:
     page = "monitoring" if isinstance(model, MonitoringResult) else "validation"
-    given, update = (model, pack, lead_segment(model.segments)), {}
+    given, update = (model, pack, model.segments.lead()), {}
     why_not = {}
     if isinstance(model, MonitoringResult):
         steps = [s.model_copy(update={"text": words("steps.text", s, *given)}) for s in model.decision.steps]

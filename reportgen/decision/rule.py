@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.results.base import Status
-from reportgen.results.checks import Check, Decomposition, Level, Ranking, Segment, Segments
+from reportgen.results.checks import Check, Decomposition, Level, Ranking, Segments
 from reportgen.results.monitoring import Cause, Decision, Recommendation, Step
 from reportgen.spec.thresholds import Thresholds
 
@@ -37,9 +37,10 @@ def decide(evidence: Evidence, limits: Thresholds) -> Decision:
 
 def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
     level, ranking, calibration, segments = vars(evidence).values()
-    gini, fit, lead = ranking.test, calibration.test, lead_segment(segments)
+    gini, fit, lead = ranking.test, calibration.test, segments.lead()
     # Where the rest of the book is off as well, the level is the larger part and is mended first.
     is_general = lead is not None and not lead.rest_is_sound and (level.is_alarm or calibration.is_alarm)
+    clearest = lead or next(iter(segments.changed), None)
     skill = "met" if fit and fit.has_no_skill else "not_met" if fit and fit.could_show_skill else None
     return [
         Step(
@@ -63,9 +64,9 @@ def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
         Step(
             key="segment",
             leads_to="INVESTIGATE",
-            figure=lead.change if lead else segments.largest_change,
+            figure=clearest.change if clearest else segments.largest_change,
             threshold=limits.segment_change,
-            p_value=lead.p_value if lead else segments.smallest_p_value,
+            p_value=clearest.p_value if clearest else segments.smallest_p_value,
             alpha=segments.alpha,
             outcome=_outcome(segments, is_explained=is_general),
         ),
@@ -96,14 +97,9 @@ def _outcome(check: Check, *, is_explained: bool = False) -> str:
     return check.status if check.status in ("thin", "untested") else "not_met"
 
 
-def lead_segment(segments: Segments) -> Segment | None:
-    """Features are correlated, so one drift shows in several. Its source is the one where it shows most clearly."""
-    return max((s for s in segments.changed if s.is_material), key=lambda s: abs(s.z), default=None)
-
-
 def _is_one_segments_doing(ranking: Ranking, segments: Segments) -> bool:
     """Extra claims among the low risks lower the Gini too. That calls for a look at them, not for a new model."""
-    lead = lead_segment(segments)
+    lead = segments.lead()
     if lead is None or ranking.test is None or lead.share > LARGEST_LOCAL_SHARE:
         return False
     effect = ranking.test.model_effect

@@ -9,7 +9,7 @@ from reportgen.demo.motor import Drift, simulate
 from reportgen.errors import InputError
 from reportgen.wording import TEMPLATES
 
-DRIFT = Drift(young_drivers=1.35, reported=(0.99, 0.96))
+DRIFT = Drift(young_drivers=1.38, reported=(0.99, 0.96))
 SEED = 1
 
 

@@ -48,12 +48,13 @@ def simulate(drift: Drift, seed: int, policies: int = POLICIES) -> pl.DataFrame:
 
 
 def _quarter(position: int, rows: int, drift: Drift, reported: float, random: np.random.Generator) -> pl.DataFrame:
-    is_novice = random.random(rows) < 0.085
+    # The book changes slowly too: fewer miles, older cars, and more young drivers and new business.
+    is_novice = random.random(rows) < 0.08 + 0.002 * position
     age = np.where(is_novice, random.integers(17, 25, rows), 24 + 62 * random.beta(1.7, 2.7, rows)).astype(int)
     group = np.clip(random.normal(np.where(age < 25, 13, 21), 8), 1, 50).astype(int)
     discount = np.minimum(age - 17, np.minimum(random.geometric(0.11, rows) - 1, 9))
-    mileage = np.clip(np.round(random.lognormal(8.85, 0.45, rows), -3), 1000, 30_000).astype(int)
-    vehicle_age = np.minimum(random.gamma(3, 2.7, rows), 25).astype(int)
+    mileage = np.clip(np.round(random.lognormal(8.9 - 0.028 * position, 0.45, rows), -3), 1000, 30_000).astype(int)
+    vehicle_age = np.minimum(random.gamma(3, 2.5 + 0.07 * position, rows), 25).astype(int)
     shares, effects = np.array(list(REGIONS.values())).T
     region = random.choice(len(REGIONS), rows, p=shares)
     exposure = np.round(0.25 * np.where(random.random(rows) < 0.86, 1, random.uniform(0.03, 1, rows)), 4)
@@ -64,9 +65,12 @@ def _quarter(position: int, rows: int, drift: Drift, reported: float, random: np
         BASE_FREQUENCY * effects[region] * np.exp(by_age + usage + 0.012 * (group - 20) - 0.015 * (vehicle_age - 8))
     )
     # Powerful cars are worse in young hands than the GLM's main effects allow.
-    interaction = 0.006 * (group - 20) * np.clip((45 - age) / 12, -1, 1)
+    interaction = 0.014 * (group - 20) * np.clip((45 - age) / 12, -1, 1)
     fading = np.exp(-drift.fading * usage)
-    truth = champion * np.exp(interaction) * fading * champion.sum() / (champion * fading).sum()
+    truth = champion * np.exp(interaction) * fading
+    # A fitted GLM is right on average for the young and for the rest.
+    for part in (age < 25, age >= 25):
+        truth[part] *= champion[part].sum() / truth[part].sum()
     challenger = truth * np.exp(random.normal(0, 0.05, rows))
     truth = truth * drift.level * np.where(age < 25, drift.young_drivers, 1)
 
@@ -86,7 +90,9 @@ def _quarter(position: int, rows: int, drift: Drift, reported: float, random: np
             "vehicle_group": group,
             "vehicle_age": vehicle_age,
             "region": pl.Series(list(REGIONS)).gather(region),
-            "business": pl.Series(["Renewal", "New business"]).gather((random.random(rows) < 0.3).astype(int)),
+            "business": pl.Series(["Renewal", "New business"]).gather(
+                (random.random(rows) < 0.26 + 0.012 * position).astype(int)
+            ),
             "glm_frequency": np.round(champion, 4),
             "gbm_frequency": np.round(challenger, 4),
             "glm_severity": np.round(severity),

@@ -1,5 +1,6 @@
 """Fills the templates. The result still has a placeholder for each chart."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -8,7 +9,6 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from reportgen.decision.rule import lead_segment
 from reportgen.render.exhibits import Chart, Exhibits, declared, enter, name_section, with_references
 from reportgen.render.house import House
 from reportgen.render.outline import Entry, entries
@@ -58,7 +58,8 @@ def compose(results: Results, house: House, provenance: Provenance | None) -> Do
         context |= {"first_page": first, "sections": sections, "unplaced": unplaced}
         shell = environment.get_template("pack.html")
         pages = {
-            medium: with_references(shell.render(context, medium=medium), exhibits) for medium in ("screen", "print")
+            medium: _tidied(with_references(shell.render(context, medium=medium), exhibits))
+            for medium in ("screen", "print")
         }
         statuses = environment.get_template("wording/terms.j2").module.statuses  # type: ignore[attr-defined]
     return Document(pages, *declared(exhibits), statuses)
@@ -70,11 +71,7 @@ def _sections(results: Results, environment: Environment, exhibits: Exhibits, co
         model = None if entry.model is None or isinstance(results, CommitteeResults) else results.models[entry.model]
         is_one_of_several = model is not None and len(results.models) > 1
         enter(exhibits, model.id if model and is_one_of_several else "")
-        own = (
-            {"m": model, "lead": lead_segment(model.segments), "summary": context["summaries"][entry.model]}
-            if model
-            else {}
-        )
+        own = {"m": model, "lead": model.segments.lead(), "summary": context["summaries"][entry.model]} if model else {}
         body = environment.get_template(f"sections/{entry.name}.html").render(context | own).strip()
         if not body:
             continue
@@ -93,6 +90,11 @@ def _belongs(comment: Comment, entry: Entry, results: Results) -> bool:
     if comment.section != entry.name or (entry.name == "summary" and comment.model is None):
         return False
     return entry.model is None or results.models[entry.model].id == (comment.model or results.models[0].id)
+
+
+def _tidied(html: str) -> str:
+    """Without the blank lines that template tags leave."""
+    return re.sub(r"\n[ \n]*\n", "\n", html).lstrip()
 
 
 def _letter(position: int) -> str:

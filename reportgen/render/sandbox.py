@@ -39,8 +39,6 @@ def _environment(own: Path | None) -> SandboxedEnvironment:
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_finalize,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= FILTERS | {"markdown": markdown}
     environment.globals["item"] = ""

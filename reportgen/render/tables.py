@@ -10,7 +10,7 @@ from markupsafe import Markup
 from reportgen.figures import ABSENT, STYLES, fixed, money, places_for
 from reportgen.results.base import Estimate
 
-_WORDS = ("text", "word", "status", "hash")
+_WORDS = ("text", "word", "marked", "status", "hash")
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,9 @@ class Table:
             style, currency = (
                 (value.style, value.currency) if isinstance(value, Styled) else (column.style, self.currency)
             )
-            return ABSENT if parts[0] is None else " to ".join(written(part, style, currency) for part in parts)
+            if parts[0] is None:
+                return "" if column.is_range or column.style == "p" else ABSENT
+            return " to ".join(written(part, style, currency) for part in parts)
 
         return [cell(value) for value in values]
 

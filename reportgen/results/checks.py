@@ -213,6 +213,10 @@ class Segments(Check):
     """The most significant change, whether or not it passed."""
     smallest_p_value: float | None = None
 
+    def lead(self) -> Segment | None:
+        """Features are correlated, so one drift shows in several. Its source is the one where it shows most clearly."""
+        return max((s for s in self.changed if s.is_material), key=lambda s: abs(s.z), default=None)
+
 
 class Difference(Estimate):
     """Champion less challenger."""

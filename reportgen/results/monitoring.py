@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reportgen.results.base import Estimate, Result, Status
-from reportgen.results.checks import Component, Level
+from reportgen.results.checks import Component, Level, OneWay
 from reportgen.results.model import ModelResult
 
 Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
@@ -79,3 +79,7 @@ class MonitoringResult(ModelResult):
     decision: Decision
     proposal: Proposal | None
     trend: list[PeriodResult]
+
+    def focus(self) -> OneWay | None:
+        lead = self.segments.lead() if self.decision.cause == "segment" else None
+        return next((factor for factor in self.factors if lead and factor.feature == lead.feature), None)

@@ -115,6 +115,7 @@ class MonitoringResults(BookResults):
                 statuses=self._statuses(model),
                 trend=model.trend,
                 deciles=[],
+                focus=model.focus(),
             )
             for model in self.models
         ]

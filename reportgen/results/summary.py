@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from reportgen.results.base import Estimate, Result, Status
-from reportgen.results.checks import Band
+from reportgen.results.checks import Band, OneWay
 from reportgen.results.history import Action, Reported
 from reportgen.results.model import Rationale, Score
 from reportgen.results.monitoring import PeriodResult, Proposal
@@ -44,6 +44,8 @@ class Summary(Result):
     overdue: list[Action]
     trend: list[PeriodResult]
     deciles: list[Band]
+    focus: OneWay | None = None
+    """The feature to look at, where one segment is the cause."""
     ae_limits: tuple[float, float]
 
 

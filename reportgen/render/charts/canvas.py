@@ -15,7 +15,7 @@ from reportgen.figures import fixed
 from reportgen.render.typefaces import Typefaces, without_controls
 from reportgen.results.base import Estimate
 
-SIZES = {"half": (238, 160), "wide": (493, 160), "small": (238, 128)}
+SIZES = {"half": (238, 180), "wide": (493, 175), "small": (238, 145)}
 LETTER_WIDTH = 4.1
 """Generous, for 8-point type."""
 LONGEST_LABEL = 22
@@ -136,7 +136,7 @@ class Canvas:
             per_row -= 1
         legend_rows = -(-len(labels) // per_row) if labels else 0
         title = textwrap.wrap(self.text(self._title), int(self.width / 4.9)) if self._title else []
-        top = 5 + LINE * (bool(self.y_title) + legend_rows + 1.2 * len(title)) + 3 * bool(labels and self.y_title)
+        top = 7 + LINE * (bool(self.y_title) + legend_rows + 1.2 * len(title)) + 3 * bool(labels and self.y_title)
         pad = 8 if title else 0
         self.height += LINE * (1.2 * len(title) + max(legend_rows - 1, 0))
         width, height = self.width + 2 * pad, self.height + 2 * pad
@@ -151,7 +151,7 @@ class Canvas:
                 (pad + x) / width, (pad + y) / height, self.text(text), color=self.colours[colour], **style
             )
 
-        write(0, self.height - top + 5, self.y_title)
+        write(0, self.height - top + 7, self.y_title)
         write(self.left + inner[0] / 2, 3, self._x_title, ha="center")
         for position, line in enumerate(title):
             write(0, self.height - 10 - 13 * position, line, "heading", size=10)

@@ -10,13 +10,13 @@ __all__ = ["ae_trend", "component_trend", "gini_trend"]
 
 
 def _periods(canvas: Canvas, trend: Sequence[PeriodResult]) -> None:
-    """The axis, with the reference underlined and immature periods hatched."""
+    """The axis, with the reference marked above and immature periods hatched."""
     canvas.categories([period.period for period in trend], skip=True)
     axes = canvas.axes
     if reference := [at for at, period in enumerate(trend) if period.is_reference]:
         span = [reference[0] - 0.45, reference[-1] + 0.45]
-        style = {"linewidth": 3, "solid_capstyle": "butt", "transform": axes.get_xaxis_transform()}
-        canvas.line(span, [0.014, 0.014], "accent", label="Reference", **style)
+        style = {"linewidth": 2.5, "solid_capstyle": "butt", "transform": axes.get_xaxis_transform()}
+        canvas.line(span, [0.99, 0.99], "accent", label="Reference", **style)
     if young := [at for at, period in enumerate(trend) if not period.is_mature]:
         hatch = {"facecolor": "none", "hatch": "////", "hatchcolor": canvas.colours["rule"], "zorder": 1.5}
         axes.axvspan(young[0] - 0.5, young[-1] + 0.6, label="Immature", **hatch)

@@ -1,0 +1,4 @@
+# Shared by every example.
+look:
+  firm: Example Insurer
+  marking: Simulated data

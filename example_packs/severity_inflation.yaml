@@ -1,0 +1,26 @@
+# Repair costs rise by 14% from 2024Q3: RECALIBRATE.
+kind: monitoring
+title: Private motor
+as_at: 2025-12-31
+currency: GBP
+house: house.yaml
+prepared_by: Pricing actuary
+data:
+  policies: work/severity_inflation.parquet
+  columns: {period: quarter, exposure: exposure, claim_count: claims, claim_amount: incurred}
+  features:
+    - {name: driver_age, label: Driver age, bands: [25, 30, 40, 50, 60, 70]}
+    - {name: ncd_years, label: No-claims years}
+    - {name: mileage, label: Annual mileage, bands: [5000, 7000, 9000, 12000]}
+    - {name: vehicle_group, label: Vehicle group, bands: [10, 15, 20, 25, 30]}
+    - {name: region, label: Region}
+    - {name: business, label: Business, rated: false}
+periods:
+  reference: {from: 2023Q1, to: 2023Q4}
+  current: 2024Q4
+models:
+  - id: damage-severity
+    name: Damage severity
+    target: severity
+    predicted: glm_severity
+    card: {owner: Claims analytics, tier: 2, next_validation: 2026-06-30}

@@ -1,0 +1,62 @@
+"""A look at every column of an extract, before anything is known about them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from reportgen.book.extract.dates import DateOrder
+from reportgen.book.extract.decoder import Decoder, Field, Kind, as_text
+from reportgen.book.extract.files import InputFile, find_files
+from reportgen.book.extract.formats import open_file
+from reportgen.book.extract.header import Wanted
+from reportgen.errors import InputError
+from reportgen.spec import PackSpec, Run
+from reportgen.spec.data import Source
+from reportgen.spec.document import Document
+
+
+@dataclass(frozen=True)
+class Glance:
+    files: list[InputFile]
+    date_order: DateOrder | None
+
+    @classmethod
+    def of(cls, pattern: str, date_order: DateOrder | None) -> "Glance":
+        run: Run[PackSpec] = Run(PackSpec.model_construct(), Path(), Document("the command"))
+        return cls(find_files([Source(file=pattern)], run), date_order)
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """The first batch, less its rows without data."""
+        first = next(open_file(self.files[0], Wanted()).batches(), pl.DataFrame())
+        plain = first.select(pl.nth(at) for at, dtype in enumerate(first.dtypes) if not dtype.is_nested())
+        rows = plain.filter(pl.any_horizontal(False, pl.all().is_not_null()))
+        if rows.is_empty():
+            raise InputError(f"{self.files[0].path.name}: there are no rows under the header. Export it again.")
+        return rows
+
+    def read(self, column: str, kind: Kind, rows: pl.DataFrame | None = None) -> pl.Series:
+        rows = self.rows if rows is None else rows
+        decoder = Decoder(self.files[0].path.name, {"own": Field(column, kind)}, "month", date_order=self.date_order)
+        return decoder.settled([rows]).decode(rows, 2)["own"]
+
+    @cached_property
+    def numbers(self) -> dict[str, pl.Series]:
+        """The columns that nearly always hold a number."""
+        candidates = [name for name, dtype in self.rows.schema.items() if dtype.is_numeric() or dtype == pl.String]
+        fields = {name: Field(name, "number") for name in candidates}
+        # A column that could be read either way still shows what it is for; the build asks which way is meant.
+        decoder = Decoder("", fields).settled([self.rows])
+        decoder = Decoder("", fields, decimal=decoder.usual_decimal or "point")
+        decoded = decoder.decode(self.rows, 2)
+        return {c.name: c.fill_nan(None) for c in decoded if c.count() and c.is_nan().sum() <= 0.02 * c.count()}
+
+    def distinct(self, column: str) -> list[str]:
+        """Over all files."""
+        # A few more names make sure of the header, and of total rows.
+        wanted = Wanted(tuple(dict.fromkeys([column, *self.rows.columns[:3]])))
+        tables = (open_file(file, wanted) for file in self.files)
+        found = {text for table in tables for batch in table.batches() for text in as_text(batch[column].unique())}
+        return sorted(found - {None})
