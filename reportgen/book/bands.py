@@ -24,7 +24,8 @@ _TABLE_SIZE = 1 << 16
 class NumberBands:
     bins: NumberBins
     labels: tuple[str, ...]
-    folds_strays: bool = True
+    reference_rows: float | None
+    """None for bands that the spec gives, which have no range to stray from."""
 
     def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
         return self.bins.assign(values.to_numpy())
@@ -100,14 +101,16 @@ def _number_bands(feature: Feature, histogram: pl.DataFrame) -> NumberBands:
     whole = bool((low == np.rint(low)).all() and (low == high).all())
     if feature.bands:
         bins = NumberBins((-np.inf, *feature.bands), np.inf)
-        return NumberBands(bins, (*_range_labels(bins.points, whole), "", "", MISSING), folds_strays=False)
+        return NumberBands(bins, (*_range_labels(bins.points, whole), "", "", MISSING), None)
     bins = NumberBins.of(low, weight, rows)
     if bins.exact and (low == high).all():
         names = (number_label(v) if n >= FEWEST_ROWS else "" for v, n in zip(bins.points, rows, strict=True))
-        return NumberBands(bins, (*names, "", "New values", MISSING))
+        return NumberBands(bins, (*names, "", "New values", MISSING), float(rows.sum()))
     points = _tidied(bins.points, low, whole)
     bins = NumberBins(points, float(high.max()))
-    return NumberBands(bins, (*_range_labels(points, whole), "Below the reference", "Above the reference", MISSING))
+    return NumberBands(
+        bins, (*_range_labels(points, whole), "Below the reference", "Above the reference", MISSING), float(rows.sum())
+    )
 
 
 def _tidied(points: tuple[float, ...], values: Any, whole: bool) -> tuple[float, ...]:

@@ -63,12 +63,14 @@ class Readout:
     def _folding(self, position: int) -> Ints:
         bands = self.layout.bands[position]
         own = np.arange(len(bands.labels))
-        if isinstance(bands, LevelBands) or not bands.folds_strays:
+        if isinstance(bands, LevelBands) or bands.reference_rows is None:
             return own
         # The model with the most rows has the fullest view of the book.
         model = max(range(len(self.layout.models)), key=lambda model: self.tables[model, "totals"]["rows"].sum())
         blocks = range(len(self.layout.slots))
-        return bands.bins.folding(np.array([self._dense(model, f"f{position}", b, own)["weight"] for b in blocks]))
+        return bands.bins.folding(
+            np.array([self._dense(model, f"f{position}", b, own)["weight"] for b in blocks]), bands.reference_rows
+        )
 
     def factors(self) -> list[Factor]:
         return [

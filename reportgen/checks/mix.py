@@ -81,7 +81,7 @@ def check_prediction(case: Case) -> PredictionStability:
     weights = np.array(
         [np.bincount(bins.assign(cells.key.astype(float)), cells.weight, bins.count) for cells in (old, new)]
     )
-    then, now = (np.bincount(bins.folding(weights), row, bins.count) for row in weights)
+    then, now = (np.bincount(bins.folding(weights, old.rows.sum()), row, bins.count) for row in weights)
     count = len(bins.points)
     labels = [*map(str, range(1, count + 1)), "Below", "New" if bins.exact else "Above", "Missing"]
     riskiest = (cells.weight[cells.key >= bins.points[-1]].sum() / cells.weight.sum() for cells in (old, new))

@@ -28,7 +28,7 @@ def check_ranking(case: Case) -> Ranking:
     sides = {"reference": reference, "current": current}
     shown = Ranking(
         status="untested",
-        reason="thin_reference",
+        reason="few_claims" if current.has_few_claims else "thin_reference",
         reference=before,
         current=current.gini,
         interval=gini_interval(current),

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 from typing import Any
 
@@ -44,4 +45,6 @@ for _module in (starting, packs, evidence, governance):
 def main() -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A build makes millions of small objects that live to its end, and the collector would walk them again and again.
+    gc.set_threshold(500_000, 10, 100)
     commands(prog_name="reportgen", windows_expand_args=False)

@@ -72,7 +72,9 @@ def _sections(results: Results, environment: Environment, exhibits: Exhibits, co
         is_one_of_several = model is not None and len(results.models) > 1
         enter(exhibits, model.id if model and is_one_of_several else "")
         own = {"m": model, "lead": model.segments.lead(), "summary": context["summaries"][entry.model]} if model else {}
-        body = environment.get_template(f"sections/{entry.name}.html").render(context | own).strip()
+        body = (
+            environment.get_template(f"sections/{entry.name}.html").render(context | own, position=entry.model).strip()
+        )
         if not body:
             continue
         number = "" if entry.name == "summary" else _letter(next(letters)) if entry.is_appendix else str(next(numbers))

@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
 from typing import Any
@@ -17,6 +18,7 @@ PANGO_MISSING = """A PDF needs the Pango library, which is not installed. `repor
   macOS:           brew install pango
   Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango` in its shell, and set
                    WEASYPRINT_DLL_DIRECTORIES=C:\\msys64\\mingw64\\bin"""
+_SQUEEZES = ("#{id} {{ font-size: 0.88em }}", "#{id} {{ font-size: 0.8em }} #{id} figure {{ display: none }}")
 _DESCRIPTIONS = {"results.json": "Every figure in this pack", "spec.json": "The run spec, with its defaults filled in"}
 
 
@@ -49,18 +51,36 @@ def write_pdf(html: str, attachments: Mapping[str, bytes], as_at: date) -> bytes
     ]
     options = {"pdf_variant": "pdf/a-3a", "pdf_tags": True, "attachments": embedded}
     try:
-        with _strictly(), _fixed_clock():
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
-            document.metadata.xmp_metadata = []
+        with _strictly(), _fixed_clock(), warnings.catch_warnings():
+            # WeasyPrint leaves its colour profile's file open.
+            warnings.simplefilter("ignore", ResourceWarning)
+            document = _laid_out(weasyprint, html, fetcher, options)
             describe = document.metadata.generate_rdf_metadata
             claim = (TEMPLATES / "pdfua.xml").read_bytes()
             # A PDF may hold only one RDF element, so the claim to PDF/UA goes inside WeasyPrint's own.
             document.metadata.generate_rdf_metadata = lambda *own: describe(*own).replace(
                 b"</rdf:RDF>", claim + b"</rdf:RDF>"
             )
-            return document.write_pdf(**options)
+            pdf: bytes = document.write_pdf(**options)
+            document.color_profiles.clear()
+            return pdf
     except FatalURLFetchingError as error:
         raise InputError(f"The firm's look asks for an outside file, but a build fetches nothing: {error}") from None
+
+
+def _laid_out(weasyprint: Any, html: str, fetcher: Any, options: dict[str, Any]) -> Any:
+    """A first page that runs over is set smaller, and the pack is laid out again."""
+    document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
+    for rule in _SQUEEZES:
+        pages = {
+            anchor: number for number, page in reversed(list(enumerate(document.pages))) for anchor in page.anchors
+        }
+        over = [name for name in pages if pages.get(f"{name}-end", pages[name]) != pages[name]]
+        if not over:
+            break
+        html = html.replace("</head>", f"<style>{''.join(rule.format(id=name) for name in over)}</style></head>", 1)
+        document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
+    return document
 
 
 class _Records(logging.Handler):

@@ -49,12 +49,14 @@ class NumberBins:
         bins[np.isnan(values)] = missing
         return bins
 
-    def folding(self, weights: Floats) -> Ints:
+    def folding(self, weights: Floats, reference_rows: float) -> Ints:
         """The bin that each bin is shown in, given weights by period and bin."""
         target = np.arange(self.count)
         below, above = len(self.points), len(self.points) + 1
         if not self.exact:
-            small = (weights <= STRAY_SHARE * weights.sum(axis=1, keepdims=True)).all(axis=0)
+            # One new row in n falls beyond a reference of n rows by chance alone.
+            stray = np.clip(FEWEST_ROWS / max(reference_rows, 1), STRAY_SHARE, 0.1)
+            small = (weights <= stray * weights.sum(axis=1, keepdims=True)).all(axis=0)
             target[below] = 0 if small[below] else below
             target[above] = below - 1 if small[above] else above
         return target

@@ -1,5 +1,6 @@
 """Actual against expected, band by band."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,10 @@ from reportgen.results.validation import Interaction, Relativities
 
 __all__ = ["heat_map", "one_way", "relativities", "reliability"]
 HEAT_REACH = 0.4
+
+
+def _short(label: str) -> str:
+    return re.sub(r" \([\d,]+ levels\)$", "", label).replace(" to under ", " to ")
 
 
 def one_way(
@@ -31,7 +36,7 @@ def one_way(
     style = {"linestyle": "-" if ordered else "none", "marker": "_", "markersize": 9, "markeredgewidth": 1.5}
     canvas.line(places, expected, "accent", label="Expected", **({} if ordered and len(bands) > 1 else style))
     canvas.bars([band.share / largest * 0.3 * (high - low) for band in bands], "bar", f"Share of {weight}", low)
-    canvas.categories([band.label for band in bands])
+    canvas.categories([_short(band.label) for band in bands])
     if x_title:
         canvas.x_title(x_title)
 
@@ -62,7 +67,7 @@ def relativities(canvas: Canvas, factor: Relativities) -> None:
     canvas.line(
         places, implied, "accent", label="Implied", linestyle="none", marker="_", markersize=9, markeredgewidth=1.5
     )
-    canvas.categories([band.band for band in factor.bands])
+    canvas.categories([_short(band.band) for band in factor.bands])
 
 
 def heat_map(canvas: Canvas, pair: Interaction) -> None:

@@ -18,7 +18,7 @@ from reportgen.results.base import Estimate
 SIZES = {"half": (238, 180), "wide": (493, 175), "small": (238, 145)}
 LETTER_WIDTH = 4.1
 """Generous, for 8-point type."""
-LONGEST_LABEL = 22
+LONGEST_LABEL = 26
 LINE = 11
 
 
@@ -77,7 +77,7 @@ class Canvas:
         texts = [self.text(label, LONGEST_LABEL) for label in labels]
         room = (self.width - self.left - self.right) / max(len(texts), 1)
         widest = LETTER_WIDTH * max(map(len, texts), default=0)
-        step = int(np.ceil((widest + 5) / room)) if skip else int(np.ceil(8.5 / room))
+        step = int(np.ceil((widest + 9) / room)) if skip else int(np.ceil(8.5 / room))
         places = list(range(len(texts) - 1, -1, -max(step, 1)))[::-1]
         slant: dict[str, Any] = {}
         if not skip and widest + 2 > room * step:
