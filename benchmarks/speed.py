@@ -1,0 +1,108 @@
+"""Times whole processes side by side, on Linux: python benchmarks/speed.py [--repeats 3] [--only build]
+
+Books, and an environment for each peer, are made under benchmarks/.work on the first run.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).parent.resolve()
+WORK = HERE / ".work"
+PEERS = {
+    "insurance-monitoring": ["insurance-monitoring==1.2.2", "pyarrow"],
+    "evidently": ["evidently==0.7.23", "pandas<3", "pyarrow"],
+}
+REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
+
+
+@dataclass(frozen=True)
+class Job:
+    command: tuple[str, ...]
+    book: str | None = None
+    peer: str | None = None
+
+    def prepare(self) -> None:
+        # In other processes, because a child starts with its parent's peak memory.
+        if self.book and not (WORK / f"{self.book}.yaml").exists():
+            subprocess.run([sys.executable, HERE / "speed_books.py", WORK, self.book], check=True)
+        if self.peer and not (WORK / self.peer).exists():
+            subprocess.run([sys.executable, "-m", "venv", WORK / self.peer], check=True)
+            subprocess.run([WORK / self.peer / "bin/pip", "install", "-q", *PEERS[self.peer]], check=True)
+
+    def measure(self) -> tuple[float, float, float]:
+        """Wall seconds, CPU seconds and peak megabytes."""
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            self.command,
+            cwd=WORK,
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"DO_NOT_TRACK": "1", "PYTHONWARNINGS": "ignore"},
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"{self.command} failed")
+        return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def assess(book: str) -> Job:
+    return Job((REPORTGEN, "assess", f"{book}.yaml"), book)
+
+
+def peer(function: str, book: str, environment: str | None) -> Job:
+    python = WORK / environment / "bin/python" if environment else sys.executable
+    return Job((str(python), str(HERE / "peers.py"), function, f"{book}.parquet"), book, environment)
+
+
+PAIRS = {
+    "`assess`, tariff / insurance-monitoring": (
+        assess("tariff"),
+        peer("insurance_monitoring", "tariff", "insurance-monitoring"),
+    ),
+    "`assess`, continuous / the same, with decomposition": (
+        assess("continuous"),
+        peer("with_decomposition", "continuous", "insurance-monitoring"),
+    ),
+    "`build` / evidently": (
+        Job((REPORTGEN, "build", "ten_features.yaml", "--out", "pack"), "ten_features"),
+        peer("evidently", "ten_features", "evidently"),
+    ),
+    "`assess`, 50M rows / one Polars pass": (assess("fifty_million"), peer("polars_pass", "fifty_million", None)),
+    "Parquet, 12.5M rows / 1.25M": (assess("tariff_x10"), assess("tariff")),
+    "CSV, 12.5M rows / 1.25M": (assess("csv_x10"), assess("csv")),
+    "With a policy id / without, 1.25M": (assess("id"), assess("tariff")),
+    "With a policy id / without, 12.5M": (assess("id_x10"), assess("tariff_x10")),
+    "With an id and a claims file / neither, 1.25M": (assess("claims"), assess("tariff")),
+    "With an id and a claims file / neither, 12.5M": (assess("claims_x10"), assess("tariff_x10")),
+    "`--help` / `import polars`": (Job((REPORTGEN, "--help")), Job((sys.executable, "-c", "import polars"))),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="*", default=[""], help="run the rows whose name holds any of these")
+    options = parser.parse_args()
+    WORK.mkdir(exist_ok=True)
+    print("| Ours / beside it | Wall, s | Ratio | CPU, s | Ratio | Peak, MB | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
+    for name, jobs in PAIRS.items():
+        if not any(part in name for part in options.only):
+            continue
+        for job in jobs:
+            job.prepare()
+        # In turns, so that a busy spell of the machine falls on both.
+        runs = [[job.measure() for job in jobs] for _ in range(options.repeats)]
+        ours, theirs = (
+            [statistics.median(figure) for figure in zip(*side, strict=True)] for side in zip(*runs, strict=True)
+        )
+        cells = (f"{a:.{p}f} / {b:.{p}f} | {a / b:.3g}" for a, b, p in zip(ours, theirs, (2, 2, 0), strict=True))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""Writes the books and specs that speed.py times: python benchmarks/speed_books.py FOLDER NAME"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import yaml
+
+QUARTERS = [f"{year}Q{quarter}" for year in (2023, 2024) for quarter in (1, 2, 3, 4)]
+REGIONS = ["London", "South East", "South West", "East", "Midlands", "North West", "North East", "Wales", "Scotland"]
+CHUNK = 1_250_000
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: int
+    quarters: int = 5
+    """The last is current and the first four are the reference."""
+    features: int = 6
+    is_continuous: bool = False
+    suffix: str = "parquet"
+    has_id: bool = False
+    has_claims_file: bool = False
+
+
+SHAPES = {
+    "tariff": Shape(1_250_000),
+    "continuous": Shape(100_000, is_continuous=True),
+    "ten_features": Shape(1_250_000, features=10),
+    "fifty_million": Shape(50_000_000, quarters=8),
+    "tariff_x10": Shape(12_500_000),
+    "csv": Shape(1_250_000, suffix="csv"),
+    "csv_x10": Shape(12_500_000, suffix="csv"),
+    "id": Shape(1_250_000, has_id=True),
+    "id_x10": Shape(12_500_000, has_id=True),
+    "claims": Shape(1_250_000, has_id=True, has_claims_file=True),
+    "claims_x10": Shape(12_500_000, has_id=True, has_claims_file=True),
+}
+
+
+def chunks(shape: Shape) -> Iterator[pl.DataFrame]:
+    random = np.random.default_rng(1)
+    for start in range(0, shape.rows, CHUNK):
+        rows = min(CHUNK, shape.rows - start)
+        number = np.arange(start, start + rows)
+        age, group, region, cover = (
+            random.integers(low, high, rows) for low, high in ((17, 85), (1, 51), (0, 9), (0, 3))
+        )
+        features = {
+            "age": age,
+            "group": group,
+            "region": pl.Series(REGIONS).gather(region),
+            "cover": pl.Series(["Comprehensive", "Fire and theft", "Third party"]).gather(cover),
+            "ncd": random.integers(0, 10, rows),
+            "fuel": pl.Series(["Petrol", "Diesel", "Electric"]).gather(random.integers(0, 3, rows)),
+        }
+        features |= {f"score{extra}": random.normal(size=rows).round(3) for extra in range(shape.features - 6)}
+        log_rate = -2.2 - 0.018 * (age - 17) + 0.02 * group - 0.1 * features["ncd"] + 0.04 * region
+        predicted = np.exp(
+            log_rate + random.normal(0, 0.1, rows) if shape.is_continuous else np.round(log_rate / 0.011) * 0.011
+        )
+        exposure = np.where(random.random(rows) < 0.7, 1, random.uniform(0.05, 1, rows)).round(4)
+        figures = {
+            "exposure": exposure,
+            "predicted": predicted.round(8),
+            "claims": random.poisson(exposure * predicted),
+        }
+        chunk = pl.DataFrame(
+            {"period": pl.Series(QUARTERS).gather(number * shape.quarters // shape.rows)} | figures | features
+        )
+        yield chunk.with_columns(id="P" + pl.Series(number).cast(pl.String).str.zfill(9)) if shape.has_id else chunk
+
+
+def write(folder: Path, name: str) -> None:
+    shape, parts = SHAPES[name], []
+    for position, chunk in enumerate(chunks(shape)):
+        parts.append(folder / f"{name}.{position}.part")
+        chunk.write_parquet(parts[-1])
+    book, file = pl.scan_parquet(parts), f"{name}.{shape.suffix}"
+    book.sink_csv(folder / file) if shape.suffix == "csv" else book.sink_parquet(folder / file)
+    columns = {"period": "period", "exposure": "exposure"} | ({"policy_id": "id"} if shape.has_id else {})
+    data = {"policies": file, "columns": columns, "features": book.collect_schema().names()[4 : 4 + shape.features]}
+    if shape.has_claims_file:
+        claims = book.filter(pl.col("claims") > 0).select(pl.col("id").repeat_by("claims").explode())
+        claims.sink_parquet(folder / f"{name}_claims.parquet")
+        data["claims"] = {"file": f"{name}_claims.parquet", "match_on": "id"}
+    else:
+        columns["claim_count"] = "claims"
+    periods = {"reference": {"from": QUARTERS[0], "to": QUARTERS[3]}, "current": QUARTERS[shape.quarters - 1]}
+    model = {"id": "frequency", "target": "frequency", "predicted": "predicted"}
+    spec = {"title": name, "as_at": "2025-12-31", "data": data, "periods": periods, "models": [model]}
+    for part in parts:
+        part.unlink()
+    (folder / f"{name}.yaml").write_text(yaml.safe_dump(spec), "utf-8")
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]), sys.argv[2])
