@@ -4,6 +4,7 @@ Books, and an environment for each peer, are made under benchmarks/.work on the 
 """
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -89,6 +90,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", default=[""], help="run the rows whose name holds any of these")
     options = parser.parse_args()
     WORK.mkdir(exist_ok=True)
+    # As pip has done for the peers. An editable install may have no bytecode.
+    compileall.compile_dir(HERE.parent / "reportgen", quiet=1)
     print("| Ours / beside it | Wall, s | Ratio | CPU, s | Ratio | Peak, MB | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
     for name, jobs in PAIRS.items():
         if not any(part in name for part in options.only):

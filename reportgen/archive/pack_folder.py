@@ -68,6 +68,6 @@ def require_replaceable(folder: Path) -> None:
         others = [n for n, state in differences(folder).items() if state != "missing" and Path(n).name not in _LITTER]
     if others:
         raise InputError(
-            f"{folder} holds files that reportgen did not write, or that have been edited ({', '.join(sorted(others)[:5])}), "
-            "so it is left alone. Move them, or name another folder."
+            f"{folder} holds files that reportgen did not write, or that have been edited "
+            f"({', '.join(sorted(others)[:5])}), so it is left alone. Move them, or name another folder."
         )

@@ -1,4 +1,4 @@
-"""Signs a pack's PDF with the firm's certificate. The signed copy sits outside the pack, whose hashes must not change."""
+"""Signs a pack's PDF with the firm's certificate. The copy sits outside the pack, whose hashes must not change."""
 
 import io
 import logging

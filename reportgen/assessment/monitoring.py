@@ -114,7 +114,7 @@ class _Periods:
     def _unjudged(self) -> tuple[Case, Evidence]:
         case = Case(self.reference, pooled_side(self.setting, "", []))
         checks = (check.model_copy(update={"reason": "no_period"}) for check in vars(gather(case)).values())
-        return case, Evidence(*checks)  # type: ignore[arg-type]
+        return case, Evidence(*checks)
 
     def _eligible_for_challenger(self) -> list[Side]:
         fitted_to, first = self.setting.model.challenger_fitted_to, self.timeline.reference.stop

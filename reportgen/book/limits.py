@@ -58,8 +58,8 @@ def refuse_large_losses(survey: Survey, plan: Plan) -> None:
             rows, missing = own.clues.at(slot)["rows"], own.without_rival[slot]
             if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
                 raise RowsRefused(
-                    f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero or negative "
-                    f"on {missing:,} of {rows:,.0f} rows. Score every row of the period, or none.",
+                    f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero or "
+                    f"negative on {missing:,} of {rows:,.0f} rows. Score every row of the period, or none.",
                     [],
                     [],
                 )

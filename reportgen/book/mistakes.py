@@ -69,7 +69,7 @@ def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:
     # Each unit needs values of its size, and claims that agree with the model once it is applied.
     suspects = {
         "days": mean > 10 and any(0.1 < ratio * DAYS_IN_YEAR / stated < 5 for ratio in ratios),
-        "months": 1.5 < mean and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
+        "months": mean > 1.5 and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
         "years": mean < 5 and any(0.5 < ratio / stated < 2 for ratio in ratios),
     }
     if mean > 30 and longest in (365, 366):

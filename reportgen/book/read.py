@@ -73,7 +73,7 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
 def _read(run: BookRun, sources: Sources, baseline: Baseline | None) -> Book:
     claims, predictions = sources.side_tables()
     partitions = sources.partitions()
-    prepare, survey = _survey(partitions, Preparer(sources.plan, claims and claims.index, predictions))
+    prepare, survey = _survey(partitions, Preparer(sources.plan, claims.index if claims else None, predictions))
     plan, spec = prepare.plan, run.spec
     refuse_large_losses(survey, plan)
     refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
@@ -101,7 +101,7 @@ def _read(run: BookRun, sources: Sources, baseline: Baseline | None) -> Book:
             readout.samples(position),
             known[position],
             judged[position],
-            baseline and baseline.sample_of(model, names),
+            baseline.sample_of(model, names) if baseline else None,
             model_rows(survey.models[position], model, plan),
         )
         for position, model in enumerate(spec.models)

@@ -34,7 +34,7 @@ NAMED_NEW_LEVELS = 3
 
 def _as(kind: type[C], sums: Sums) -> C:
     # A table leaves out the sums that would only repeat its expected.
-    return kind(**{field.name: sums.get(field.name, sums["expected"]) for field in fields(kind)})
+    return kind(**{field.name: sums[field.name if field.name in sums else "expected"] for field in fields(kind)})
 
 
 class Readout:

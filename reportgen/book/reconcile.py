@@ -55,7 +55,8 @@ def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason,
         raise RowsRefused(
             f"{unusable.height:,} of {total:,} claims are unmatched: no policy row with exposure has their keys"
             f"{' and covers their date' if 'loss_date' in table else ''}. The limit is {limit:.1%} "
-            "(data.max_set_aside). Check that both files cover the same policies and periods, and spell the keys alike.",
+            "(data.max_set_aside). Check that both files cover the same policies and periods, "
+            "and spell the keys alike.",
             unusable["place"].to_list(),
             shown,
             "data.claims.file",

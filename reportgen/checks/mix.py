@@ -23,7 +23,7 @@ def _graded(value: float, amber: float, red: float) -> Status:
 def _index(
     old: Floats, new: Floats, labels: Sequence[str], rows: tuple[float, float], limits: Thresholds
 ) -> dict[str, Any]:
-    found, filled = stability(old, new), np.flatnonzero(old + new)
+    found, filled = stability(old, new), np.flatnonzero(old + new).tolist()
     bins = [
         Bin(
             label=labels[at],
@@ -79,9 +79,9 @@ def check_prediction(case: Case) -> PredictionStability:
     if (top := case.reference.sample.top_key) is not None:
         bins = NumberBins(bins.points, top, bins.exact and top == bins.top)
     weights = np.array(
-        [np.bincount(bins.assign(cells.key.astype(float)), cells.weight, bins.count) for cells in (old, new)]
+        [np.bincount(bins.assign(cells.key.astype(float)), cells.weight, bins.count) for cells in (old, new)], float
     )
-    then, now = (np.bincount(bins.folding(weights, old.rows.sum()), row, bins.count) for row in weights)
+    then, now = (np.bincount(bins.folding(weights, old.rows.sum()), row, bins.count).astype(float) for row in weights)
     count = len(bins.points)
     labels = [*map(str, range(1, count + 1)), "Below", "New" if bins.exact else "Above", "Missing"]
     riskiest = (cells.weight[cells.key >= bins.points[-1]].sum() / cells.weight.sum() for cells in (old, new))

@@ -14,7 +14,7 @@ from reportgen.stats.level import Noise, ratio_interval
 def banded(cells: BandCells, labels: Sequence[str], noise: Noise, reference: BandCells | None = None) -> list[Band]:
     lower, upper = ratio_interval(cells, noise)
     bands = []
-    for at in np.flatnonzero(cells.rows >= FEWEST_ROWS):
+    for at in np.flatnonzero(cells.rows >= FEWEST_ROWS).tolist():
         ae, rate = Estimate(value=cells.ratio[at], lower=lower[at], upper=upper[at]), float(cells.rate[at])
         before = reference.ratio[at] if reference is not None and reference.rows[at] >= FEWEST_ROWS else None
         bands.append(

@@ -33,7 +33,7 @@ def check_factors(case: Case) -> list[Unevenness]:
 
 def check_interactions(case: Case) -> tuple[list[Interaction], int]:
     """The worst pairs of features in the holdout, and how many pairs could be tested."""
-    tested = {pair: interaction(*table, case.noise) for pair, table in case.current.sample.crossed.items()}
+    tested = {pair: interaction(table, case.noise) for pair, table in case.current.sample.crossed.items()}
     tested = {pair: found for pair, found in tested.items() if found[0] < 1}
     adjusted = dict(zip(tested, holm(np.array([found[0] for found in tested.values()])), strict=True))
     worst = []

@@ -28,7 +28,7 @@ class _Commands(click.Group):
             raise
         except OSError as error:
             say(f"Error: {error.filename or 'A file'}: {error.strerror or error}.", err=True)
-        ctx.exit(BAD_INPUT)
+        raise click.exceptions.Exit(BAD_INPUT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

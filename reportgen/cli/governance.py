@@ -18,7 +18,7 @@ LONGEST_TEXT = 2000
 def date_of(text: str | date) -> date:
     from reportgen.spec.base import read_date
 
-    return read_date(text)  # type: ignore[no-any-return]
+    return read_date(text)
 
 
 def text_of(text: str) -> str:

@@ -14,8 +14,9 @@ REASONS = 3
 
 def explained(model: M, pack: BookResults) -> M:
     page = "monitoring" if isinstance(model, MonitoringResult) else "validation"
-    given, update = (model, pack, model.segments.lead()), {}
-    why_not = {}
+    given = (model, pack, model.segments.lead())
+    update: dict[str, object] = {}
+    why_not: dict[str, str] = {}
     if isinstance(model, MonitoringResult):
         steps = [s.model_copy(update={"text": words("steps.text", s, *given)}) for s in model.decision.steps]
         update["decision"] = model.decision.model_copy(update={"steps": steps})

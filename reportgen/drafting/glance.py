@@ -1,6 +1,7 @@
 """A look at every column of an extract, before anything is known about them."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -24,7 +25,7 @@ class Glance:
 
     @classmethod
     def of(cls, pattern: str, date_order: DateOrder | None) -> "Glance":
-        run: Run[PackSpec] = Run(PackSpec.model_construct(), Path(), Document("the command"))
+        run: Run[PackSpec] = Run(PackSpec(title="Draft", as_at=date.min), Path(), Document("the command"))
         return cls(find_files([Source(file=pattern)], run), date_order)
 
     @cached_property

@@ -17,15 +17,30 @@ _PREDICTION = (
 # In order: a column goes to the first role that claims it, and a role prefers its earlier patterns.
 _ROLES: dict[str, tuple[str, ...]] = {
     "sample": (r"^(sample|split|set|partition|dataset)$",),
-    "period": (r"period|quarter|qtr", r"^(cal\w*|acc\w*|uw|underwriting|policy|exposure|report\w*)?_?(year|yr|month|mth)$", r"^(ay|uy|date|annee|jahr)$"),
+    "period": (
+        r"period|quarter|qtr",
+        r"^(cal\w*|acc\w*|uw|underwriting|policy|exposure|report\w*)?_?(year|yr|month|mth)$",
+        r"^(ay|uy|date|annee|jahr)$",
+    ),
     "cover_start": (r"start|begin|incept|effective|(^|_)from",),
     "cover_end": (r"(^|_)end|expir|(^|_)to$",),
-    "exposure": (r"expo", r"earned_?(years|days)|(vehicle|policy|car)_?years|^evy$|^ey$|on_risk|duration|^weight$|^days$"),
+    "exposure": (
+        r"expo",
+        r"earned_?(years|days)|(vehicle|policy|car)_?years|^evy$|^ey$|on_risk|duration|^weight$|^days$",
+    ),
     "premium": (r"prem",),
-    "claim_count": (r"(claim|clm)s?_?(count|cnt|n[bo]|num)|(^|_)(n|nb|no|num|number|count)_?(of_)?(claim|clm)", r"^(claims?|clms?|count)$", r"^(num|nb)"),
-    "claim_amount": (r"incurred|(claim|clm|loss)s?_?(amount|amt|cost|charge|paid|total)", r"amount|^amt|^cost$|^loss(es)?$|^paid$", r"^ind"),
+    "claim_count": (
+        r"(claim|clm)s?_?(count|cnt|n[bo]|num)|(^|_)(n|nb|no|num|number|count)_?(of_)?(claim|clm)",
+        r"^(claims?|clms?|count)$",
+        r"^(num|nb)",
+    ),
+    "claim_amount": (
+        r"incurred|(claim|clm|loss)s?_?(amount|amt|cost|charge|paid|total)",
+        r"amount|^amt|^cost$|^loss(es)?$|^paid$",
+        r"^ind",
+    ),
     "policy_id": (r"pol\w*_?(id|no|num|number|ref)$|^id_?pol|^id$|^policy$",),
-}  # fmt: skip
+}
 _NUMERIC = ("exposure", "premium", "claim_count", "claim_amount")
 MOST_FEATURES = 20
 
@@ -37,16 +52,16 @@ def spelt(name: str) -> str:
 
 def _is_prediction(name: str, glance: Glance) -> bool:
     values = glance.numbers.get(name)
-    is_whole = values is not None and (values == values.round()).all() and "score" in spelt(name)
-    return (
-        values is not None and bool(re.search(_PREDICTION, spelt(name))) and (values > 0).mean() > 0.8 and not is_whole
-    )  # type: ignore[operator]
+    if values is None or not re.search(_PREDICTION, spelt(name)):
+        return False
+    is_credit_score = "score" in spelt(name) and (values == values.round()).all()
+    return (values > 0).sum() > 0.8 * values.count() and not is_credit_score
 
 
 def _suits(role: str, name: str, glance: Glance) -> bool:
     values = glance.numbers.get(name)
     if role == "claim_count":
-        return values is not None and bool((values == values.round()).all()) and values.median() < 1000  # type: ignore[operator]
+        return values is not None and (values == values.round()).all() and (values < 1000).sum() > values.count() / 2
     if role in _NUMERIC:
         return values is not None
     if role == "sample":
@@ -108,7 +123,7 @@ def _readings(name: str, glance: Glance, columns: dict[str, str]) -> Iterator[tu
     options += [("severity", "claim_amount", False, own["claim_count"])] if "claim_count" in own else []
     for target, actual, is_total, weight in options:
         if actual in own and (expected := (values * weight).sum()) > 0 and own[actual].sum() > 0:
-            yield round(abs(math.log(own[actual].sum() / expected)), 6), target, is_total
+            yield round(abs(math.log(float(own[actual].sum()) / float(expected))), 6), target, is_total
     # With nothing to compare it with, only its size can tell.
     yield 50, "frequency" if values.median() < 5 else "burning_cost", forms[0]  # type: ignore[operator]
 

@@ -41,7 +41,7 @@ class Document:
 
 def compose(results: Results, house: House, provenance: Provenance | None) -> Document:
     exhibits = Exhibits(results.currency)
-    context = {
+    context: dict[str, Any] = {
         "pack": results,
         "summaries": results.summaries(),
         "exhibits": exhibits,

@@ -34,7 +34,8 @@ def render(
 ) -> dict[str, bytes]:
     progress.report("Filling the templates")
     document, palette, typefaces = compose(results, house, provenance), palette_of(results.look), house.typefaces
-    artist, svgs, files = Artist(palette, typefaces), [], {}
+    artist, svgs = Artist(palette, typefaces), []
+    files: dict[str, bytes] = {}
     for position, chart in enumerate(document.charts, 1):
         progress.report(f"Drawing chart {position} of {len(document.charts)}")
         svgs.append(artist.for_page(chart, position))

@@ -90,11 +90,12 @@ def unevenness(bands: BandCells, noise: Noise) -> tuple[float, float]:
     )
 
 
-def interaction(actual: Floats, expected: Floats, spread: Floats, noise: Noise) -> tuple[float, float, Floats]:
+def interaction(table: Floats, noise: Noise) -> tuple[float, float, Floats]:
     """What a two-way table shows beyond its one-way effects: a p-value, the typical gap, and each cell's A/E.
 
-    Cells with too few claims to test are NaN.
+    `table` holds the actual, the expected and the spread. Cells with too few claims to test are NaN.
     """
+    actual, expected, spread = table
     tested = divide(expected**2, noise.dispersion * spread) >= FEWEST_EFFECTIVE_CLAIMS
     actual, fitted = np.maximum(actual, 0) * tested, expected * tested
     for _ in range(30):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from reportgen.stats.cells import Floats, RateCells, divide
 from reportgen.stats.level import Noise
@@ -15,7 +14,15 @@ TEST_CELLS = 50
 
 
 def isotonic_fit(cells: RateCells) -> Floats:
-    return isotonic_regression(cells.actual / cells.weight, weights=cells.weight).x
+    """Pools adjacent violators. scipy.optimize would too, but takes longer to import than every test takes to run."""
+    blocks: list[tuple[float, float, int]] = []
+    for actual, weight in zip(cells.actual.tolist(), cells.weight.tolist(), strict=True):
+        size = 1
+        while blocks and blocks[-1][0] * weight >= actual * blocks[-1][1]:
+            last = blocks.pop()
+            actual, weight, size = actual + last[0], weight + last[1], size + last[2]
+        blocks.append((actual, weight, size))
+    return np.repeat([actual / weight for actual, weight, _ in blocks], [size for *_, size in blocks])
 
 
 def isotonic_loss(cells: RateCells, loss: Loss) -> float:

@@ -87,7 +87,8 @@ def _parse(block: str, separator: str, width: int, columns: dict[str, int], name
     except pl.exceptions.ComputeError:
         odd = next((offset for offset, line in enumerate(block.split("\n")) if line.count('"') % 2), 0)
         raise InputError(
-            f"{name}, row {row + odd}: a quotation mark is not closed. Put the whole value in quotes and double the mark."
+            f"{name}, row {row + odd}: a quotation mark is not closed. "
+            "Put the whole value in quotes and double the mark."
         ) from None
     slipped = (batch[str(width)].str.strip_chars() != "").arg_true()
     if len(slipped):

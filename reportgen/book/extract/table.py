@@ -48,7 +48,7 @@ def blank_furniture(batch: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     data = batch.select(pl.col(name) for name in names)
     if rows.is_empty():
         return data
-    keep = ~pl.int_range(pl.len(), dtype=rows.dtype).is_in(rows.implode())
+    keep = ~pl.int_range(pl.len()).is_in(rows.cast(pl.Int64).implode())
     return data.select(pl.when(keep).then(pl.col(name)).alias(name) for name in names)
 
 

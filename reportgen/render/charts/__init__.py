@@ -40,8 +40,9 @@ class Artist:
     def _style(self) -> dict[str, object]:
         colours = {"ink": ["text.color"], "rule": ["grid.color"]}
         colours["muted"] = ["axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"]
+        stored = matplotlib.rc_params_from_file(STYLES / "charts.mplstyle", use_default_template=False)
         return {
-            **matplotlib.rc_params_from_file(STYLES / "charts.mplstyle", use_default_template=False),
+            **{str(setting): value for setting, value in stored.items()},
             **{setting: self.palette[name] for name, settings in colours.items() for setting in settings},
             "font.family": [_family(path) for path in self.typefaces.files],
         }

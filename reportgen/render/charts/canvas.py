@@ -34,7 +34,7 @@ def tick_labels(ticks: Sequence[float], *, percent: bool = False) -> list[str]:
 class Canvas:
     def __init__(self, palette: dict[str, str], typefaces: Typefaces, size: str, title: str | None) -> None:
         self.colours, self._typefaces, self._title = palette, typefaces, title
-        self.width, self.height = SIZES[size]
+        self.width, self.height = map(float, SIZES[size])
         self.left, self.right, self.bottom = 30.0, 6.0, 16.0
         self.figure = Figure()
         self.axes = self.figure.add_axes((0, 0, 1, 1))

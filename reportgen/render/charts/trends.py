@@ -18,8 +18,8 @@ def _periods(canvas: Canvas, trend: Sequence[PeriodResult]) -> None:
         style = {"linewidth": 2.5, "solid_capstyle": "butt", "transform": axes.get_xaxis_transform()}
         canvas.line(span, [0.99, 0.99], "accent", label="Reference", **style)
     if young := [at for at, period in enumerate(trend) if not period.is_mature]:
-        hatch = {"facecolor": "none", "hatch": "////", "hatchcolor": canvas.colours["rule"], "zorder": 1.5}
-        axes.axvspan(young[0] - 0.5, young[-1] + 0.6, label="Immature", **hatch)
+        start, end, colour = young[0] - 0.5, young[-1] + 0.6, canvas.colours["rule"]
+        axes.axvspan(start, end, label="Immature", facecolor="none", hatch="////", hatchcolor=colour, zorder=1.5)
 
 
 def _series(canvas: Canvas, trend: Sequence[PeriodResult], points: dict[int, Estimate]) -> None:
