@@ -3,13 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from reportgen.book.extract.distinct import numbered
 from reportgen.spec.data import Feature
 from reportgen.stats.banding import QUANTILES, NumberBins
 from reportgen.stats.cells import FEWEST_ROWS, Ints, showable_starts
@@ -17,7 +18,6 @@ from reportgen.stats.cells import FEWEST_ROWS, Ints, showable_starts
 MOST_LEVELS = 40
 OWN_BAND_SHARE = 0.02
 MISSING = "Missing"
-_TABLE_SIZE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -38,37 +38,17 @@ class LevelBands:
     levels: dict[str, int]
     """The band of each level, trimmed and in lower case."""
     labels: tuple[str, ...]
-    spellings: tuple[str, ...] = ()
     unseen_share: float = 0.0
     """The share that a fresh sample of an unchanged book would have in new levels (Good-Turing)."""
 
     def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
-        # A table of hashes is three times quicker than a join, and serves every spelling that the reference had.
-        known, bands = self._by_hash
-        hashes = values.hash().to_numpy()
-        places = (hashes % _TABLE_SIZE).view(np.int64)
-        assigned, others = bands[places], np.flatnonzero(known[places] != hashes)
-        if len(others):
-            text = values.gather(others)
-            assigned[others] = own = self._by_name(text)
-            new = text.filter(own == len(self.labels) - 2).str.strip_chars()
-            unseen.update(dict(new.value_counts().iter_rows()))
-        return assigned
-
-    def _by_name(self, text: pl.Series) -> Ints:
-        distinct = text.unique()
+        distinct, positions = numbered(values)
         new, missing = len(self.labels) - 2, len(self.labels) - 1
-        bands = [missing if level is None else self.levels.get(level, new) for level in _folded(distinct)]
-        return text.replace_strict(distinct, bands, return_dtype=pl.Int64).to_numpy()
-
-    @cached_property
-    def _by_hash(self) -> tuple[Any, Ints]:
-        text = pl.Series([None, *self.spellings], dtype=pl.String)
-        hashes = text.hash().to_numpy()
-        known, bands = np.ones(_TABLE_SIZE, np.uint64), np.zeros(_TABLE_SIZE, np.int64)
-        places, first = np.unique(hashes % _TABLE_SIZE, return_index=True)
-        known[places], bands[places] = hashes[first], self._by_name(text)[first]
-        return known, bands
+        bands = np.array([missing if v is None else self.levels.get(v, new) for v in _folded(distinct)], np.int64)
+        if (is_new := bands == new).any():
+            for level, rows in zip(distinct.filter(is_new), np.bincount(positions)[is_new].tolist(), strict=True):
+                unseen[level.strip()] += rows
+        return bands[positions]
 
 
 Bands = NumberBands | LevelBands
@@ -160,7 +140,6 @@ def _level_bands(histogram: pl.DataFrame) -> LevelBands:
     return LevelBands(
         band,
         (*own["name"], *names, "New levels", MISSING),
-        tuple(spelt["key"].tail(_TABLE_SIZE // 4).reverse()),
         float(singles) / float(histogram["weight"].sum()),
     )
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.book.screen import Scored
+from reportgen.stats.cells import Floats, Ints
 
 SAMPLED_ROWS = 20_000
 
@@ -10,25 +11,21 @@ SAMPLED_ROWS = 20_000
 class Clues:
     """These only ever stop a build and reach no figure, so they need not be exact."""
 
-    NAMES = ("rows", "weight", "actual", "expected", "rates", "n", "x", "y", "xx", "xy", "yy")
+    NAMES = ("rows", "weight", "actual", "expected", "n", "x", "y", "xx", "xy", "yy")
 
     def __init__(self, slots: int) -> None:
         self.sums = {name: np.zeros(slots) for name in self.NAMES}
 
     def add(self, rows: Scored) -> None:
-        size = len(self.sums["rows"])
-        self.sums["actual"] += np.bincount(rows.slot[rows.hit], rows.actual, size)
-        for name, values in {
-            "rows": None,
-            "weight": rows.weight,
-            "expected": rows.expected,
-            "rates": rows.rate,
-        }.items():
-            self.sums[name] += np.bincount(rows.slot, values, size)
+        self._add(rows.slot[rows.hit], actual=rows.actual)
+        self._add(rows.slot, rows=1.0, weight=rows.weight, expected=rows.expected)
         some = slice(None, None, len(rows.slot) // SAMPLED_ROWS + 1)
         x, y = np.log(rows.weight[some]), np.log(rows.rate[some])
-        for name, values in {"n": None, "x": x, "y": y, "xx": x * x, "xy": x * y, "yy": y * y}.items():
-            self.sums[name] += np.bincount(rows.slot[some], values, size)
+        self._add(rows.slot[some], n=1.0, x=x, y=y, xx=x * x, xy=x * y, yy=y * y)
+
+    def _add(self, slots: Ints, **columns: Floats | float) -> None:
+        for name, values in columns.items():
+            np.add.at(self.sums[name], slots, values)
 
     def merge(self, other: "Clues") -> None:
         for name, sums in other.sums.items():

@@ -60,6 +60,12 @@ class Table:
     def add(self, name: str, cells: Ints, units: Ints | int) -> None:
         np.add.at(self.sums[name], cells, units)
 
+    def add_margin(self, joint: "Table", shape: Sequence[int], kept: set[int]) -> None:
+        """Adds `joint`, laid out as `shape`, summed over every axis but those `kept`."""
+        others = tuple(axis for axis in range(len(shape)) if axis not in kept)
+        for name, sums in self.sums.items():
+            sums += joint.sums[name].reshape(shape).sum(axis=others).ravel()
+
     def filled(self) -> pl.DataFrame:
         cells = np.flatnonzero(self.sums["rows"])
         return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})

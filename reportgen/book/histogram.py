@@ -3,10 +3,18 @@
 import numpy as np
 import polars as pl
 
+from reportgen.book.extract.distinct import numbered
+from reportgen.stats.cells import Floats, Ints
+
 _KEPT_BITS = ~np.int64((1 << 38) - 1)
 """About four significant figures of a float."""
 _UNIT = 1 << 20
 _LONGEST = 1e9
+
+
+def weights_of(exposure: Floats) -> Ints:
+    """As integers, whose sums do not depend on the order of rows."""
+    return (np.minimum(exposure, _LONGEST) * _UNIT).astype(np.int64) + 1
 
 
 class Histogram:
@@ -15,16 +23,16 @@ class Histogram:
     def __init__(self) -> None:
         self.parts: list[pl.DataFrame] = []
 
-    def add(self, values: pl.Series, exposure: pl.Series) -> None:
-        weight = (np.minimum(exposure.to_numpy(), _LONGEST) * _UNIT).astype(np.int64) + 1
-        sums = [pl.len().cast(pl.Int64).alias("rows"), pl.col("weight").sum()]
-        columns = {"key": values, "weight": weight}
+    def add(self, values: pl.Series, weight: Ints) -> None:
+        distinct, positions = numbered(values)
+        sums = np.zeros(len(distinct), np.int64)
+        np.add.at(sums, positions, weight)
+        columns = {"key": distinct, "rows": np.bincount(positions), "weight": sums}
         if values.dtype != pl.String:
-            numbers = values.to_numpy() + 0.0
+            numbers = distinct.to_numpy() + 0.0
             pooled = (numbers.view(np.int64) & _KEPT_BITS).view(np.float64)
-            columns |= {"key": np.where(numbers == np.rint(numbers), numbers, pooled), "value": numbers}
-            sums += [pl.col("value").min().alias("low"), pl.col("value").max().alias("high")]
-        self._extend([pl.DataFrame(columns).group_by("key").agg(sums)])
+            columns |= {"key": np.where(numbers == np.rint(numbers), numbers, pooled), "low": numbers, "high": numbers}
+        self._extend([pl.DataFrame(columns)])
 
     def merge(self, other: "Histogram") -> None:
         self._extend(other.parts)

@@ -11,6 +11,7 @@ from functools import partial
 from threading import Event, Lock
 from typing import IO, Protocol, TypeVar
 
+import numpy as np
 import polars as pl
 
 from reportgen.book.extract.reader import Extract, Pending
@@ -78,6 +79,9 @@ def in_threads(work: Work[T], pending: Iterable[Pending]) -> list[T]:
             stopped.set()
             raise
 
+    # glibc keeps freed memory only up to twice the largest block that it has yet freed. Without this, each batch's
+    # arrays go back to the system and are faulted in again.
+    np.empty(30 << 20, np.uint8)
     threads = min(pl.thread_pool_size(), os.cpu_count() or 1, MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         futures = [pool.submit(copy_context().run, run) for _ in range(threads)]

@@ -3,23 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from math import prod
 
 import numpy as np
 import polars as pl
 
 from reportgen.book.bands import Bands
 from reportgen.book.exact import Table
-from reportgen.book.layout import PRODUCTS, Grid, ModelLayout, crossed_features
+from reportgen.book.layout import Grid, ModelLayout, crossed_features
 from reportgen.book.prepare import Preparer
 from reportgen.book.screen import Scored, Usable, score, screen
-from reportgen.book.terms import outcome_terms
-from reportgen.spec.models import Model
+from reportgen.book.units import Units
 from reportgen.stats.cells import Floats, Ints
 
 _BASIC = ("rows", "weight", "actual", "expected")
 RATE_SUMS = (*_BASIC, "ww", "aw", "aa")
-_ON_CLAIM_ROWS = ("actual", "count", "amount", "aw", "ae", "aa")
+JOINT_CELLS = 20_000
+"""Small enough to stay in the processor's cache."""
 TableKey = tuple[int, str]
 """A model's position and the table's name."""
 
@@ -41,83 +41,13 @@ class Reduction:
     observations: dict[int, list[Floats]]
 
 
-class _Units:
-    """One model's rows in one batch, as fixed-point integers, each worked out when first needed."""
-
-    def __init__(self, rows: Scored, model: Model, scales: dict[str, float], policy: Ints | None) -> None:
-        self.rows, self.model, self.scales = rows, model, scales
-        self.policy = None if policy is None else policy[rows.take]
-        self.terms = outcome_terms(rows, model)
-        self.known: dict[str, Ints] = {}
-
-    @cached_property
-    def log_rate(self) -> Floats:
-        return np.log(self.rows.rate)
-
-    @cached_property
-    def shared(self) -> Ints:
-        """Rows whose policy has others in the period. Their products are taken after they are summed."""
-        return np.zeros(0, np.int64) if self.policy is None else np.flatnonzero(self.policy >= 0)
-
-    def is_on_claim_rows(self, name: str) -> bool:
-        return name in _ON_CLAIM_ROWS or name in self.terms
-
-    def __getitem__(self, name: str) -> Ints:
-        if name not in self.known:
-            units = (self._values(name) * self.scales[name]).astype(np.int64)
-            if name in PRODUCTS and self.policy is not None:
-                units[(self.policy[self.rows.hit] if self.is_on_claim_rows(name) else self.policy) >= 0] = 0
-            self.known[name] = units
-        return self.known[name]
-
-    def _values(self, name: str) -> Floats:
-        rows = self.rows
-        if name in PRODUCTS:
-            first, second = (getattr(rows, part) for part in PRODUCTS[name])
-            return first * (second[rows.hit] if name in ("aw", "ae") else second)
-        match name:
-            case "spread":
-                return rows.spread(self.model.power)
-            case "rival":
-                return (
-                    rows.expected
-                    if rows.rival is None
-                    else rows.weight * np.where(rows.rival > 0, rows.rival, rows.rate)
-                )
-            case "log":
-                return rows.expected * self.log_rate
-            case "log_square":
-                return rows.expected * self.log_rate**2
-        return self.terms[name] if name in self.terms else getattr(rows, name)
-
-    def deposit(self, table: Table, cells: Ints) -> None:
-        with_claims = cells[self.rows.hit]
-        for name in table.sums:
-            table.add(name, with_claims if self.is_on_claim_rows(name) else cells, 1 if name == "rows" else self[name])
-        if self.policy is None or not (products := [name for name in table.sums if name in PRODUCTS]):
-            return
-        groups, group = np.unique(self.policy[self.shared] * table.size + cells[self.shared], return_inverse=True)
-        sums = {}
-        for name in {part for product in products for part in PRODUCTS[product]}:
-            whole = np.zeros(len(groups), np.int64)
-            np.add.at(whole, group, (self._actual_by_row if name == "actual" else self[name])[self.shared])
-            sums[name] = whole / self.scales[name]
-        for name in products:
-            first, second = PRODUCTS[name]
-            table.add(name, groups % table.size, (sums[first] * sums[second] * self.scales[name]).astype(np.int64))
-
-    @cached_property
-    def _actual_by_row(self) -> Ints:
-        actual = np.zeros(len(self.rows.slot), np.int64)
-        actual[self.rows.hit] = self["actual"]
-        return actual
-
-
 @dataclass
 class _Reducer:
     prepare: Preparer
     layout: Layout
     tables: dict[TableKey, Table] = field(default_factory=dict)
+    joints: dict[tuple[int, tuple[int, ...]], Table] = field(default_factory=dict)
+    """By model and group of features. A row goes once into each, and each feature's own table is a margin."""
     observations: dict[int, list[Floats]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
@@ -125,6 +55,8 @@ class _Reducer:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
         self.block_of = np.zeros(self.plan.timeline.size, np.int64)
         self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
+        self.widths = [len(own.labels) for own in self.layout.bands]
+        self.groups = _groups(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
 
     def add(self, batch: pl.DataFrame) -> None:
         rows = screen(self.prepare(batch).rows, self.plan)[0]
@@ -132,40 +64,56 @@ class _Reducer:
         bands = [own.assign(rows.frame[alias], unseen) for own, alias, unseen in features]
         for position, model in enumerate(self.plan.spec.models):
             scored = score(rows, self.plan, position)
-            units = _Units(scored, model, self.layout.models[position].scales, rows.policy)
+            units = Units(scored, model, self.layout.models[position].scales, rows.policy)
             self._add_model(position, units, [band[scored.take] for band in bands])
             if scored.rival is not None:
                 self._add_challenger(position, units, rows.policy)
             self._observe(position, rows, scored)
 
-    def _deposit(self, key: TableKey, units: _Units, names: Sequence[str], width: int, cells: Ints | int) -> None:
+    def _table(self, key: TableKey, names: Sequence[str], width: int) -> Table:
         if key not in self.tables:
             self.tables[key] = Table(len(self.layout.slots) * width, names)
-        units.deposit(self.tables[key], (self.block_of * width)[units.rows.slot] + cells)
+        return self.tables[key]
 
-    def _add_rates(self, key: TableKey, units: _Units, grid: Grid) -> None:
+    def _deposit(self, key: TableKey, units: Units, names: Sequence[str], width: int, cells: Ints) -> None:
+        table, cells = self._table(key, names, width), (self.block_of * width)[units.rows.slot] + cells
+        units.deposit(table, cells)
+        units.deposit_policies(table, cells[units.shared])
+
+    def _add_rates(self, key: TableKey, units: Units, grid: Grid) -> None:
         self._deposit(key, units, RATE_SUMS, grid.size, grid.cells(units.log_rate))
 
-    def _add_model(self, position: int, units: _Units, bands: list[Ints]) -> None:
-        is_validation, widths = self.plan.timeline.is_sampled, [len(own.labels) for own in self.layout.bands]
+    def _add_model(self, position: int, units: Units, bands: list[Ints]) -> None:
+        is_validation, widths = self.plan.timeline.is_sampled, self.widths
         spread = ["spread"] * (units.model.power != 1)
-        sums = [*_BASIC, "ee", "ae", "aa", *spread]
         self._add_rates((position, "rates"), units, self.layout.models[position].grid)
-        self._deposit((position, "totals"), units, [*sums, "count", "amount", *units.terms], 1, 0)
+        sums = [*_BASIC, "ee", "ae", "aa", *spread]
+        totals = [*sums, "count", "amount", *units.terms]
         sums += ["rival"] * (units.rows.rival is not None) if is_validation else ["log", "log_square"]
+        blocks, shared = self.block_of[units.rows.slot], units.shared
+        for group in self.groups:
+            cells = blocks
+            for feature in group:
+                cells = cells * widths[feature] + bands[feature]
+            if (position, group) not in self.joints:
+                names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
+                self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)
+            units.deposit(self.joints[position, group], cells)
+        units.deposit_policies(self._table((position, "totals"), totals, 1), blocks[shared])
         for feature, cells in enumerate(bands):
-            self._deposit((position, f"f{feature}"), units, sums, widths[feature], cells)
+            table = self._table((position, f"f{feature}"), sums, widths[feature])
+            units.deposit_policies(table, blocks[shared] * widths[feature] + cells[shared])
         for first, second in crossed_features(len(bands)) if is_validation else ():
             names, cells = ["rows", "actual", "expected", *spread], bands[first] * widths[second] + bands[second]
             self._deposit((position, f"f{first}x{second}"), units, names, widths[first] * widths[second], cells)
 
-    def _add_challenger(self, position: int, units: _Units, policy: Ints | None) -> None:
+    def _add_challenger(self, position: int, units: Units, policy: Ints | None) -> None:
         layout, paired = self.layout.models[position], units.rows.paired()
         if paired is not units.rows:
-            units = _Units(paired, units.model, layout.scales, policy)
+            units = Units(paired, units.model, layout.scales, policy)
         if layout.partly_paired:
             self._add_rates((position, "paired_rates"), units, layout.grid)
-        rival = _Units(paired.as_rival(), units.model, layout.scales, policy)
+        rival = Units(paired.as_rival(), units.model, layout.scales, policy)
         rival.known = {name: known for name, known in units.known.items() if name in RATE_SUMS and name != "expected"}
         self._add_rates((position, "rival_rates"), rival, layout.rival_grid)
         rates, ratios = layout.rate_steps, layout.ratio_steps
@@ -180,10 +128,29 @@ class _Reducer:
         time = rows.frame["time"].cast(pl.Float64).to_numpy()[scored.take] if "time" in rows.frame else actual * 0
         self.observations[position].append(np.array([scored.weight, actual, scored.rate, time])[:, scored.slot == slot])
 
+    def finish(self) -> Reduction:
+        for (position, group), joint in self.joints.items():
+            shape = [len(self.layout.slots), *(self.widths[feature] for feature in group)]
+            if group == self.groups[0]:
+                self.tables[position, "totals"].add_margin(joint, shape, {0})
+            for axis, feature in enumerate(group, 1):
+                self.tables[position, f"f{feature}"].add_margin(joint, shape, {0, axis})
+        tables = {key: table.filled() for key, table in self.tables.items()}
+        return Reduction(tables, self.unseen, dict(self.observations))
+
+
+def _groups(widths: Sequence[int], most: int) -> list[tuple[int, ...]]:
+    """Runs of features whose bands, crossed, make at most `most` cells. With no features, one empty run."""
+    groups: list[tuple[int, ...]] = [()]
+    for feature, width in enumerate(widths):
+        if groups[-1] and prod(widths[f] for f in groups[-1]) * width > most:
+            groups.append(())
+        groups[-1] += (feature,)
+    return groups
+
 
 def reduce(prepare: Preparer, layout: Layout, batches: Iterator[pl.DataFrame]) -> Reduction:
     reducer = _Reducer(prepare, layout)
     for batch in batches:
         reducer.add(batch)
-    tables = {key: table.filled() for key, table in reducer.tables.items()}
-    return Reduction(tables, reducer.unseen, dict(reducer.observations))
+    return reducer.finish()

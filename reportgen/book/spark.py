@@ -11,7 +11,7 @@ import polars as pl
 from reportgen.book.extract.decoder import Decoder, Field
 from reportgen.book.extract.formats import stored_names
 from reportgen.book.extract.reader import Extract, Part, typed_batch, wanted_columns
-from reportgen.book.extract.table import BATCH_ROWS, RawTable
+from reportgen.book.extract.table import BATCH_ROWS, RawTable, enlarged
 from reportgen.book.keys import padded_keys
 from reportgen.book.partitions import Work, grouped
 from reportgen.book.refusal import RowsRefused
@@ -75,7 +75,8 @@ def _on_partitions(frame: Any, columns: Sequence[str], work: Callable[[Iterator[
 
         result: Any
         try:
-            result = work(_enlarged(batches, columns))
+            names = {f"c{position}": name for position, name in enumerate(columns)}
+            result = work(enlarged(pl.DataFrame(batch).rename(names) for batch in batches))
         except (InputError, RowsRefused) as error:
             # Raised here, it would reach the user inside a Java stack trace.
             result = error
@@ -86,15 +87,3 @@ def _on_partitions(frame: Any, columns: Sequence[str], work: Callable[[Iterator[
         if isinstance(result, Exception):
             raise result
     return results
-
-
-def _enlarged(batches: Iterator[Any], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """Spark's batches are small enough for the cost of each to outweigh that of its rows."""
-    held: list[pl.DataFrame] = []
-    for batch in batches:
-        held.append(pl.DataFrame(batch).rename({f"c{position}": name for position, name in enumerate(columns)}))
-        if sum(map(len, held)) >= BATCH_ROWS:
-            yield pl.concat(held, rechunk=True)
-            held = []
-    if held:
-        yield pl.concat(held, rechunk=True)

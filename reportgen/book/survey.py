@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.book.clues import Clues
 from reportgen.book.exact import whole_sums
-from reportgen.book.histogram import Histogram
+from reportgen.book.histogram import Histogram, weights_of
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
 from reportgen.book.refusal import EXAMPLES
@@ -129,9 +129,10 @@ class Survey:
         self._add_clues(prepared, rows)
         reference = plan.timeline.reference
         if plan.features and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
-            frame = rows.frame.select("exposure", *plan.features).filter(within)
+            frame = rows.frame if within.all() else rows.frame.select("exposure", *plan.features).filter(within)
+            weights = weights_of(frame["exposure"].to_numpy())
             for alias, histogram in zip(plan.features, self.histograms, strict=True):
-                histogram.add(frame[alias], frame["exposure"])
+                histogram.add(frame[alias], weights)
 
     def _add_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         every = prepared.rows

@@ -9,6 +9,7 @@ from typing import Literal
 import polars as pl
 
 from reportgen.book.extract.dates import DateOrder, is_two_way, orders_shown, read_date, without_time
+from reportgen.book.extract.distinct import numbered
 from reportgen.book.extract.numbers import Decimal, decimal_shown, is_missing, read_numbers, two_way_rows
 from reportgen.errors import InputError
 from reportgen.spec.periods import MONTHS_IN, Grain, Period
@@ -171,19 +172,16 @@ class Decoder:
         if not values.dtype.is_numeric():
             values = values.cast(pl.String)
         order = self.date_order or self.orders.get(spec.column)
-        distinct = values.unique().drop_nulls()
+        distinct, positions = numbered(values)
         texts = without_time(as_text(distinct)).fill_null("")
-        meanings = {text: read(text, order) for text in texts.unique()}
+        meanings = {text: read(text, order) for text in sorted(set(texts))}
         if order is None and (doubtful := [text for text in meanings if is_two_way(text)]):
             row = without_time(as_text(values)).is_in(doubtful).arg_true()[0]
             raise InputError(
                 f"{self._at(first_row + row, spec)}: '{values[row]}' could be day-first or month-first, and no other "
                 "date tells which. Set 'date_order: day_first' or 'date_order: month_first' under data."
             )
-        if not meanings:
-            return pl.Series([None] * len(values), dtype=pl.Int32)
-        numbers = texts.replace_strict(meanings, return_dtype=pl.Int32)
-        return values.replace_strict(distinct, numbers, default=None, return_dtype=pl.Int32)
+        return pl.Series([meanings[text] for text in texts], dtype=pl.Int32).gather(positions)
 
     def _at(self, row: int, spec: Field) -> str:
         return f"{self.source}, row {row}, column '{spec.column}'"

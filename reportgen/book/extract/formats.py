@@ -12,7 +12,7 @@ import polars as pl
 from reportgen.book.extract.delimited import open_delimited
 from reportgen.book.extract.files import InputFile
 from reportgen.book.extract.header import Wanted
-from reportgen.book.extract.table import BATCH_ROWS, RawTable, sliced
+from reportgen.book.extract.table import RawTable, enlarged, sliced
 from reportgen.errors import InputError, needs_extra
 
 
@@ -77,7 +77,7 @@ def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
     chosen = frame.select(pl.col(stored).alias(to) for to, stored in columns.items())
     if isinstance(chosen, pl.DataFrame):
         return RawTable(name, sliced(chosen))
-    return RawTable(name, lambda: iter(chosen.collect_batches(chunk_size=BATCH_ROWS)))
+    return RawTable(name, lambda: enlarged(chosen.collect_batches()))
 
 
 def _from_pandas(column: Any) -> pl.Series:

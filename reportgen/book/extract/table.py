@@ -1,6 +1,6 @@
 """One file or frame, with its columns found and its values as they were stored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -23,6 +23,18 @@ class RawTable:
 
 def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
     return lambda: frame.iter_slices(BATCH_ROWS)
+
+
+def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Joins batches so small that the cost of each would outweigh that of its rows. Others are not copied."""
+    held, rows = [], 0
+    for batch in batches:
+        held.append(batch)
+        if (rows := rows + batch.height) >= BATCH_ROWS // 3:
+            yield from pl.concat(held, rechunk=True).iter_slices(BATCH_ROWS)
+            held, rows = [], 0
+    if rows:
+        yield pl.concat(held, rechunk=True)
 
 
 def blank_furniture(batch: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
