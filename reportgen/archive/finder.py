@@ -32,16 +32,16 @@ class Finder:
         return list(dict.fromkeys(islice(self._walk(), MOST_FILES)))
 
     def original(self, wanted: Input) -> Path | None:
+        # Of several copies, the one that has kept its name is taken.
+        paths = sorted(self.paths, key=lambda path: wanted.name not in (path.name, path.parent.name))
         if wanted.kind == "pack":
-            return next((p.parent for p in self.paths if p.name == MANIFEST and file_digest(p) == wanted.sha256), None)
+            return next((p.parent for p in paths if p.name == MANIFEST and file_digest(p) == wanted.sha256), None)
         if wanted.kind == "delta":
-            tables = (path.parent for path in self.paths if path.name == "_delta_log")
+            tables = (path.parent for path in paths if path.name == "_delta_log")
             return next((table for table in tables if _is_that_table(table, wanted)), None)
         # The suffix says how a file is read, so it must be the same.
         suffix = Path(wanted.name).suffix.lower()
-        alike = (
-            p for p in self.paths if p.suffix.lower() == suffix and p.is_file() and p.stat().st_size == wanted.size
-        )
+        alike = (p for p in paths if p.suffix.lower() == suffix and p.is_file() and p.stat().st_size == wanted.size)
         return next((path for path in alike if file_digest(path) == wanted.sha256), None)
 
     def snapshot(self, wanted: Input) -> Path | None:

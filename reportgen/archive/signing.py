@@ -2,6 +2,7 @@
 
 import io
 import logging
+import warnings
 from pathlib import Path
 
 from reportgen.archive.manifest import pack_hash
@@ -11,7 +12,8 @@ from reportgen.errors import InputError, needs_extra
 
 
 def sign(pack: Path, certificate: Path, password: str, out: Path) -> None:
-    with needs_extra("sign", "Signing"):
+    # pyhanko imports ciphers that are on their way out, and that nothing here uses.
+    with needs_extra("sign", "Signing"), warnings.catch_warnings(action="ignore"):
         from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
         from pyhanko.sign import fields, signers
 

@@ -38,8 +38,8 @@ class LevelBands:
     levels: dict[str, int]
     """The band of each level, trimmed and in lower case."""
     labels: tuple[str, ...]
-    unseen_share: float = 0.0
-    """The share that a fresh sample of an unchanged book would have in new levels (Good-Turing)."""
+    seen_once: tuple[float, ...] = ()
+    """Each band's share in levels of one row, for a feature with many levels."""
 
     def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
         distinct, positions = numbered(values)
@@ -136,11 +136,9 @@ def _level_bands(histogram: pl.DataFrame) -> LevelBands:
     for position, group in enumerate(groups, own.height):
         band |= dict.fromkeys(group["level"], position)
     names = [_group_label(group, position, len(groups)) for position, group in enumerate(groups, 1)]
-    singles = levels.filter(pl.col("rows") == 1)["weight"].sum() if many else 0
+    seen_once = (group.select(pl.col("weight").filter(rows=1).sum() / pl.sum("weight")).item() for group in groups)
     return LevelBands(
-        band,
-        (*own["name"], *names, "New levels", MISSING),
-        float(singles) / float(histogram["weight"].sum()),
+        band, (*own["name"], *names, "New levels", MISSING), (*[0.0] * own.height, *seen_once, 0.0, 0.0) if many else ()
     )
 
 

@@ -147,4 +147,4 @@ def _factor(feature: Feature, bands: Bands, unseen: Counter[str]) -> Factor:
     if common and len(unseen) <= NAMED_NEW_LEVELS * 3:
         named = common[:NAMED_NEW_LEVELS]
         labels[-2] = f"New: {', '.join(named)}{' and others' if len(unseen) > len(named) else ''}"
-    return Factor(feature.name, name, feature.rated, tuple(labels), 0, bands.unseen_share)
+    return Factor(feature.name, name, feature.rated, tuple(labels), 0, bands.seen_once)

@@ -11,7 +11,7 @@ from reportgen.results.checks import Bin, Curve, FeatureStability, PredictionSta
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.banding import NumberBins
 from reportgen.stats.cells import FEWEST_ROWS, GRID_STEP, Cells, Floats, RateCells
-from reportgen.stats.stability import chance_level, stability
+from reportgen.stats.stability import allowing_for_new_levels, chance_level, stability
 
 DISTRIBUTION_BINS = 28
 
@@ -61,9 +61,7 @@ def check_features(case: Case) -> list[FeatureStability]:
     for factor, then, now in tables:
         figures: dict[str, Any] = {"status": "untested", "reason": "no_rows"}
         if then.weight.sum() and now.weight.sum():
-            old = then.weight.copy()
-            # A large feature meets some new levels by chance alone.
-            old[-2] += min(factor.unseen_share, now.weight[-2] / now.weight.sum()) * old.sum()
+            old = allowing_for_new_levels(then.weight, now.weight, factor.seen_once)
             figures = _index(old, now.weight, factor.bands, _effective_rows(case), case.limits)
             if not (then.rows[:-1].any() or now.rows[:-1].any()):
                 figures |= {"status": "untested", "reason": "no_values"}

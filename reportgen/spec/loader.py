@@ -71,5 +71,5 @@ def _read_house(file: str, folder: Path) -> dict[str, Any]:
 
 def _merged(under: Any, over: Any) -> Any:
     if not (isinstance(under, dict) and isinstance(over, dict)):
-        return over
+        return under if over is None else over
     return under | {key: _merged(under.get(key), value) for key, value in over.items()}

@@ -113,5 +113,5 @@ class Factor:
     bands: tuple[str, ...]
     ordered: int
     """The first this many bands are in order, so that neighbours may form one segment."""
-    unseen_share: float = 0.0
-    """The share of weight that chance alone would put in new levels, which are the last band but one."""
+    seen_once: tuple[float, ...] = ()
+    """Each band's share in levels that the reference had once. New levels are the last band but one."""

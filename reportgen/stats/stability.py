@@ -1,11 +1,12 @@
 """The population stability index."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtri
 
-from reportgen.stats.cells import Floats
+from reportgen.stats.cells import Floats, divide
 
 EMPTY_SHARE = 1e-4
 
@@ -31,6 +32,22 @@ def stability(reference_weight: Floats, current_weight: Floats) -> Stability:
     contributions = np.zeros(len(old))
     contributions[filled] = (new - old)[filled] * np.log(new[filled] / old[filled])
     return Stability(reference, current, contributions, bool(((reference > 0) != (current > 0)).any()))
+
+
+def allowing_for_new_levels(reference: Floats, current: Floats, seen_once: Sequence[float]) -> Floats:
+    """The reference's weights, with as much moved to the last band but one as chance alone would put there.
+
+    A fresh sample of an unchanged book has about as much in new levels as the reference had in levels seen once
+    (Good-Turing).
+    """
+    if not any(seen_once):
+        return reference
+    rare = reference * np.array(seen_once)
+    lacking = min(rare.sum(), current[-2] / current.sum() * reference.sum()) - reference[-2]
+    moved = rare * divide(max(lacking, 0), rare.sum())
+    allowed = reference - moved
+    allowed[-2] += moved.sum()
+    return allowed
 
 
 def chance_level(bins: int, reference_rows: float, current_rows: float) -> float:
