@@ -1,0 +1,102 @@
+"""What must not change a figure."""
+
+import numpy as np
+import polars as pl
+import pytest
+from pytest import approx
+
+from reportgen.book import partitions
+from reportgen.book.extract import table
+from reportgen.book.extract.distinct import numbered
+from tests.books import AMOUNTS, assessed, book, judged, merged
+
+MODELS = [
+    {"id": "frequency", "target": "frequency", "predicted": "predicted", "challenger": "rival"},
+    {"id": "severity", "target": "severity", "predicted": "severity", "extra_losses": ["pinball"]},
+]
+WITH_ID = {"columns": {"policy_id": "policy"}}
+
+
+def full_book(seed):
+    noise = np.random.default_rng(seed).lognormal(0, 0.2, 3000)
+    return book(1500, seed=seed).with_columns(rival=pl.col("predicted") * noise, age=pl.col("age") + noise)
+
+
+def headline(model):
+    parts = model.decomposition
+    return [model.ae.ratio, model.gini.current, model.psi.value, parts.mcb, parts.dsc, *(c.value for c in model.csi)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("data", [AMOUNTS, merged(AMOUNTS, WITH_ID), merged(AMOUNTS, {"columns": {"time": "age"}})])
+def test_row_order_changes_no_byte(seed, data):
+    frame = full_book(seed).with_columns(pl.col("policy").str.slice(0, 6))
+    shuffled = frame.sample(fraction=1, shuffle=True, seed=seed)
+    first, second = (assessed(rows, data=data, models=MODELS).to_json() for rows in (frame, shuffled))
+    assert first == second
+
+
+@pytest.mark.parametrize("data", [AMOUNTS, merged(AMOUNTS, WITH_ID)])
+def test_small_batches_and_a_spill_to_disk_change_no_byte(data, monkeypatch):
+    frame = full_book(1).with_columns(pl.col("policy").str.slice(-3))
+    whole = assessed(frame, data=data, models=MODELS).to_json()
+    for module in (table, partitions):
+        monkeypatch.setattr(module, "BATCH_ROWS", 400)
+    monkeypatch.setattr(partitions, "ROWS_IN_MEMORY", 700)
+    assert assessed(frame, data=data, models=MODELS).to_json() == whole
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_splitting_a_policys_row_changes_no_figure_or_test(seed):
+    frame = book(seed=seed)
+    pieces = pl.concat(
+        [frame.with_columns(pl.col("exposure") * 0.25), frame.with_columns(pl.col("exposure") * 0.75, claims=0)],
+        how="vertical_relaxed",
+    )
+    whole, split = judged(frame, data=WITH_ID), judged(pieces, data=WITH_ID)
+    assert headline(split) == approx(headline(whole))
+    assert [split.ae.p_value, split.ae.dispersion, split.decomposition.test.mcb.p_value] == approx(
+        [whole.ae.p_value, whole.ae.dispersion, whole.decomposition.test.mcb.p_value]
+    )
+
+
+@pytest.mark.parametrize("factor", [0.8, 1.7])
+def test_scaling_predictions_moves_the_level_alone(factor):
+    frame = book()
+    plain, scaled = judged(frame), judged(frame.with_columns(pl.col("predicted") * factor))
+    assert scaled.ae.ratio == approx(plain.ae.ratio / factor)
+    assert scaled.gini.current == approx(plain.gini.current)
+    assert scaled.decomposition.dsc == approx(plain.decomposition.dsc)
+
+
+@pytest.mark.parametrize("factor", [0.001, 1e6])
+def test_the_unit_of_money_changes_no_test(factor):
+    model, frame = {"target": "severity", "predicted": "severity"}, book()
+    plain = judged(frame, model, data=AMOUNTS)
+    scaled = judged(frame.with_columns(pl.col("amount", "severity") * factor), model, data=AMOUNTS)
+    assert [*headline(scaled), scaled.ae.p_value] == approx([*headline(plain), plain.ae.p_value])
+
+
+def test_totals_and_days_read_as_rates_and_years_do():
+    frame = book()
+    other = frame.with_columns(pl.col("predicted") * pl.col("exposure"), pl.col("exposure") * 365.25)
+    assert headline(judged(other, {"predicted_is": "total"}, data={"exposure_unit": "days"})) == approx(
+        headline(judged(frame))
+    )
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pl.Series([f"v{n % 50_000}" for n in range(120_000)] + [None]),
+        pl.Series([3.0, None, -2.0, 3.0, 7.0]),
+        pl.Series([0.5, float("inf"), 1e300, 0.5]),
+        pl.Series(["same"] * 5),
+        pl.Series([None, None], dtype=pl.Float64),
+        pl.Series([], dtype=pl.String),
+    ],
+)
+def test_numbering_distinct_values_loses_none(values):
+    distinct, positions = numbered(values)
+    assert len(distinct) == values.n_unique()
+    assert distinct.gather(positions).to_list() == values.to_list()

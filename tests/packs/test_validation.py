@@ -1,0 +1,120 @@
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from pytest import approx
+
+import reportgen
+from tests.books import book, in_period, judged, validation_spec
+from tests.pages import html_text, pdf_pages
+
+ROWS = 30_000
+PREDICTED = pl.col("predicted")
+SOUND = {"outcome": "satisfactory", "reason": "Reviewed."}
+JUDGED = dict.fromkeys(("conceptual_soundness", "implementation", "documentation"), SOUND)
+CARD = {"card": {"purpose": "Pricing", "owner": "Motor pricing", "method": "GLM", "tier": 1}}
+
+
+def validated(frame, model=CARD, **own):
+    review = {"validator": "Validation team", "independence": "Reports to the CRO.", "models": {"motor": JUDGED | own}}
+    return reportgen.assess(validation_spec(model, review=review), frame).models[0]
+
+
+def keys(model):
+    return [finding.key for finding in model.findings]
+
+
+def test_a_sound_model_that_people_have_reviewed_is_approved_for_a_year():
+    model = validated(book(ROWS))
+    assert (model.opinion, keys(model), model.expires) == ("APPROVE", [], date(2025, 12, 31))
+
+
+def test_what_only_a_person_can_judge_never_passes_by_default():
+    (model,) = reportgen.assess(validation_spec(), book(ROWS)).models
+    assert (model.opinion, keys(model)) == ("APPROVE_WITH_CONDITIONS", ["not-provided", "model-card"])
+
+
+def test_overfitting():
+    model = validated(book(ROWS, truth=in_period("2023", (0.21 / PREDICTED) ** 0.3)))
+    assert "overfitting" in keys(model)
+    assert model.fit.train.lift > model.fit.holdout.lift
+
+
+def test_a_factor_left_out_shows_in_its_relativities():
+    model = validated(book(ROWS, truth=PREDICTED * pl.when(use="U3").then(1.5).otherwise(1) / 1.0625))
+    assert keys(model) == ["factor-use"]
+    missed = model.relativities[2].bands[3]
+    assert (missed.implied, missed.observed.value, missed.agrees) == (
+        approx(1, abs=0.03),
+        approx(1.41, abs=0.12),
+        False,
+    )
+
+
+def test_an_interaction_is_found_among_all_pairs():
+    crossed = (pl.col("age") < 40) == pl.col("region").is_in(["East", "North"])
+    model = validated(book(ROWS, truth=PREDICTED * pl.when(crossed).then(1.25).otherwise(0.75)))
+    assert (model.interactions[0].labels, model.interactions_tested) == (("age", "region"), 3)
+    assert [pair.is_significant for pair in model.interactions] == [True, False]
+
+
+def test_dislocation_by_hand():
+    frame = book().with_columns(old=PREDICTED / pl.when(region="North").then(1.2).otherwise(1))
+    holdout = frame.filter(period="2023")
+    share = holdout.filter(region="North")["exposure"].sum() / holdout["exposure"].sum()
+    found = validated(frame, {"challenger": "old"}).dislocation
+    assert {move.label: move.share for move in found.moves} == approx(
+        {"Within 2.5%": 1 - share, "Up 10% to 25%": share}
+    )
+    assert (found.movers[0].label, found.movers[0].change) == ("region: North", approx(0.2))
+
+
+def test_old_and_new_factor_tables(tmp_path):
+    (tmp_path / "old.csv").write_text("factor,level,relativity\nRegion,North,1.25\nRegion,West,0.9\n")
+    (tmp_path / "new.csv").write_text("Factor;Level;Relativity\nRegion;north;1,5\n")
+    model = validated(book(), {"factor_tables": {"old": tmp_path / "old.csv", "new": tmp_path / "new.csv"}})
+    assert [(row.old, row.new, row.change) for row in model.factor_changes] == [
+        (1.25, 1.5, approx(0.2)),
+        (0.9, None, None),
+    ]
+
+
+def test_the_validator_may_differ_from_the_proposal_only_with_a_reason():
+    frame, opinion = book(ROWS, truth=PREDICTED * 1.3), {"outcome": "approve", "date": "2024-11-30"}
+    with pytest.raises(reportgen.InputError, match="Give the opinion a 'reason'"):
+        validated(frame, opinion=opinion)
+    model = validated(frame, opinion=opinion | {"reason": "Rebased."}, responses={"level": {"text": "Done."}})
+    assert (model.proposed_opinion, model.opinion, model.expires) == ("REJECT", "APPROVE", date(2025, 11, 30))
+    assert model.findings[0].response.text == "Done."
+
+
+def test_an_immature_holdout_is_refused():
+    with pytest.raises(reportgen.InputError, match="not mature"):
+        reportgen.assess(validation_spec(as_at="2024-06-30"), book())
+
+
+@pytest.fixture(scope="module")
+def three_years():
+    frame = book(ROWS, ("2021", "2022", "2023"), truth=in_period("2023", 1.15))
+    return frame.with_columns(PREDICTED * np.random.default_rng(1).lognormal(0, 0.02, frame.height))
+
+
+@pytest.fixture(scope="module")
+def pack(three_years, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("validation") / "pack"
+    reportgen.build(validation_spec(samples={"train": "2021", "holdout": "2022"}), folder, three_years)
+    return folder
+
+
+def test_the_report_says_what_was_not_provided(pack):
+    assert "Approve with conditions" in pdf_pages(pack)[0]
+    assert html_text(pack).count("Not provided") >= 8
+
+
+def test_the_baseline_stands_in_for_the_reference_rows(pack, three_years):
+    direct = judged(three_years)
+    stored = judged(three_years.filter(period="2023"), periods={"reference": None, "baseline": pack / "baseline.json"})
+    assert (stored.recommendation, stored.ae.ratio) == ("RECALIBRATE", approx(direct.ae.ratio))
+    assert [stored.gini.reference, stored.psi.value] == approx([direct.gini.reference, direct.psi.value], abs=1e-3)
+    assert stored.csi[1].value == approx(direct.csi[1].value)

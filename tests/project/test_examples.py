@@ -1,0 +1,28 @@
+import runpy
+import shutil
+
+import reportgen
+from tests.books import ROOT
+from tests.pages import pdf_pages
+
+VERDICTS = {
+    "stable": ["NO_ACTION"],
+    "legal_reform": ["RECALIBRATE"],
+    "severity_inflation": ["RECALIBRATE"],
+    "young_drivers": ["INVESTIGATE"],
+    "lost_ranking": ["REFIT"],
+    "validation": ["APPROVE_WITH_CONDITIONS"],
+}
+
+
+def test_each_example_shows_what_it_is_there_to_show(tmp_path):
+    folder = shutil.copytree(ROOT / "example_packs", tmp_path / "examples", ignore=shutil.ignore_patterns("work"))
+    runpy.run_path(str(folder / "make.py"), run_name="__main__")
+    results = {name: reportgen.load_results(folder / "work" / name) for name in (*VERDICTS, "committee")}
+    assert {name: [own.verdict for own in results[name].summaries()] for name in VERDICTS} == VERDICTS
+    young = results["young_drivers"].models[0]
+    assert (young.ae.status, young.segments.lead().bands) == ("green", "Under 25")
+    assert results["lost_ranking"].models[0].challenger.verdict == "adopt"
+    assert [row.state for row in results["committee"].models] == ["missing"] + ["verified"] * 6
+    assert len(pdf_pages(folder / "work/stable")) <= 12
+    assert sum(path.stat().st_size for path in folder.glob("*.*")) < 10_000_000

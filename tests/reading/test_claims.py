@@ -1,0 +1,111 @@
+"""Claims in a file of their own."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from tests.books import AMOUNTS, assessed, book, merged, refusal, rounded, set_aside
+
+BOOK = book(1000).with_columns(amount=pl.col("claims") * 1000.0)
+POLICIES = BOOK.drop("claims", "amount")
+CLAIMS = (
+    BOOK.filter(pl.col("claims") > 0)
+    .select("policy", "period", number=pl.int_ranges("claims"))
+    .explode("number")
+    .with_row_index("claim")
+    .with_columns(cost=1000.0, peril=pl.lit("Damage"), loss=pl.col("period") + "-06-15")
+)
+RENEWING = pl.col("policy").str.slice(-3)
+"""Makes the same policies appear in both years."""
+
+
+def data(**claims):
+    return {"columns": {"claim_count": None}, "claims": {"match_on": "policy", "amount": "cost"} | claims}
+
+
+def figures(results):
+    return rounded(results.models[0])
+
+
+@pytest.fixture(scope="module")
+def joined():
+    return figures(assessed(BOOK, data=AMOUNTS))
+
+
+def test_matching_on_keys(joined):
+    results = assessed(POLICIES, claims=CLAIMS, data=data())
+    assert figures(results) == joined
+    assert results.reconciliation.claims_file.matched == CLAIMS.height
+
+
+def test_keys_named_and_spelt_differently(joined, tmp_path):
+    CLAIMS.rename({"policy": "ref"}).with_columns(pl.col("ref").cast(int)).write_csv(tmp_path / "claims.csv")
+    assert figures(assessed(POLICIES, data=data(file=tmp_path / "claims.csv", named={"policy": "ref"}))) == joined
+
+
+def test_a_match_that_would_multiply_is_refused_until_a_period_or_a_date_settles_it(joined):
+    policies, claims = POLICIES.with_columns(RENEWING), CLAIMS.with_columns(RENEWING)
+    assert "would multiply" in refusal(policies, claims=claims, data=data())
+    for settled in (data(match_on=["policy", "period"]), data(loss_date="loss", claim_id="claim")):
+        assert figures(assessed(policies, claims=claims, data=settled)) == joined
+
+
+def test_transactions_make_one_claim_which_is_capped_whole(joined):
+    payments = pl.concat(CLAIMS.with_columns(cost=cost) for cost in (700.0, 500.0, -200.0))
+    assert figures(assessed(POLICIES, claims=payments, data=data(claim_id="claim"))) == joined
+    model = {"target": "severity", "predicted": "severity", "large_loss_cap": 800}
+    capped = assessed(POLICIES, model, claims=payments, data=data(claim_id="claim")).models[0]
+    assert capped.ae.actual == 800 * CLAIMS.filter(period="2023").height
+
+
+def test_other_perils_are_left_out_and_counted(joined):
+    claims = pl.concat([CLAIMS, CLAIMS.head(40).with_columns(peril=pl.lit("Glass"))])
+    results = assessed(POLICIES, claims=claims, data=data(peril={"column": "peril", "keep": "damage"}))
+    assert figures(results) == joined
+    assert set_aside(results)["other_perils"].claim_count == 40
+    assert "Did you mean 'Damage'" in refusal(
+        POLICIES, claims=claims, data=data(peril={"column": "peril", "keep": "Damge"})
+    )
+
+
+def test_a_few_unmatched_claims_are_shown_and_many_stop_the_build():
+    def with_strays(count):
+        return pl.concat([CLAIMS, CLAIMS.head(count).with_columns(policy="X" + pl.col("policy"))])
+
+    results = assessed(POLICIES, claims=with_strays(2), data=data())
+    line = set_aside(results)["unmatched_claims"]
+    assert (line.claim_count, line.claim_amount, results.reconciliation.status) == (2, 2000, "amber")
+    assert f"row {CLAIMS.height + 1}" in refusal(POLICIES, claims=with_strays(60), data=data())
+
+
+def test_a_claims_file_appended_twice_is_refused():
+    assert "appended twice" in refusal(POLICIES, claims=pl.concat([CLAIMS, CLAIMS]), data=data())
+
+
+def test_cover_is_split_over_periods_and_each_claim_goes_by_its_date():
+    policies = pl.DataFrame(
+        {
+            "policy": ["A", "B", "C"],
+            "start": [date(2022, 7, 1), date(2022, 1, 1), date(2023, 12, 1)],
+            "end": [date(2023, 6, 30), date(2022, 12, 31), date(2024, 11, 30)],
+            "predicted": 0.5,
+        }
+    )
+    days = [date(2022, 12, 31), date(2023, 1, 1), date(2023, 6, 30), date(2024, 2, 1)]
+    claims = pl.DataFrame({"policy": ["A", "A", "A", "C"], "loss": days, "cost": [1.0, 10, 100, 1000]})
+    columns = {"period": None, "exposure": None, "cover_start": "start", "cover_end": "end"}
+    results = assessed(
+        policies, claims=claims, data=merged(data(loss_date="loss"), {"columns": columns, "features": []})
+    )
+    assert [(p.exposure, p.claim_count, p.claim_amount) for p in results.reconciliation.periods] == [
+        (round((184 + 365) / 365.25, 4), 1, 1),
+        (round((181 + 31) / 365.25, 4), 2, 110),
+    ]
+    assert set_aside(results)["later"].claim_amount == 1000
+
+
+def test_a_reversed_and_reissued_policy_holds_its_claim_once(joined):
+    claimed = POLICIES.filter(pl.col("policy").is_in(CLAIMS["policy"].implode())).head(30)
+    policies = pl.concat([POLICIES, claimed.with_columns(-pl.col("exposure")), claimed])
+    assert figures(assessed(policies, claims=CLAIMS, data=data())) == joined

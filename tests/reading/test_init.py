@@ -1,0 +1,58 @@
+"""A drafted spec runs as it is."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import reportgen
+from tests.books import book, judged
+
+BOOK = book(1500, ("2021", "2022", "2023")).drop("severity")
+NAMES = {
+    "policy": "Policy No",
+    "period": "Accident Year",
+    "exposure": "Earned Exposure",
+    "claims": "Claim Count",
+    "amount": "Incurred",
+    "predicted": "GLM Freq",
+}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        BOOK,
+        BOOK.rename(NAMES),
+        BOOK.with_columns(pl.col("predicted") * pl.col("exposure")),
+        BOOK.with_columns(pl.col("exposure") * 365.25).rename({"exposure": "exposure_days"}),
+    ],
+    ids=["plain", "headings", "totals", "days"],
+)
+def test_the_draft_gives_the_figures_of_a_spec_written_by_hand(run, frame):
+    frame.write_csv("book.csv", separator=";")
+    run("init book.csv --out spec.yaml")
+    assert "guess" in Path("spec.yaml").read_text("utf-8")
+    (model,) = reportgen.assess("spec.yaml", as_at="2024-12-31").models
+    assert model.ae.ratio == pytest.approx(judged(BOOK).ae.ratio)
+    assert [factor.feature for factor in model.factors] == ["age", "region", "use"]
+
+
+def test_a_claims_file_is_matched_on_the_columns_that_both_have(run):
+    BOOK.drop("claims", "amount").write_csv("book.csv")
+    BOOK.filter(pl.col("claims") > 0).select("policy", "amount").write_csv("claims.csv")
+    run("init book.csv --claims claims.csv --out spec.yaml")
+    assert reportgen.assess("spec.yaml").reconciliation.claims_file.matched == (BOOK["claims"] > 0).sum()
+
+
+def test_a_sample_column_drafts_a_validation(run):
+    BOOK.with_columns(sample=pl.Series(["train", "train", "test"] * 1500)).drop("period").write_parquet("book.parquet")
+    Path("spec.yaml").write_text(run("init book.parquet"), "utf-8")
+    assert reportgen.assess("spec.yaml").kind == "validation"
+
+
+def test_an_existing_spec_is_left_alone(run):
+    BOOK.write_parquet("book.parquet")
+    Path("spec.yaml").write_text("mine")
+    assert "left alone" in run("init book.parquet --out spec.yaml", 2)
+    assert Path("spec.yaml").read_text() == "mine"

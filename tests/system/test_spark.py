@@ -1,0 +1,35 @@
+"""A real local Spark gives the bytes that one machine does."""
+
+import sys
+
+import polars as pl
+import pytest
+
+import reportgen
+from tests.books import AMOUNTS, BRIEF, assessed, book, merged, refusal, spec
+
+sql = pytest.importorskip("pyspark.sql")
+# pyspark leaves its sockets for the collector to close.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore:::pyspark.*")
+
+
+def test_spark(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    settings = {"spark.ui.enabled": "false", "spark.sql.shuffle.partitions": "3"}
+    with sql.SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+
+        def spread(frame):
+            return session.createDataFrame(frame.to_arrow()).repartition(3)
+
+        frame = book().with_columns(pl.col("policy").str.slice(-3), rival=pl.col("predicted").sqrt() / 2)
+        model, data = {"challenger": "rival"}, merged(AMOUNTS, {"columns": {"policy_id": "policy"}})
+        results = reportgen.build(spec(model, data=data, look=BRIEF), tmp_path / "pack", spread(frame))
+        assert results.to_json() == assessed(frame, model, data=data, look=BRIEF).to_json()
+
+        policies, claims = book(), book().filter(pl.col("claims") > 0).select("policy", "amount")
+        data = {"columns": {"claim_count": None}, "claims": {"match_on": "policy", "amount": "amount"}}
+        on_spark = assessed(spread(policies), claims=spread(claims), data=data)
+        assert on_spark.to_json() == assessed(policies, claims=claims, data=data).to_json()
+
+        assert "exposure_unit: days" in refusal(spread(policies.with_columns(pl.col("exposure") * 365)))
