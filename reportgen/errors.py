@@ -16,7 +16,7 @@ def suggest(name: str, known: Iterable[str], most: int = 20) -> str:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
     names = list(by_folded.values())
     more = f" and {len(names) - most} more" if len(names) > most else ""
-    return f"Choose from: {', '.join(names[:most])}{more}."
+    return f"Choose from: {', '.join(names[:most])}{more}." if names else "There is none to choose from."
 
 
 @contextmanager

@@ -41,7 +41,9 @@ def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_
     if expected := next(filter(None, severity), None):
         return Pricing("severity_model", expected.expected / expected.weight, per_year)
     if sample and sample.claims > 0 and sample.amount > 0:
-        return Pricing("observed", sample.amount / sample.claims, per_year)
+        label = book.timeline.labels[slot or 0]
+        unpriced = next(own.claims_without_amount for own in book.reconciliation.periods if own.period == label)
+        return Pricing("observed", sample.amount / max(sample.claims - unpriced, 1), per_year)
     return Pricing(None, None, per_year)
 
 

@@ -56,7 +56,7 @@ Bands = NumberBands | LevelBands
 
 def _folded(text: pl.Series) -> pl.Series:
     """A lone full stop is SAS's missing value. "NA" may be a real level."""
-    return text.str.strip_chars().str.to_lowercase().replace(["", "."], None)
+    return text.str.strip_chars().str.normalize().str.to_lowercase().replace(["", "."], None)
 
 
 def bands_of(feature: Feature, histogram: pl.DataFrame) -> Bands:

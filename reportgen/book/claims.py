@@ -74,12 +74,13 @@ def _refuse_repeats(rows: pl.DataFrame, extract: Extract) -> None:
 def _of_perils(rows: pl.DataFrame, claims: Claims, name: str) -> pl.Series:
     if claims.peril is None:
         return pl.repeat(True, rows.height, eager=True)
-    perils = rows["peril"].str.strip_chars()
+    perils = rows["peril"].str.strip_chars().str.normalize()
     present = sorted(perils.drop_nulls().unique())
-    for peril in claims.peril.keep:
+    kept = pl.Series(claims.peril.keep).str.normalize()
+    for peril in kept:
         if peril.lower() not in map(str.lower, present):
             raise InputError(f"{name}: no claim has the peril '{peril}'. {suggest(peril, present)}")
-    return perils.str.to_lowercase().is_in([peril.lower() for peril in claims.peril.keep]).fill_null(False)
+    return perils.str.to_lowercase().is_in(kept.str.to_lowercase().implode()).fill_null(False)
 
 
 def _as_claims(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:

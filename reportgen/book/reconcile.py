@@ -143,7 +143,8 @@ def _status(controls: list[Control], has_faults: bool) -> Any:
 def _period_totals(slot: int, sums: Sums, plan: Plan) -> PeriodTotals:
     has_ratio = plan.spec.data.has_amounts and sums.premium > 0
     ratio = sums.amount / sums.premium if has_ratio else None
-    return PeriodTotals(period=plan.timeline.labels[slot], loss_ratio=ratio, **_figures(sums, plan))
+    own = {"period": plan.timeline.labels[slot], "loss_ratio": ratio, "claims_without_amount": sums["unpriced"]}
+    return PeriodTotals(**own, **_figures(sums, plan))
 
 
 def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:

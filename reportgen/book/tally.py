@@ -28,6 +28,8 @@ class Sums:
     count: int = 0
     amount: int = 0
     premium: int = 0
+    unpriced: int = 0
+    """Claims whose amount is missing or unreadable."""
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
@@ -62,6 +64,7 @@ class Tally:
             summed(claims, hit, "count"),
             summed(claims, hit, "cost", "amount"),
             summed(rows, slots, "premium"),
+            summed(claims, hit, "unpriced"),
         )
         for position in np.flatnonzero(counts).tolist():
             key = (position + UNKNOWN, reason)

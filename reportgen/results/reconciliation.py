@@ -34,6 +34,7 @@ class SetAside(Totals):
 class PeriodTotals(Totals):
     period: str
     loss_ratio: float | None
+    claims_without_amount: float
 
 
 class Control(Result):

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from tests.books import AMOUNTS, book, judged, refusal
+from tests.books import AMOUNTS, assessed, book, judged, refusal
 
 SEVERITY = {"target": "severity", "predicted": "severity"}
 ROWS = pl.DataFrame({"claims": [1, 1, 1, 2, 1, 0], "amount": [1000.0, 0, -200, 5000, 9000, 0]})
@@ -45,6 +45,14 @@ def test_inflation_is_a_level_shift_until_an_index_explains_it():
     index = {"inflation": {"index": {"2022": 100, "2023": 115}, "base": "2022"}}
     assert judged(frame, SEVERITY, data=AMOUNTS).recommendation == "RECALIBRATE"
     assert judged(frame, SEVERITY | index, data=AMOUNTS).recommendation == "NO_ACTION"
+
+
+def test_claims_with_no_amount_are_counted_and_do_not_lower_the_average_cost():
+    frame = book().with_columns(amount=pl.when(pl.col("age") < 40).then(pl.col("claims") * 1000.0))
+    results = assessed(frame, data=AMOUNTS)
+    unpriced = frame.filter(pl.col("age") >= 40, period="2023")["claims"].sum()
+    assert results.reconciliation.periods[1].claims_without_amount == unpriced
+    assert results.models[0].money.claim_cost == approx(1000)
 
 
 def test_an_index_must_cover_every_period():

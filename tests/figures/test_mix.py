@@ -72,5 +72,5 @@ def test_a_column_with_no_values_is_not_green():
     assert (found.status, found.reason) == ("untested", "no_values")
 
 
-def test_letter_case_and_padding_make_no_new_level():
-    assert csi_of(["North", "South"], ["NORTH ", " south"]).value == 0
+def test_letter_case_padding_and_the_encoding_of_an_accent_make_no_new_level():
+    assert csi_of(["North", "Genève"], ["NORTH ", " gene\u0300ve"]).value == 0

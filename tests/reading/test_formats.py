@@ -55,6 +55,7 @@ TEXTS = {
     "decimal commas": BOOK.write_csv(separator=";", decimal_comma=True).encode(),
     "quoted": BOOK.write_csv(quote_style="always").encode(),
     "title, blanks and total": f"Motor extract, as at 2024\n\n{CSV}\n,,,,,,,,,\nTotal,,650,,,,,,90,\n".encode(),
+    "units": CSV.replace("\n", "\n,,years,years,,,a year,£,-,£\n", 1).encode(),
     "header case": BOOK.rename(lambda name: f" {name.upper()} ").write_csv().encode(),
     "currency": BOOK.with_columns(amount=pl.Series(map(in_pounds, BOOK["amount"]))).write_csv().encode(),
     "blank for no claims": BOOK.with_columns(pl.col("claims", "amount").replace(0, None))

@@ -39,8 +39,8 @@ def open_delimited(path: Path, wanted: Wanted) -> RawTable:
                 pass
             while block := _whole_records(file):
                 batch = _parse(block, separator, len(header), columns, path.name, row)
+                yield blank_furniture(batch, list(columns), is_first=row == position + 2)
                 row += batch.height
-                yield blank_furniture(batch, list(columns))
 
     return RawTable(path.name, batches, first_row=position + 2)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from reportgen.errors import InputError, suggest
 
@@ -11,7 +12,7 @@ Cells = Sequence[str | None]
 
 
 def fold(name: str | None) -> str:
-    return re.sub(r"[\s_\ufeff]+", "", name or "").casefold()
+    return re.sub(r"[\s_\ufeff]+", "", normalize("NFC", name or "")).casefold()
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,8 @@ def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held, rechunk=True)
 
 
-def blank_furniture(batch: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
-    """Empties total rows, footnotes and repeats of the header, which are then counted as rows without data."""
+def blank_furniture(batch: pl.DataFrame, names: Sequence[str], *, is_first: bool = True) -> pl.DataFrame:
+    """Empties totals, footnotes, units and repeats of the header, which are then counted as rows without data."""
     text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
     cells = [pl.col(name).cast(pl.String).str.strip_chars().replace("", None) for name in names]
     filled = pl.sum_horizontal(cell.is_not_null() for cell in cells)
@@ -58,10 +58,18 @@ def blank_furniture(batch: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     suspects = batch.with_row_index("\0index").filter(gap | odd)
     rows = suspects.filter(furniture)["\0index"]
     data = batch.select(pl.col(name) for name in names)
+    if is_first and _opens_with_units(data):
+        rows = rows.append(pl.Series([0], dtype=rows.dtype))
     if rows.is_empty():
         return data
     keep = ~pl.int_range(pl.len()).is_in(rows.cast(pl.Int64).implode())
     return data.select(pl.when(keep).then(pl.col(name)).alias(name) for name in names)
+
+
+def _opens_with_units(rows: pl.DataFrame) -> bool:
+    """A row of words under the header, above rows of figures."""
+    figures = rows.head(2).select(pl.sum_horizontal(pl.all().cast(pl.String).str.contains(r"^\W*\d"))).to_series()
+    return len(figures) == 2 and figures[0] == 0 and figures[1] >= 2
 
 
 def _folded(text: pl.Expr) -> pl.Expr:
