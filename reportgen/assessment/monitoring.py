@@ -13,7 +13,7 @@ from reportgen.checks.level import check_level
 from reportgen.checks.mix import check_features, check_prediction
 from reportgen.checks.ranking import gini_interval
 from reportgen.decision.follow_up import escalation, remedy
-from reportgen.decision.money import total_gap
+from reportgen.decision.money import staked_on, total_gap
 from reportgen.decision.rationale import explained
 from reportgen.decision.rule import Evidence, decide, status_of
 from reportgen.decision.scorecard import claim_figures, mix_figures, scorecard
@@ -136,6 +136,7 @@ class _Periods:
         )
         if decision.cause == "none" and any(check.is_alarm for check in (fields["psi"], *fields["csi"])):
             decision = decision.model_copy(update={"cause": "mix"})
+        fields["money"] = staked_on(fields["money"], decision.cause, evidence.segments.lead())
         last = max((slot for slot in self.evidence if slot != judged), default=None)
         before = {} if last is None else claim_figures(self.evidence[last])
         if (previous := current - 1) in self.sides and previous >= self.timeline.reference.stop:

@@ -152,13 +152,14 @@ def check_segments(case: Case) -> Segments:
     error = np.sqrt(sum(1 / count for count in counts) * (8 + 8 / 7))
     smallest = float(np.expm1(min(detectable(error, alpha / tests, sides=2), 5)))
     is_alarm = any(segment.is_material for segment in changed)
-    is_near = any(abs(segment.change) > case.limits.segment_change for segment in changed) or bool(standing)
+    flagged = sum(abs(segment.change) > case.limits.segment_change for segment in changed) + len(standing)
     return Segments(
-        status="red" if is_alarm else "amber" if is_near else quiet_status(smallest, case.limits.detectable_segment),
+        status="red" if is_alarm else "amber" if flagged else quiet_status(smallest, case.limits.detectable_segment),
         is_alarm=is_alarm,
         detectable=smallest,
         alpha=alpha,
         tests=tests,
+        flagged=flagged,
         changed=changed,
         standing=sorted(standing, key=lambda segment: -abs(segment.excess.value)),
         largest_change=strongest.change,

@@ -9,6 +9,7 @@ from reportgen.decision.rule import Evidence
 from reportgen.results.base import Estimate
 from reportgen.results.checks import Segment
 from reportgen.results.model import ModelResult, Money, Priced
+from reportgen.results.monitoring import Cause
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,20 @@ def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
     findings += [priced("segment", s.excess, s) for s in evidence.segments.changed if abs(s.change) > segment_change]
     findings += [priced("standing", s.excess, s) for s in evidence.segments.standing]
     findings.sort(key=lambda finding: -abs(finding.size.value))
-    live = (f for f in findings if f.kind != "standing" and (f.segment is None or f.segment.is_material))
     return Money(
         basis=pricing.basis,
         claim_cost=None if pricing.basis == "amounts" else pricing.unit_cost,
         level_gap=priced("level", level.gap).cost,
-        at_stake=next((finding.cost for finding in live), None),
+        at_stake=findings[0].cost if findings else None,
         findings=findings,
     )
+
+
+def staked_on(money: Money, cause: Cause, lead: Segment | None) -> Money:
+    """With the finding that gave the recommendation as the one at stake."""
+    kind = "ranking" if cause == "no_skill" else cause
+    costs = (finding.cost for finding in money.findings if finding.kind == kind and finding.segment in (None, lead))
+    return money.model_copy(update={"at_stake": next(costs, None)})
 
 
 def total_gap(models: Sequence[ModelResult]) -> tuple[Estimate | None, list[str]]:

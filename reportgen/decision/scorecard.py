@@ -16,15 +16,11 @@ _WORST_FIRST: tuple[Status, ...] = ("red", "amber", "thin", "green", "untested")
 
 def claim_figures(evidence: Evidence) -> Figures:
     level, gini, fit = evidence.level, evidence.ranking.test, evidence.calibration.test
-    segments = evidence.segments
     figures: Figures = {
         "level": {"style": "ratio", "value": level.ratio, "lower": level.lower, "upper": level.upper},
         "ranking": {"style": "change", "value": None} | (dict(gini.model_effect) if gini else {}),
         "calibration": {"style": "percent", "value": fit and fit.move},
-        "segments": {
-            "style": "count",
-            "value": sum(s.is_material for s in segments.changed) if segments.tests else None,
-        },
+        "segments": {"style": "count", "value": evidence.segments.flagged},
     }
     if fit and fit.mcb.value:
         bounds = {"lower": fit.mcb.lower, "upper": fit.mcb.upper}

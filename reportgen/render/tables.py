@@ -67,7 +67,8 @@ class Table:
 
     def _column_shown(self, column: Column, values: list[Any]) -> list[str]:
         # Rates in one column share their decimal places, so that they line up.
-        sizes = [abs(part) for value in values for part in parts_of(value, column) if isinstance(part, float) and part]
+        own = (part for value in values if not isinstance(value, Styled) for part in parts_of(value, column))
+        sizes = [abs(part) for part in own if isinstance(part, float) and part]
         places = places_for(sorted(sizes)[len(sizes) // 2]) if sizes and column.style == "rate" else 0
 
         def written(value: Any, style: str, currency: str | None) -> str:

@@ -209,6 +209,8 @@ class Segments(Check):
     tests: int = 0
     changed: list[Segment] = []
     standing: list[Segment] = []
+    flagged: int | None = None
+    """The standing biases, and the changes that pass the threshold."""
     largest_change: float | None = None
     """The most significant change, whether or not it passed."""
     smallest_p_value: float | None = None

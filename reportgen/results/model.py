@@ -66,7 +66,7 @@ class Money(Result):
     claim_cost: float | None = None
     level_gap: Estimate | None = None
     at_stake: Estimate | None = None
-    """The largest finding that is not a standing one."""
+    """The finding behind the recommendation or, in a validation, the largest."""
     findings: list[Priced] = []
 
 

@@ -114,7 +114,7 @@ class MonitoringResults(BookResults):
                 previous=model.history.reported[-1] if model.history and model.history.reported else None,
                 statuses=self._statuses(model),
                 trend=model.trend,
-                deciles=[],
+                deciles=model.deciles if model.decision.cause in ("ranking", "no_skill", "relativities") else [],
                 focus=model.focus(),
             )
             for model in self.models

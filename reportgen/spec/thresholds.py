@@ -19,7 +19,7 @@ class Thresholds(Section):
     ae_escalate: Share = 0.15
     """A/E beyond this distance of 1 in two mature periods running is escalated."""
     persistence: int = Field(3, ge=2, le=24)
-    """The same alarm in this many periods running is escalated."""
+    """A call for action in this many periods running is escalated."""
     gini_fall: Share = 0.02
     """The fall in mix-adjusted Gini that calls for a refit."""
     recalibration_move: Share = 0.05

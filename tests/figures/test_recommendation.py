@@ -47,8 +47,9 @@ def test_relativities_that_were_always_too_wide_are_shrunk():
 
 
 def test_lost_ranking_calls_for_a_refit():
-    model = judged(drifted((0.21 / pl.col("predicted")) ** 0.4))
+    model = judged(drifted((0.21 / pl.col("predicted")) ** 0.4), {"average_cost": 100})
     assert (model.recommendation, model.decision.cause, model.status) == ("REFIT", "ranking", "red")
+    assert model.money.at_stake == next(f.size for f in model.money.findings if f.kind == "ranking").times(100)
 
 
 def test_a_model_with_no_skill_gets_its_pack_and_a_warning():
