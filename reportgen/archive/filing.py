@@ -44,6 +44,11 @@ def _filings(results: Results, sha256: str, snapshot: str | None) -> dict[str, F
     return filings
 
 
+def ledgers_due(pack: Path) -> list[str]:
+    """The models in whose ledgers an archived pack must stand."""
+    return list(_filings(stored_results(pack), "", None))
+
+
 def standing_packs(entries: Sequence[Entry]) -> dict[str, Entry]:
     """By period, the archived pack that has not been superseded."""
     return {entry.filed.period: entry for entry in entries if entry.filed}

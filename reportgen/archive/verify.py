@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from reportgen.archive.ledger import BrokenLedger, Ledger, ledger_files
+from reportgen.archive.filing import ledgers_due
+from reportgen.archive.ledger import BrokenLedger, Ledger, file_of, ledger_files
 from reportgen.archive.manifest import MANIFEST, pack_hash
 from reportgen.archive.pack_folder import ARCHIVED_PACKS, enclosing_ledger, pack_problems
 from reportgen.archive.publish import recover
@@ -69,4 +70,7 @@ def _ledger_problems(folder: Path, heads: Sequence[str], pack: str | None) -> li
         if not own and pack_hash(stored / name) != sha256:
             own = [f"{MANIFEST}: changed"]
         problems += [f"{ARCHIVED_PACKS}/{name}/{problem}" for problem in own]
+        holders = {ledger.model for ledger in ledgers if any(entry.pack == sha256 for entry in ledger.entries)}
+        lacking = [] if own else [model for model in ledgers_due(stored / name) if model not in holders]
+        problems += [f"{file_of(folder, model).name}: missing, or it lacks its line for {name}" for model in lacking]
     return problems

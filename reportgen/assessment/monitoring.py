@@ -120,6 +120,9 @@ class _Periods:
         fitted_to, first = self.setting.model.challenger_fitted_to, self.timeline.reference.stop
         if fitted_to:
             first = Period.of(fitted_to).indices(self.timeline.grain).stop - self.timeline.periods.start
+        elif not first:
+            # A baseline from a random split does not say which periods the models have seen.
+            first = max((slot for slot, own in self.own.maturities.items() if own.is_mature), default=0)
         return [side for slot, side in self.sides.items() if slot >= first and self.own.maturities[slot].is_mature]
 
     def result(self) -> MonitoringResult:

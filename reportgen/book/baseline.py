@@ -11,8 +11,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from reportgen.book.bands import Bands, LevelBands, NumberBands
 from reportgen.book.terms import smooth_losses
 from reportgen.errors import InputError, suggest
-from reportgen.spec import BookSpec
+from reportgen.spec import ValidationSpec
 from reportgen.spec.models import Model
+from reportgen.spec.periods import Period
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, Cells, RateCells
 from reportgen.stats.sample import Sample
 from reportgen.text import read_bytes
@@ -43,11 +44,13 @@ class StoredModel(_Stored):
 
 class Baseline(_Stored):
     format: Literal[1] = 1
+    last_period: str | None
+    """The last that was fitted on or held out, where the samples were periods."""
     features: dict[str, NumberBands | LevelBands]
     models: list[StoredModel]
 
     @classmethod
-    def of(cls, spec: BookSpec, bands: Sequence[Bands], samples: Sequence[Sample]) -> "Baseline":
+    def of(cls, spec: ValidationSpec, bands: Sequence[Bands], samples: Sequence[Sample]) -> "Baseline":
         names = [feature.name for feature in spec.data.features]
         models = [
             StoredModel(
@@ -64,7 +67,9 @@ class Baseline(_Stored):
             )
             for model, sample in zip(spec.models, samples, strict=True)
         ]
-        return cls(features=dict(zip(names, bands, strict=True)), models=models)
+        ends = () if spec.data.columns.sample else (span.last for span in spec.samples.spans())
+        last = max(ends, key=lambda label: Period.of(label).last_day, default=None)
+        return cls(last_period=last, features=dict(zip(names, bands, strict=True)), models=models)
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":

@@ -11,7 +11,6 @@ from reportgen.book.extract.reader import Extract
 from reportgen.book.keys import KeyIndex, preferring
 from reportgen.book.netting import NOTHING
 from reportgen.book.plan import Plan
-from reportgen.book.refusal import RowsRefused
 from reportgen.book.timeline import month_of
 from reportgen.book.treatment import measures
 from reportgen.errors import InputError, suggest
@@ -29,6 +28,9 @@ class ClaimsFile:
     index: KeyIndex
     transactions: int
     other_perils: pl.DataFrame
+    without_peril: pl.DataFrame
+    is_detailed: bool
+    """With nothing but keys to go by, two claims on one policy look like a repeat."""
 
 
 def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
@@ -43,50 +45,38 @@ def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
     return fields | {alias: field for alias, field in optional.items() if field}
 
 
-def read_claims(extract: Extract, claims: Claims, plan: Plan, padded_in_policies: frozenset[str]) -> ClaimsFile:
+def read_claims(extract: Extract, claims: Claims, padded_in_policies: frozenset[str]) -> ClaimsFile:
     rows = extract.collect()
     keys = [alias for alias in extract.fields if alias.startswith("k")]
-    if "repeated_rows" not in plan.spec.data.skip_checks:
-        _refuse_repeats(rows, extract)
-    kept = _of_perils(rows, claims, extract.name)
-    own, others = (_as_claims(rows.filter(mask), keys) for mask in (kept, ~kept))
-    return ClaimsFile(KeyIndex.of(own, keys, padded_in_policies), rows.height, others)
-
-
-def _refuse_repeats(rows: pl.DataFrame, extract: Extract) -> None:
-    repeats = rows.filter(~pl.struct(list(extract.fields)).is_first_distinct())
-    # With nothing but keys to go by, two claims on one policy look like a repeat.
     is_detailed = any(alias in rows for alias in ("loss_date", "claim")) or (
         "amount" in rows and rows["amount"].n_unique() > rows.height / 4
     )
-    all_twice = (rows.group_by(list(extract.fields)).len()["len"] % 2 == 0).all()
-    if repeats.height >= 5 and (all_twice or (is_detailed and repeats.height >= 0.15 * rows.height)):
-        raise RowsRefused(
-            f"{repeats.height:,} of the {rows.height:,} rows of claims repeat an earlier row, as when a file is "
-            "appended twice. Export it again or, if they are different claims, add 'skip_checks: repeated_rows' "
-            "under data.",
-            repeats["place"].to_list(),
-            list(extract.fields),
-            extract.role,
-        )
+    copies = pl.len().over(list(extract.fields))
+    # Where transactions are only counted as claims, a repeated one does no harm.
+    can_repeat = "amount" in rows or "claim" not in rows
+    rows = rows.with_columns(doubled=(copies > 1 if is_detailed else copies % 2 == 0) & can_repeat)
+    kept = _of_perils(rows, claims, extract.name)
+    own, others, unknown = (_as_claims(rows.filter(mask), keys) for mask in (kept, ~kept, kept.is_null()))
+    return ClaimsFile(KeyIndex.of(own, keys, padded_in_policies), rows.height, others, unknown, is_detailed)
 
 
 def _of_perils(rows: pl.DataFrame, claims: Claims, name: str) -> pl.Series:
+    """Whether each row is of a peril to keep; null where it has none."""
     if claims.peril is None:
         return pl.repeat(True, rows.height, eager=True)
-    perils = rows["peril"].str.strip_chars().str.normalize()
+    perils = rows["peril"].str.strip_chars().str.normalize().replace("", None)
     present = sorted(perils.drop_nulls().unique())
     kept = pl.Series(claims.peril.keep).str.normalize()
     for peril in kept:
         if peril.lower() not in map(str.lower, present):
             raise InputError(f"{name}: no claim has the peril '{peril}'. {suggest(peril, present)}")
-    return perils.str.to_lowercase().is_in(kept.str.to_lowercase().implode()).fill_null(False)
+    return perils.str.to_lowercase().is_in(kept.str.to_lowercase().implode())
 
 
 def _as_claims(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     if "claim" not in rows:
         return rows
-    sums = [pl.col(name).min() for name in ("place", "loss_date") if name in rows]
+    sums = [pl.col(name).min() for name in ("place", "loss_date") if name in rows] + [pl.col("doubled").all()]
     if "amount" in rows:
         sums.append(pl.when(pl.col("amount").count() > 0).then(exact_sum(pl.col("amount"))).round(6).alias("amount"))
     unnamed = pl.when(pl.col("claim").is_null()).then("place").alias("unnamed")
@@ -94,7 +84,7 @@ def _as_claims(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
 
 
 def with_claims(rows: pl.DataFrame, index: KeyIndex, plan: Plan) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The rows with their claims, and each match's `entry` and `sign`.
+    """The rows with their claims, and each match's `entry`, `sign` and `slot`.
 
     A reversal takes a claim negatively, so that original, reversal and replacement hold it once between them.
     """
@@ -113,7 +103,7 @@ def with_claims(rows: pl.DataFrame, index: KeyIndex, plan: Plan) -> tuple[pl.Dat
     sums = sums.group_by("row").agg(exact_sum(pl.col(name)).alias(name) for name in measured)
     columns = np.zeros((len(measured), rows.height))
     columns[:, sums["row"].to_numpy()] = sums.select(list(measured)).to_numpy().T
-    return rows.hstack(pl.DataFrame(dict(zip(measured, columns, strict=True)))), pairs.select("entry", "sign")
+    return rows.hstack(pl.DataFrame(dict(zip(measured, columns, strict=True)))), pairs.select("entry", "sign", "slot")
 
 
 def _signed(pairs: pl.DataFrame) -> pl.DataFrame:

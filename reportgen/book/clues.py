@@ -11,16 +11,17 @@ SAMPLED_ROWS = 20_000
 class Clues:
     """These only ever stop a build and reach no figure, so they need not be exact."""
 
-    NAMES = ("rows", "weight", "actual", "expected", "n", "x", "y", "xx", "xy", "yy")
+    NAMES = ("rows", "actual", "expected", "n", "x", "y", "xx", "xy", "yy")
 
     def __init__(self, slots: int) -> None:
         self.sums = {name: np.zeros(slots) for name in self.NAMES}
 
-    def add(self, rows: Scored) -> None:
+    def add(self, rows: Scored, terms: Floats | None) -> None:
+        """`terms` stands in for the weights where cover has been cut short or split."""
         self._add(rows.slot[rows.hit], actual=rows.actual)
-        self._add(rows.slot, rows=1.0, weight=rows.weight, expected=rows.expected)
+        self._add(rows.slot, rows=1.0, expected=rows.expected)
         some = slice(None, None, len(rows.slot) // SAMPLED_ROWS + 1)
-        x, y = np.log(rows.weight[some]), np.log(rows.rate[some])
+        x, y = np.log((rows.weight if terms is None else terms[rows.take])[some]), np.log(rows.rate[some])
         self._add(rows.slot[some], n=1.0, x=x, y=y, xx=x * x, xy=x * y, yy=y * y)
 
     def _add(self, slots: Ints, **columns: Floats | float) -> None:

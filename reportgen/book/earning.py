@@ -33,11 +33,14 @@ def with_exposure(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 
 
 def earned(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
-    """Cuts cover off at the valuation date and, where the dates give the periods, at each period's end."""
+    """Cuts cover off at the valuation date and, where the dates give the periods, at each period's end.
+
+    `term` keeps the exposure of the whole cover, which is what a row's expected total is for.
+    """
     if "start" not in rows or (plan.spec.data.columns.exposure and not plan.splits_cover):
         return rows
     rows = rows.with_columns(
-        days=_days(pl.col("start"), pl.col("end")), end=pl.col("end").clip(upper_bound=plan.spec.as_at)
+        term="exposure", days=_days(pl.col("start"), pl.col("end")), end=pl.col("end").clip(upper_bound=plan.spec.as_at)
     )
     if plan.splits_cover:
         rows = _split(rows, plan)

@@ -19,6 +19,7 @@ REPEATED_SHARE = 0.15
 def refuse_mistakes(survey: Survey, plan: Plan) -> None:
     tests = {
         "repeated_rows": _repeated_rows,
+        "cover_dates": _cover_dates,
         "exposure_units": _exposure_units,
         "claim_counts": _claim_counts,
         "prediction_units": _prediction_units,
@@ -41,6 +42,17 @@ def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> None:
             "id, as when an extract is appended twice. Export it again."
         )
         raise _stop("repeated_rows", plan, slot, message, survey.examples["repeats", slot], ["id", "month"])
+
+
+def _cover_dates(survey: Survey, plan: Plan, slot: int) -> None:
+    early, rows = survey.by_slot["early_cover", slot], survey.tally.used(slot).rows
+    if early >= max(2, REPEATED_SHARE * rows):
+        message = (
+            f"cover began before the period on {early:,} of {rows:,} rows, as in a list of policies in force, and each "
+            "would earn its whole cover in every period that lists it. Name an 'exposure' column of what was earned in "
+            "the period; or give each cover once and name no 'period', so that it is split by its dates."
+        )
+        raise _stop("cover_dates", plan, slot, message, survey.examples["early_cover", slot], ["month", "start", "end"])
 
 
 def _claim_counts(survey: Survey, plan: Plan, slot: int) -> None:
@@ -66,10 +78,12 @@ def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:
         for model, own in zip(plan.spec.models, survey.models, strict=True)
         if model.target != "severity" and model.predicted_is == "rate" and (sums := own.clues.at(slot))["expected"]
     ]
+    # A monthly row holds at most one month. Only in the reference can so few claims not be owed to immaturity.
+    least_months = 0.5 if plan.timeline.grain == "month" and slot in plan.timeline.reference else 1.5
     # Each unit needs values of its size, and claims that agree with the model once it is applied.
     suspects = {
         "days": mean > 10 and any(0.1 < ratio * DAYS_IN_YEAR / stated < 5 for ratio in ratios),
-        "months": mean > 1.5 and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
+        "months": mean > least_months and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
         "years": mean < 5 and any(0.5 < ratio / stated < 2 for ratio in ratios),
     }
     if mean > 30 and longest in (365, 366):
@@ -106,9 +120,9 @@ def _is_in_other_units(clues: Clues, model: Model, slot: int, *, is_reference: b
         slope, error = measured
         return direction * slope > max(0.7, 4 * error)
     sums = clues.at(slot)
-    if sums["actual"] <= 0:
+    if sums["actual"] <= 0 or not sums["n"]:
         return False
     # With equal weights only the level can tell, and a model is seldom far off in its own reference.
-    factor = (sums["weight"] / sums["rows"]) ** direction
+    factor = np.exp(direction * sums["x"] / sums["n"])
     is_far = abs(np.log(factor)) > np.log(1.5 if is_reference else 3)
     return bool(is_far and abs(np.log(sums["actual"] / sums["expected"] * factor)) < np.log(1.25))

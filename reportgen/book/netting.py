@@ -34,7 +34,10 @@ def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     if "id" in rows:
         mixed = _netted_by_policy(mixed, group, alike, sums, plan)
     else:
-        mixed = _netted_among_like_rows(mixed, group, sums)
+        mixed = mixed.sort(pl.col("^(exposure|time)$"))
+        undone = mixed.select(_has_opposite(group, sums)).to_series()
+        rest = _netted_among_like_rows(mixed.filter(~undone), group, sums)
+        mixed = pl.concat([rest, _merged(mixed.filter(undone), group, sums).select(rest.columns)])
     # Sums of decimals leave dust where a row and its reversal cancel.
     settled = (pl.when(pl.col(name).abs() < NOTHING).then(0.0).otherwise(name).alias(name) for name in sums)
     return pl.concat([rows.filter(~touched), mixed.with_columns(settled).select(rows.columns)])
@@ -63,6 +66,14 @@ def _netted_by_policy(
         rates[alias] = pl.when(mean.is_finite() & (mean > 0)).then(mean).otherwise(rate.last())
     whole = _merged(rows.filter(unsettled), group, sums, **rates)
     return pl.concat([rows.filter(~unsettled), whole.select(rows.columns)])
+
+
+def _has_opposite(group: list[str], sums: list[str]) -> pl.Expr:
+    """Pairs off each reversal with a row that it exactly undoes."""
+    sign = _EXPOSURE.sign()
+    twins = pl.struct(*group, *(pl.col(name) * sign + 0.0 for name in sums))
+    pairs = pl.min_horizontal((sign > 0).sum().over(twins), (sign < 0).sum().over(twins))
+    return pl.int_range(pl.len()).over(twins, sign.alias("sign")) < pairs
 
 
 def _netted_among_like_rows(rows: pl.DataFrame, group: list[str], sums: list[str]) -> pl.DataFrame:

@@ -56,6 +56,8 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
     plan = Plan(spec, Timeline.of(spec))
     if isinstance(spec, MonitoringSpec) and spec.periods.baseline:
         baseline = Baseline.read(run.path(spec.periods.baseline))
+        if baseline.last_period:
+            plan = Plan(spec, plan.timeline.after(baseline.last_period))
         for alias, feature in zip(plan.features, spec.data.features, strict=True):
             is_number = isinstance(baseline.bands_of(feature.name), NumberBands)
             kinds[alias] = Field(feature.name, "number" if is_number else "category")
@@ -75,6 +77,7 @@ def _read(run: BookRun, sources: Sources, baseline: Baseline | None) -> Book:
     partitions = sources.partitions()
     prepare, survey = _survey(partitions, Preparer(sources.plan, claims.index if claims else None, predictions))
     plan, spec = prepare.plan, run.spec
+    survey.tally.drop_grand_total()
     refuse_large_losses(survey, plan)
     refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
     reconciliation = reconcile(survey, plan, claims)

@@ -5,14 +5,12 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
-from reportgen.book.claims import MULTIPLYING, ClaimsFile
+from reportgen.book.claims import ClaimsFile
 from reportgen.book.exact import UNIT, whole_sums
-from reportgen.book.limits import is_past_limit
+from reportgen.book.loose_claims import loose_claims
 from reportgen.book.plan import Plan
-from reportgen.book.refusal import RowsRefused
 from reportgen.book.survey import ModelSurvey, Survey
 from reportgen.book.tally import Sums, Tally
-from reportgen.book.timeline import BEFORE, UNKNOWN, month_of
 from reportgen.errors import InputError
 from reportgen.results.reconciliation import (
     OUT_OF_SCOPE,
@@ -28,54 +26,6 @@ from reportgen.results.reconciliation import (
     Totals,
 )
 from reportgen.spec.models import Model
-
-
-def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason, pl.DataFrame]:
-    """The claims that reached no row, by reason. It refuses a match that multiplies, or that loses too many."""
-    table, shown = claims.index.table, [*claims.index.names, "loss_date"]
-    if (survey.signs > 1).any():
-        raise RowsRefused(
-            f"{(survey.signs > 1).sum():,} claims match more than one policy row, so the match would multiply "
-            f"{(survey.signs > 0).sum():,} claims into {survey.signs.clip(0).sum():,} rows. {MULTIPLYING}",
-            table.filter(survey.signs > 1)["place"].to_list(),
-            shown,
-            "data.claims.file",
-        )
-    lost = table.with_columns(matches=survey.matches).filter(survey.signs <= 0)
-    outside, bare = _is_outside(lost, survey, plan), pl.col("matches") > 0
-    loose: dict[Reason, pl.DataFrame] = {
-        "other_perils": claims.other_perils,
-        "claims_outside": lost.filter(outside),
-        "claims_on_zero_exposure": lost.filter(~outside, bare),
-        "unmatched_claims": lost.filter(~outside, ~bare),
-    }
-    unusable, limit = lost.filter(~outside), plan.spec.data.max_set_aside
-    total = table.height - loose["claims_outside"].height
-    if is_past_limit(unusable.height, total, limit, by_chance=True):
-        raise RowsRefused(
-            f"{unusable.height:,} of {total:,} claims are unmatched: no policy row with exposure has their keys"
-            f"{' and covers their date' if 'loss_date' in table else ''}. The limit is {limit:.1%} "
-            "(data.max_set_aside). Check that both files cover the same policies and periods, "
-            "and spell the keys alike.",
-            unusable["place"].to_list(),
-            shown,
-            "data.claims.file",
-        )
-    return loose
-
-
-def _is_outside(claims: pl.DataFrame, survey: Survey, plan: Plan) -> pl.Expr:
-    """Claims of a period that the pack leaves out, or that ends before the policy extract begins."""
-    timeline, keys = plan.timeline, plan.policy_fields
-    month = next((pl.col(a) for a, key in keys.items() if a.startswith("k") and key.kind == "period"), None)
-    late = pl.lit(False)
-    if "loss_date" in claims:
-        month, late = month_of(pl.col("loss_date")), pl.col("loss_date") > plan.spec.as_at
-    if month is None or timeline.sample_values:
-        return late.fill_null(False)
-    slot = timeline.slot_of(month)
-    first = min(survey.tally.used_slots, default=0)
-    return (late | (slot == timeline.size) | slot.is_between(BEFORE, first - 1) & (slot != UNKNOWN)).fill_null(False)
 
 
 def _claim_sums(claims: pl.DataFrame) -> Sums:
@@ -125,7 +75,7 @@ def reconcile(survey: Survey, plan: Plan, claims: ClaimsFile | None) -> Reconcil
         claims_file=claims
         and ClaimsMatch(
             transactions=claims.transactions,
-            claims=len(survey.signs) + claims.other_perils.height,
+            claims=len(survey.signs) + claims.other_perils.height + claims.without_peril.height,
             matched=matched,
             unmatched=loose["unmatched_claims"].height + loose["claims_on_zero_exposure"].height,
         ),

@@ -16,6 +16,7 @@ from reportgen.book.refusal import EXAMPLES
 from reportgen.book.screen import Scored, Usable, score, screen
 from reportgen.book.tally import Tally
 from reportgen.book.terms import outcome_terms
+from reportgen.book.timeline import UNKNOWN, month_of
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats, Ints
 
@@ -51,7 +52,10 @@ class ModelSurvey:
         for reason, positions in scored.set_aside.items():
             if len(positions):
                 self.set_aside.add_set_aside(reason, rows.frame[positions])
-        self.clues.add(scored)
+        terms = None
+        if "term" in rows.frame and model.target != "severity":
+            terms = np.fmax(rows.frame["term"].to_numpy(), rows.exposure)
+        self.clues.add(scored, terms)
         self.rates.include(scored.rate)
         quantities = {
             "weight": scored.weight,
@@ -61,7 +65,7 @@ class ModelSurvey:
             **{name: np.abs(term) for name, term in outcome_terms(scored, model).items()},
         }
         if scored.rival is not None:
-            self.rival_clues.add(scored.paired().as_rival())
+            self.rival_clues.add(scored.paired().as_rival(), terms)
             self.rivals.include(scored.rival)
             self.ratios.include(scored.rival / scored.rate)
             self.without_rival.update(_counted(scored.slot[np.isnan(scored.rival)]))
@@ -99,6 +103,7 @@ class Survey:
     signs: Ints
     """For each claim in the claims file, the rows that it matches, less the reversals."""
     matches: Ints
+    claim_slots: Ints
     tally: Tally = field(default_factory=Tally)
     counts: Counter[str] = field(default_factory=Counter)
     by_slot: Counter[tuple[str, int]] = field(default_factory=Counter)
@@ -113,7 +118,7 @@ class Survey:
         plan = prepare.plan
         signs, matches = np.zeros((2, prepare.claims.table.height if prepare.claims else 0), np.int64)
         models = [ModelSurvey(Clues(plan.timeline.size), Clues(plan.timeline.size)) for _ in plan.spec.models]
-        survey = cls(models, [Histogram() for _ in plan.features], signs, matches)
+        survey = cls(models, [Histogram() for _ in plan.features], signs, matches, np.full_like(signs, UNKNOWN))
         for batch in batches:
             survey.add(prepare(batch), plan)
         return survey
@@ -126,7 +131,7 @@ class Survey:
             self.tally.add_set_aside(reason, part)
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
             survey.add(rows, score(rows, plan, position), model, position)
-        self._add_clues(prepared, rows)
+        self._add_clues(prepared, rows, plan)
         reference = plan.timeline.reference
         if plan.features and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
             frame = rows.frame if within.all() else rows.frame.select("exposure", *plan.features).filter(within)
@@ -149,6 +154,7 @@ class Survey:
             entries = prepared.matches["entry"].to_numpy()
             np.add.at(self.signs, entries, prepared.matches["sign"].to_numpy().astype(np.int64))
             np.add.at(self.matches, entries, 1)
+            np.maximum.at(self.claim_slots, entries, prepared.matches["slot"].to_numpy())
         if rows.policy is not None:
             self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
         if "month" in every:
@@ -156,11 +162,14 @@ class Survey:
         if "sample" in every:
             self.samples.update(every["sample"].drop_nulls().unique().sort().head(20))
 
-    def _add_clues(self, prepared: Prepared, rows: Usable) -> None:
+    def _add_clues(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         """Counts for the safeguards in mistakes.py."""
         longest = np.zeros(rows.slot.max(initial=0) + 1)
         np.maximum.at(longest, rows.slot, rows.exposure)
         self._lengthen(dict(enumerate(longest.tolist())))
+        if "term" in rows.frame and "month" in rows.frame and not plan.splits_cover:
+            begun, listed = (plan.timeline.index_of(month) for month in (month_of(pl.col("start")), pl.col("month")))
+            self._note("early_cover", rows.frame.filter(begun < listed))
         if prepared.repeats is not None:
             self._note("claim_rows", prepared.repeats)
             self._note("repeats", prepared.repeats.filter("repeat"))
@@ -187,6 +196,7 @@ class Survey:
             ours.merge(theirs)  # type: ignore[attr-defined]
         self.signs += other.signs
         self.matches += other.matches
+        self.claim_slots = np.maximum(self.claim_slots, other.claim_slots)
         self.tally.merge(other.tally)
         self.counts.update(other.counts)
         self.by_slot.update(other.by_slot)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from math import isclose
 
 import numpy as np
 import polars as pl
@@ -78,6 +79,14 @@ class Tally:
             self.sums[key] = self.sums.get(key, Sums()) + sums
         for key, places in other.examples.items():
             self._remember(key, places)
+
+    def drop_grand_total(self) -> None:
+        """A lone row with no period, whose exposure is that of all the others, is a total without a label."""
+        key: Key = (UNKNOWN, "no_period")
+        own, rest = self.sums.get(key, Sums()), self.total(lambda *other: other != key)
+        if own.rows == 1 < rest.rows and isclose(own.exposure, rest.exposure, rel_tol=1e-3):
+            del self.sums[key]
+            self.sums[UNKNOWN, "blank"] = self.sums.get((UNKNOWN, "blank"), Sums()) + Sums(rows=1)
 
     def total(self, wanted: Callable[[int, Reason | None], bool]) -> Sums:
         return sum((sums for key, sums in self.sums.items() if wanted(*key)), Sums())

@@ -1,9 +1,10 @@
 """Puts each row in a slot: a period of a monitoring pack, or a sample of a validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
 
@@ -37,6 +38,13 @@ class Timeline:
         train, holdout = (span.indices(samples.grain) for span in samples.spans())
         periods = range(min(train.start, holdout.start), max(train.stop, holdout.stop))
         return cls(samples.grain, labels, reference, periods, sample_periods=(train, holdout))
+
+    def after(self, label: str) -> "Timeline":
+        """With an empty reference that ends with this period, so that only later ones are judged."""
+        first = max(Period.of(label).indices(self.grain).stop - self.periods.start, 0)
+        if first > self.current:
+            raise InputError(f"The baseline runs to {label}, so the current period must come after that.")
+        return replace(self, reference=range(first, first))
 
     @property
     def size(self) -> int:

@@ -60,7 +60,7 @@ def _test(case: Case, parts: decomposition.Parts) -> Calibration | None:
     by_slope = parts.mcb.value - by_level
     # A slope is worth applying if it matters on its own, or more than the level does.
     is_off = is_significant and by_slope >= min(by_level, case.limits.recalibration_move**2 * parts.scale)
-    could_show = _could_show_skill(case, parts)
+    could_show = _could_show_skill(case, slope_error)
     return Calibration(
         mcb=component(parts.mcb),
         dsc=component(parts.dsc),
@@ -85,7 +85,7 @@ def _deciding_p_value(case: Case, parts: decomposition.Parts) -> float:
     return max(parts.mcb.p_value, float(np.exp(-statistic / 2)))
 
 
-def _could_show_skill(case: Case, parts: decomposition.Parts) -> bool:
+def _could_show_skill(case: Case, slope_error: float) -> bool:
     """Whether the skill that the model had in the reference, or else claims to have, would stand out here."""
     before, cells = case.reference.parts, case.current.sample.rates
     had_skill = before is not None and before.dsc.p_value < SKILL_ALPHA
@@ -101,7 +101,8 @@ def _could_show_skill(case: Case, parts: decomposition.Parts) -> bool:
     # Held at four times the mean, so that a few wild predictions promise no power that the claims could not give.
     signal = (cells.weight * (np.minimum(shape, 4) - 1) * np.log(np.clip(shape, 0.25, 4))).sum()
     z = np.sqrt(max(signal, 0) * mean ** (2 - case.noise.power) / case.noise.dispersion)
-    return bool(z > ndtri(SKILL_POWER) - ndtri(SKILL_ALPHA))
+    # One huge claim on a low risk can hide the skill, and shows in the slope's own error more than in the dispersion.
+    return bool(min(z, slope / max(slope_error, 1e-12)) > ndtri(SKILL_POWER) - ndtri(SKILL_ALPHA))
 
 
 def _skill(case: Case, parts: decomposition.Parts) -> Skill | None:

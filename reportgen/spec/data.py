@@ -9,7 +9,7 @@ from reportgen.spec.base import FilePath, Keyword, Name, OneOrMore, Section, sho
 from reportgen.spec.periods import PeriodLabel
 
 MAX_FEATURES = 100
-Safeguard = Literal["prediction_units", "claim_counts", "exposure_units", "repeated_rows"]
+Safeguard = Literal["prediction_units", "claim_counts", "exposure_units", "cover_dates", "repeated_rows"]
 
 
 class Source(Section):

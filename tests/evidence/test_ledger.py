@@ -151,3 +151,13 @@ def test_two_writers_lose_nothing(ledger, run):
     assert [writer.wait() for writer in writers] == [0, 0]
     assert "T30; Storm" in run("log")
     run("verify ledger")
+
+
+def test_removing_one_models_whole_ledger_is_caught(run):
+    models = [{"id": name, "target": "frequency", "predicted": "predicted"} for name in ("one", "two")]
+    reportgen.build(spec(models=models, look={"sections": ["signoff"]}), "pack", book())
+    run(f"archive pack {BY}")
+    assert "Give --model" in run(f"decide pack NO_ACTION {BY}", 2)
+    for path in Path("ledger").glob("two.*"):
+        path.unlink()
+    assert "two.jsonl: missing" in run("verify ledger", 1)

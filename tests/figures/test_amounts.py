@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from tests.books import AMOUNTS, assessed, book, judged, refusal
+from tests.books import AMOUNTS, assessed, book, changed, judged, refusal
 
 SEVERITY = {"target": "severity", "predicted": "severity"}
 ROWS = pl.DataFrame({"claims": [1, 1, 1, 2, 1, 0], "amount": [1000.0, 0, -200, 5000, 9000, 0]})
@@ -58,3 +58,10 @@ def test_claims_with_no_amount_are_counted_and_do_not_lower_the_average_cost():
 def test_an_index_must_cover_every_period():
     index = {"inflation": {"index": {"2022": 100}, "base": "2022"}}
     assert "no value that covers 2023" in refusal(book(), SEVERITY | index, data=AMOUNTS)
+
+
+@pytest.mark.parametrize("size", [100_000, 200_000, 400_000])
+def test_one_huge_claim_on_a_low_risk_is_not_a_loss_of_skill(size):
+    frame = book(12_000)
+    row = frame.with_row_index().filter(period="2023", age=18, claims=1)["index"][0]
+    assert judged(changed(frame, [row], amount=float(size)), SEVERITY, data=AMOUNTS).recommendation != "REFIT"

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import reportgen
-from tests.books import book, in_period, judged, validation_spec
+from tests.books import book, in_period, judged, refusal, validation_spec
 from tests.pages import html_text, pdf_pages
 
 ROWS = 30_000
@@ -118,3 +118,11 @@ def test_the_baseline_stands_in_for_the_reference_rows(pack, three_years):
     assert (stored.recommendation, stored.ae.ratio) == ("RECALIBRATE", approx(direct.ae.ratio))
     assert [stored.gini.reference, stored.psi.value] == approx([direct.gini.reference, direct.psi.value], abs=1e-3)
     assert stored.csi[1].value == approx(direct.csi[1].value)
+
+
+def test_periods_that_the_baseline_was_made_from_are_not_judged_against_it(pack, three_years):
+    periods = {"reference": None, "baseline": pack / "baseline.json"}
+    model = judged(three_years.with_columns(rival=PREDICTED * 1.1), {"challenger": "rival"}, periods=periods)
+    assert [period.recommendation for period in model.trend] == [None, None, "RECALIBRATE"]
+    assert [look.period for look in model.challenger.looks] == ["2023"]
+    assert "runs to 2022" in refusal(three_years, periods=periods | {"current": "2022"})

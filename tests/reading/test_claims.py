@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from tests.books import AMOUNTS, assessed, book, merged, refusal, rounded, set_aside
+from tests.books import AMOUNTS, assessed, book, changed, merged, refusal, rounded, set_aside
 
 BOOK = book(1000).with_columns(amount=pl.col("claims") * 1000.0)
 POLICIES = BOOK.drop("claims", "amount")
@@ -109,3 +109,35 @@ def test_a_reversed_and_reissued_policy_holds_its_claim_once(joined):
     claimed = POLICIES.filter(pl.col("policy").is_in(CLAIMS["policy"].implode())).head(30)
     policies = pl.concat([POLICIES, claimed.with_columns(-pl.col("exposure")), claimed])
     assert figures(assessed(policies, claims=CLAIMS, data=data())) == joined
+
+
+YEARS = book(2000, [str(year) for year in range(2004, 2024)])
+EACH = YEARS.filter(pl.col("claims") > 0).select("policy", "period", loss=pl.col("period") + "-06-15", cost="amount")
+IS_LATEST = (pl.col("period") == "2023") & (pl.col("policy").cast(int) % 6 == 0)
+
+
+@pytest.mark.parametrize("loss_date", ["loss", None])
+def test_unmatched_claims_that_are_few_in_all_may_be_too_many_for_one_period(loss_date):
+    claims = EACH.with_columns(policy=pl.when(IS_LATEST).then("X" + pl.col("policy")).otherwise("policy"))
+    assert EACH.filter(IS_LATEST).height < 0.01 * claims.height
+    message = refusal(YEARS, claims=claims, data=data(loss_date=loss_date))
+    assert ("In 2023," if loss_date else "Were they all of one period,") in message
+
+
+@pytest.mark.parametrize("named", [{}, {"amount": None}, {"claim_id": "policy"}])
+def test_one_periods_claims_appended_twice_are_refused(named):
+    message = refusal(YEARS, claims=pl.concat([EACH, EACH.filter(period="2023")]), data=data(**named))
+    assert "In 2023," in message
+    assert "appended twice" in message
+
+
+def test_repeated_transactions_are_harmless_where_only_claims_are_counted():
+    results = assessed(POLICIES, claims=pl.concat([CLAIMS, CLAIMS]), data=data(claim_id="claim", amount=None))
+    assert results.reconciliation.used.claim_count == CLAIMS.height
+
+
+def test_a_claim_with_no_peril_is_unusable_and_not_of_another_peril():
+    named = data(peril={"column": "peril", "keep": "Damage"})
+    line = set_aside(assessed(POLICIES, claims=changed(CLAIMS, [0], peril=" "), data=named))["no_peril"]
+    assert (line.claim_count, line.unusable) == (1, True)
+    assert "have no peril" in refusal(POLICIES, claims=changed(CLAIMS, range(50), peril=None), data=named)

@@ -55,6 +55,8 @@ TEXTS = {
     "decimal commas": BOOK.write_csv(separator=";", decimal_comma=True).encode(),
     "quoted": BOOK.write_csv(quote_style="always").encode(),
     "title, blanks and total": f"Motor extract, as at 2024\n\n{CSV}\n,,,,,,,,,\nTotal,,650,,,,,,90,\n".encode(),
+    "subtotal": f"{CSV},2023 Total,330,,,,,,70,\n".encode(),
+    "bare total": f"{CSV},,{BOOK['exposure'].sum():.1f},,,,,,{BOOK['claims'].sum()},\n".encode(),
     "units": CSV.replace("\n", "\n,,years,years,,,a year,£,-,£\n", 1).encode(),
     "header case": BOOK.rename(lambda name: f" {name.upper()} ").write_csv().encode(),
     "currency": BOOK.with_columns(amount=pl.Series(map(in_pounds, BOOK["amount"]))).write_csv().encode(),

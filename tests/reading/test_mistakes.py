@@ -41,3 +41,30 @@ def test_a_row_may_hold_many_years():
 def test_a_safeguard_can_be_switched_off_in_the_open():
     found = assessed(BOOK.with_columns(PREDICTED * EXPOSURE), data={"skip_checks": "prediction_units"}).reconciliation
     assert (found.skipped_checks, found.status) == (["prediction_units"], "amber")
+
+
+COVER = {"exposure": None, "cover_start": "start", "cover_end": "end", "claim_count": None}
+
+
+@pytest.mark.parametrize(("column", "read_as"), [("total", "rate"), ("predicted", "total")])
+def test_units_are_checked_against_the_whole_cover_where_it_is_split(column, read_as):
+    start = pl.date(pl.col("period").cast(int), 1, 1) + pl.duration(days=pl.int_range(pl.len()) % 365)
+    frame = BOOK.with_columns(
+        start=start, end=start + pl.duration(days=(EXPOSURE * 364).cast(int)), total=PREDICTED * EXPOSURE
+    )
+    claims = frame.filter(pl.col("claims") > 0).select("policy", "start")
+    data = {"columns": COVER | {"period": None}, "claims": {"match_on": "policy", "loss_date": "start"}}
+    given = {"claims": claims, "data": data, "periods": {"current": "2023Q4"}}
+    assert "Set 'predicted_is" in refusal(frame, {"predicted": column, "predicted_is": read_as}, **given)
+    right = {"predicted": column, "predicted_is": "rate" if read_as == "total" else "total"}
+    assert judged(frame, right, **given).assessed_period == "2023Q4"
+
+
+def test_lists_of_policies_in_force_would_earn_each_cover_twice():
+    frame = BOOK.with_columns(start=pl.lit("2022-07-01"), end=pl.lit("2023-06-30"))
+    assert "list of policies in force" in refusal(frame, data={"columns": COVER | {"claim_count": "claims"}})
+
+
+def test_monthly_rows_in_months():
+    frame = book(20_000, ("2023-01", "2023-02"), truth=PREDICTED / 12)
+    assert "exposure_unit: months" in refusal(frame, periods={"reference": "2023-01", "current": "2023-02"})

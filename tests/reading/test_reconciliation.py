@@ -106,3 +106,10 @@ def test_claims_on_a_row_that_spans_periods_are_not_guessed_at():
 
 def test_a_period_with_no_rows_lists_those_that_exist():
     assert "2022, 2023" in refusal(BOOK, periods={"current": "2024"})
+
+
+def test_without_an_id_a_reversal_still_finds_the_very_row_that_it_undoes():
+    frame, model = book(5000), {"target": "severity", "predicted": "severity"}
+    again = frame.sample(2000, seed=1)
+    rows = pl.concat([frame, again.with_columns(-pl.col("exposure", "claims", "amount")), again])
+    assert rounded(judged(rows, model, data=AMOUNTS)) == rounded(judged(frame, model, data=AMOUNTS))

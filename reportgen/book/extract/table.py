@@ -8,7 +8,10 @@ import polars as pl
 BATCH_ROWS = 250_000
 LEAD = "\0lead"
 """A sheet's first column, read only to tell total rows and footnotes from data."""
-_TOTAL = r"(?i)^\s*(grand\s+|sub[\s-]?)?(totals?|sum|summe|gesamt)\s*:?(\s+(for\s+)?(q[1-4]\s*)?\d{4}\S*)?\s*$"
+_TOTAL = (
+    r"(?i)^\s*((q[1-4]\s*)?\S*\d\d\S*\s+|grand\s+|sub[\s-]?)?(totals?|sum|summe|gesamt)"
+    r"\s*:?(\s+(for\s+)?(q[1-4]\s*)?\d{4}\S*)?\s*$"
+)
 
 
 @dataclass(frozen=True)
