@@ -6,6 +6,7 @@ from decimal import ROUND_FLOOR, Decimal
 from functools import partial
 from itertools import pairwise
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -44,19 +45,20 @@ class LevelBands:
     def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
         distinct, positions = numbered(values)
         new, missing = len(self.labels) - 2, len(self.labels) - 1
-        bands = np.array([missing if v is None else self.levels.get(v, new) for v in _folded(distinct)], np.int64)
+        bands = np.array([missing if v is None else self.levels.get(v, new) for v in map(_folded, distinct)], np.int64)
         if (is_new := bands == new).any():
             for level, rows in zip(distinct.filter(is_new), np.bincount(positions)[is_new].tolist(), strict=True):
                 unseen[level.strip()] += rows
-        return bands[positions]
+        return bands.take(positions)
 
 
 Bands = NumberBands | LevelBands
 
 
-def _folded(text: pl.Series) -> pl.Series:
+def _folded(text: str | None) -> str | None:
     """A lone full stop is SAS's missing value. "NA" may be a real level."""
-    return text.str.strip_chars().str.normalize().str.to_lowercase().replace(["", "."], None)
+    level = normalize("NFC", (text or "").strip()).lower()
+    return None if level in ("", ".") else level
 
 
 def bands_of(feature: Feature, histogram: pl.DataFrame) -> Bands:
@@ -120,7 +122,8 @@ def _range_labels(points: tuple[float, ...], whole: bool) -> list[str]:
 
 
 def _level_bands(histogram: pl.DataFrame) -> LevelBands:
-    spelt = histogram.with_columns(level=_folded(histogram["key"])).drop_nulls("level").sort("weight", "key")
+    folded = pl.Series(map(_folded, histogram["key"]), dtype=pl.String)
+    spelt = histogram.with_columns(level=folded).drop_nulls("level").sort("weight", "key")
     levels = spelt.group_by("level").agg(pl.col("rows", "weight").sum(), name=pl.col("key").last().str.strip_chars())
     # Runs of digits are padded, so that "Group 2" comes before "Group 10".
     natural = pl.col("level").str.replace_all(r"\d+", "0" * 20 + "${0}").str.replace_all(r"0*(\d{20})", "${1}")

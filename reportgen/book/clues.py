@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.book.exact import accumulate
 from reportgen.book.screen import Scored
 from reportgen.stats.cells import Floats, Ints
 
@@ -26,7 +27,7 @@ class Clues:
 
     def _add(self, slots: Ints, **columns: Floats | float) -> None:
         for name, values in columns.items():
-            np.add.at(self.sums[name], slots, values)
+            accumulate(np.add, self.sums[name], slots, values)
 
     def merge(self, other: "Clues") -> None:
         for name, sums in other.sums.items():

@@ -37,7 +37,7 @@ class Preparer:
         if self.predictions:
             rows = with_predictions(rows, self.predictions)
         rows = earned(self._as_rates(with_exposure(rows, plan), "exposure"), plan)
-        rows = rows.with_columns(slot=plan.timeline.slots().cast(pl.Int64))
+        rows = rows.with_columns(slot=plan.timeline.slots(rows))
         repeats = _repeats(rows)
         if self.claims:
             rows, matches = with_claims(rows, self.claims, plan)
@@ -49,7 +49,7 @@ class Preparer:
 
     def _as_rates(self, rows: pl.DataFrame, weight: str) -> pl.DataFrame:
         totals = [alias for prediction, alias in self.plan.predictions.items() if prediction.total_of == weight]
-        return rows.with_columns(pl.col(alias) / pl.col(weight) for alias in totals)
+        return rows.with_columns(pl.col(alias) / pl.col(weight) for alias in totals) if totals else rows
 
 
 def _repeats(rows: pl.DataFrame) -> pl.DataFrame | None:

@@ -76,7 +76,7 @@ class _Reducer:
         return self.tables[key]
 
     def _deposit(self, key: TableKey, units: Units, names: Sequence[str], width: int, cells: Ints) -> None:
-        table, cells = self._table(key, names, width), (self.block_of * width)[units.rows.slot] + cells
+        table, cells = self._table(key, names, width), (self.block_of * width).take(units.rows.slot) + cells
         units.deposit(table, cells)
         units.deposit_policies(table, cells[units.shared])
 
@@ -90,11 +90,12 @@ class _Reducer:
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *units.terms]
         sums += ["rival"] * (units.rows.rival is not None) if is_validation else ["log", "log_square"]
-        blocks, shared = self.block_of[units.rows.slot], units.shared
+        blocks, shared = self.block_of.take(units.rows.slot), units.shared
         for group in self.groups:
             cells = blocks
             for feature in group:
-                cells = cells * widths[feature] + bands[feature]
+                cells = cells * widths[feature]
+                cells += bands[feature]
             if (position, group) not in self.joints:
                 names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
                 self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)

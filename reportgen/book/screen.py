@@ -1,7 +1,7 @@
 """Decides which rows can be used, for the book and then for each model."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -41,43 +41,50 @@ class Usable:
         return numbers if rows.height else None
 
 
-def _has_claims(rows: pl.DataFrame) -> pl.Expr:
-    columns = (pl.col(name) != 0 for name in ("count", "amount", "cost") if name in rows)
-    return pl.any_horizontal(columns).fill_null(False)
+def _has_claims(columns: tuple[str, ...]) -> pl.Expr:
+    return pl.any_horizontal(pl.col(name) != 0 for name in columns).fill_null(False)
 
 
 def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
-    if "count" in rows:
+    if "count" in rows and rows["count"].has_nulls():
         rows = rows.with_columns(pl.col("count").fill_null(0))
-    return rows if plan.spec.data.claims else rows.with_columns(**measures(plan))
+    return rows.with_columns(**measures(plan)) if "amount" in rows else rows
 
 
-def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, pl.DataFrame]:
-    """The usable rows, and the others with the first `reason` that applies to each."""
-    slot, exposure, timeline = pl.col("slot"), pl.col("exposure"), plan.timeline
+@cache
+def _faults(size: int, is_sampled: bool, claims: tuple[str, ...], blank_is_unknown: bool) -> tuple[pl.Expr, pl.Expr]:
+    """Whether a row cannot be used, and the first reason that applies. They are slow to build."""
+    slot, exposure = pl.col("slot"), pl.col("exposure")
     faults: dict[Reason, pl.Expr] = {
         "blank": pl.col("blank"),
         "no_period": slot == UNKNOWN,
-        "other_sample" if timeline.is_sampled else "earlier": slot == BEFORE,
-        "later": slot == timeline.size,
+        "other_sample" if is_sampled else "earlier": slot == BEFORE,
+        "later": slot == size,
         "no_exposure": exposure.is_null() | (exposure.abs() > LARGEST),
         "negative_exposure": exposure < 0,
-        "claims_on_zero_exposure": (exposure < SMALLEST_EXPOSURE) & _has_claims(rows),
+        "claims_on_zero_exposure": (exposure < SMALLEST_EXPOSURE) & _has_claims(claims),
         "zero_exposure": exposure < SMALLEST_EXPOSURE,
     }
-    if "count" in rows:
+    if "count" in claims:
         faults["bad_count"] = ~pl.col("count").is_between(0, LARGEST).fill_null(True)
-    if plan.blank_count_is_unknown and (column := next((c for c in ("count", "amount") if c in rows), None)):
-        faults["blank_claims"] = pl.col(column).is_null()
-    faulty = rows.select(pl.any_horizontal(faults.values())).to_series()
-    others = rows.clear()
-    if faulty.any():
-        others, rows = rows.filter(faulty), rows.filter(~faulty)
+    if blank_is_unknown:
+        faults["blank_claims"] = pl.col(claims[0]).is_null()
     reason = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in faults.items())
-    hit = rows.select(_has_claims(rows).arg_true()).to_series()
-    claims = _with_measures(rows.drop(plan.features)[hit], plan)
+    return pl.any_horizontal(faults.values()), reason
+
+
+def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, dict[Reason, pl.DataFrame]]:
+    """The usable rows, and the others by reason."""
+    columns = tuple(name for name in ("count", "amount", "cost") if name in rows)
+    is_faulty, reason = _faults(plan.timeline.size, plan.timeline.is_sampled, columns, plan.blank_count_is_unknown)
+    others = {}
+    if (faulty := rows.select(is_faulty).to_series()).any():
+        parts = rows.filter(faulty).with_columns(reason=reason).partition_by("reason", as_dict=True)
+        others, rows = {key[0]: part for key, part in parts.items()}, rows.filter(~faulty)
+    hit = rows.select(_has_claims(columns).arg_true()).to_series()
+    claims = _with_measures(rows.drop(*plan.features, *plan.predictions.values(), "blank")[hit], plan)
     usable = Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit.to_numpy().astype(np.int64), claims)
-    return usable, others.with_columns(reason=reason)
+    return usable, others
 
 
 @dataclass(frozen=True)

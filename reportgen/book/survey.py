@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.clues import Clues
-from reportgen.book.exact import whole_sums
+from reportgen.book.exact import accumulate, whole_sums
 from reportgen.book.histogram import Histogram, weights_of
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
@@ -127,7 +127,7 @@ class Survey:
         rows, others = screen(prepared.rows, plan)
         self._add_counts(prepared, rows, plan)
         self.tally.add_used(rows)
-        for (reason,), part in others.partition_by("reason", as_dict=True).items():
+        for reason, part in others.items():
             self.tally.add_set_aside(reason, part)
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
             survey.add(rows, score(rows, plan, position), model, position)
@@ -165,7 +165,7 @@ class Survey:
     def _add_clues(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         """Counts for the safeguards in mistakes.py."""
         longest = np.zeros(rows.slot.max(initial=0) + 1)
-        np.maximum.at(longest, rows.slot, rows.exposure)
+        accumulate(np.maximum, longest, rows.slot, rows.exposure)
         self._lengthen(dict(enumerate(longest.tolist())))
         if "term" in rows.frame and "month" in rows.frame and not plan.splits_cover:
             begun, listed = (plan.timeline.index_of(month) for month in (month_of(pl.col("start")), pl.col("month")))
@@ -174,11 +174,13 @@ class Survey:
             self._note("claim_rows", prepared.repeats)
             self._note("repeats", prepared.repeats.filter("repeat"))
         if "count" in rows.claims and prepared.matches is None:
-            count, exposure = pl.col("count"), pl.col("exposure")
-            telling = rows.claims.filter(count > 0, (exposure < 0.9) | ((count - count.round()).abs() > 1e-6))
+            count, exposure = (rows.claims[name].to_numpy() for name in ("count", "exposure"))
+            telling = (count > 0) & ((exposure < 0.9) | (np.abs(count - count.round()) > 1e-6))
+            self.by_slot.update({("telling_counts", s): n for s, n in _counted(rows.slot[rows.hit][telling]).items()})
             claims = count * exposure
-            self._note("telling_counts", telling)
-            self._note("counts_like_rates", telling.filter(claims > 0.9, (claims - claims.round()).abs() < 0.03))
+            like_rates = telling & (claims > 0.9) & (np.abs(claims - claims.round()) < 0.03)
+            if like_rates.any():
+                self._note("counts_like_rates", rows.claims.filter(like_rates))
 
     def _note(self, name: str, rows: pl.DataFrame) -> None:
         for slot, count, places in rows.group_by("slot").agg(pl.len(), pl.col("place").bottom_k(EXAMPLES)).iter_rows():

@@ -1,9 +1,11 @@
 """Puts each row in a slot: a period of a monitoring pack, or a sample of a validation."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import polars as pl
 
+from reportgen.book.extract.distinct import is_constant
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
@@ -71,12 +73,18 @@ class Timeline:
         train, holdout = (index.is_between(span.start, span.stop - 1) for span in self.sample_periods)
         return _sample_slot(train, holdout, index.is_null())
 
-    def slots(self) -> pl.Expr:
+    def slots(self, rows: pl.DataFrame) -> pl.Series:
+        if is_constant(rows["sample" if self.sample_values else "month"]):
+            return rows.head(1).select(self._slot).to_series().new_from_index(0, rows.height)
+        return rows.select(self._slot).to_series()
+
+    @cached_property
+    def _slot(self) -> pl.Expr:
         if self.sample_values is None:
-            return self.slot_of(pl.col("month"))
+            return self.slot_of(pl.col("month")).cast(pl.Int64)
         value = pl.col("sample").str.strip_chars().str.to_lowercase()
         train, holdout = (value == name.lower() for name in self.sample_values)
-        return _sample_slot(train, holdout, value.fill_null("") == "")
+        return _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
 
 
 def _sample_slot(train: pl.Expr, holdout: pl.Expr, unknown: pl.Expr) -> pl.Expr:

@@ -56,20 +56,19 @@ class Treated:
 
 def treated(claims: pl.DataFrame, model: Model, position: int) -> Treated:
     """The count and amount that a model is judged on, for rows that hold `measures`."""
-    count = pl.col("count") if "count" in claims else pl.repeat(0.0, pl.len())
-    amount = pl.repeat(0.0, pl.len())
-    if "cost" in claims:
-        amount = pl.col("cost")
-        count = count if "count" in claims else (amount != 0).cast(pl.Float64)
-        if model.large_loss_cap:
-            amount -= pl.col(f"excess{position}")
-        if model.negative_claims != "keep":
-            amount -= pl.col("recovered")
-        if model.nil_claims == "exclude" and "count" in claims:
-            count -= pl.col("nil")
-        as_nil = model.negative_claims == "zero" and model.nil_claims == "exclude"
-        if (model.negative_claims == "exclude" or as_nil) and "count" in claims:
-            count -= pl.col("negative")
+    if "cost" not in claims:
+        return Treated(claims["count"].to_numpy(), np.zeros(claims.height))
+    amount = pl.col("cost")
+    count = pl.col("count") if "count" in claims else (amount != 0).cast(pl.Float64)
+    if model.large_loss_cap:
+        amount -= pl.col(f"excess{position}")
+    if model.negative_claims != "keep":
+        amount -= pl.col("recovered")
+    if model.nil_claims == "exclude" and "count" in claims:
+        count -= pl.col("nil")
+    as_nil = model.negative_claims == "zero" and model.nil_claims == "exclude"
+    if (model.negative_claims == "exclude" or as_nil) and "count" in claims:
+        count -= pl.col("negative")
     table = claims.select(count=count, amount=amount / price_level(model.inflation))
     if table["amount"].null_count():
         year, month = divmod(claims.filter(table["amount"].is_null())["month"].sort()[0], 12)

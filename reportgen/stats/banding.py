@@ -39,12 +39,11 @@ class NumberBins:
         # With so few points, counting comparisons is several times faster than a binary search.
         passed = np.zeros(len(values), np.uint8)
         for point in self.points:
-            passed += values >= point
-        bins = passed.astype(np.int64) - 1
+            passed += (values >= point).view(np.uint8)
+        bins = np.array([below, *range(len(self.points))]).take(passed)
         if self.exact:
-            bins[np.array([*self.points, np.nan])[bins] != values] = above
+            bins[np.array([*self.points, np.nan]).take(bins) != values] = above
         else:
-            bins[passed == 0] = below
             bins[values > self.top] = above
         bins[np.isnan(values)] = missing
         return bins

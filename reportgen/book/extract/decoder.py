@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
 import polars as pl
 
 from reportgen.book.extract.dates import DateOrder, is_two_way, orders_shown, read_date, without_time
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.book.extract.numbers import Decimal, decimal_shown, is_missing, read_numbers, two_way_rows
 from reportgen.errors import InputError
 from reportgen.spec.periods import MONTHS_IN, Grain, Period
@@ -172,8 +173,9 @@ class Decoder:
         if not values.dtype.is_numeric():
             values = values.cast(pl.String)
         order = self.date_order or self.orders.get(spec.column)
-        distinct, positions = numbered(values)
-        texts = without_time(as_text(distinct)).fill_null("")
+        # In a file that is in order of period, most batches have only one.
+        distinct, positions = (values.head(1), None) if is_constant(values) else numbered(values)
+        texts = _date_texts(tuple(distinct), distinct.dtype)
         meanings = {text: read(text, order) for text in sorted(set(texts))}
         if order is None and (doubtful := [text for text in meanings if is_two_way(text)]):
             row = without_time(as_text(values)).is_in(doubtful).arg_true()[0]
@@ -181,10 +183,16 @@ class Decoder:
                 f"{self._at(first_row + row, spec)}: '{values[row]}' could be day-first or month-first, and no other "
                 "date tells which. Set 'date_order: day_first' or 'date_order: month_first' under data."
             )
-        return pl.Series([meanings[text] for text in texts], dtype=pl.Int32).gather(positions)
+        decoded = pl.Series([meanings[text] for text in texts], dtype=pl.Int32)
+        return decoded.new_from_index(0, len(values)) if positions is None else decoded.gather(positions)
 
     def _at(self, row: int, spec: Field) -> str:
         return f"{self.source}, row {row}, column '{spec.column}'"
+
+
+@lru_cache(16)
+def _date_texts(stored: tuple[object, ...], dtype: pl.DataType) -> list[str]:
+    return without_time(as_text(pl.Series(stored, dtype=dtype))).fill_null("").to_list()
 
 
 def _levels(values: pl.Series, *_: object) -> pl.Series:

@@ -88,7 +88,7 @@ class Extract:
 
 def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: int = 0) -> pl.DataFrame:
     start = position * ROWS_PER_TABLE + first_row
-    has_gaps = all(column.has_nulls() for column in raw)
+    has_gaps = all(raw.null_count().row(0))
     return decoder.decode(raw, first_row).with_columns(
         blank=raw.select(pl.all_horizontal(pl.all().is_null())).to_series() if has_gaps else False,
         place=pl.int_range(start, start + raw.height, dtype=pl.Int64),

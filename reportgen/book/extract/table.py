@@ -33,7 +33,7 @@ def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     held, rows = [], 0
     for batch in batches:
         held.append(batch)
-        if (rows := rows + batch.height) >= BATCH_ROWS // 3:
+        if (rows := rows + batch.height) >= BATCH_ROWS * 2 // 3:
             yield from pl.concat(held, rechunk=True).iter_slices(BATCH_ROWS)
             held, rows = [], 0
     if rows:
