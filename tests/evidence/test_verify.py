@@ -5,10 +5,11 @@ import shutil
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
 import reportgen
-from tests.books import ROOT
+from tests.books import ROOT, judged
 from tests.pages import html_text
 
 FILES = ["SHA256SUMS", "manifest.json", "pack.html", "pack.pdf", "results.json", "tables.xlsx"]
@@ -82,9 +83,12 @@ def test_what_was_stored_in_format_1_still_opens(tmp_path):
     packs = sorted((stored / "ledger/packs").iterdir())
     assert {reportgen.load_results(pack).kind for pack in packs} == {"monitoring", "validation", "committee"}
     for pack in packs:
-        assert json.loads(reportgen.load_results(pack).to_json()) == json.loads((pack / "results.json").read_bytes())
+        opened = reportgen.load_results(pack).model_dump(mode="json", exclude_unset=True)
+        assert opened == json.loads((pack / "results.json").read_bytes())
         assert reportgen.reproduce(pack, stored) == []
     reportgen.render_again(packs[0], tmp_path / "again")
     assert "Recalibrate" in html_text(tmp_path / "again")
     (model,) = reportgen.assess(stored / "spec.yaml", period="2024", as_at="2025-12-31").models
     assert [action.id for action in model.history.actions if action.is_overdue] == ["A1"]
+    periods = {"reference": None, "baseline": packs[2] / "baseline.json"}
+    assert judged(pl.read_parquet(stored / "book.parquet"), periods=periods, data={"features": "age"}).ae.is_alarm
