@@ -29,7 +29,18 @@ def assess_committee(run: Run[CommitteeSpec]) -> CommitteeResults:
     rows = [
         row for expected, folder in zip(run.spec.packs, folders, strict=True) for row in _rows(expected, folder, run)
     ]
-    return CommitteeResults(**front_matter(run, None), models=sorted(rows, key=_urgency))
+    return CommitteeResults(**front_matter(run, None), models=list(_each_action_once(sorted(rows, key=_urgency))))
+
+
+def _each_action_once(rows: list[CommitteeRow]) -> Iterator[CommitteeRow]:
+    """A model's monitoring pack and its validation read the same ledger."""
+    seen: set[tuple[str | None, str, str]] = set()
+    for row in rows:
+        if row.summary:
+            fresh = [action for action in row.summary.overdue if (row.id, action.id, action.text) not in seen]
+            seen.update((row.id, action.id, action.text) for action in fresh)
+            row = row.model_copy(update={"summary": row.summary.model_copy(update={"overdue": fresh})})
+        yield row
 
 
 def _rows(expected: ExpectedPack, folder: Path, run: Run[CommitteeSpec]) -> Iterator[CommitteeRow]:

@@ -59,8 +59,8 @@ def _validate(run: Run[ValidationSpec], book: Book, position: int) -> Validation
         evidence, check_fit(case, evidence.ranking), check_factors(case), interactions, challenger, book.reconciliation
     )
     figures = claim_figures(evidence) | mix_figures(fields["psi"], fields["csi"])
-    missed = sum(factor.is_missed for factor in tests.unevenness)
-    # Whether a segment has changed means little here; what matters is whether a factor is missed.
+    lead = evidence.segments.lead()
+    missed = sum(own.is_missed or (lead is not None and own.feature == lead.feature) for own in tests.unevenness)
     unproven = evidence.segments.status if evidence.segments.status in ("thin", "untested") else "green"
     figures["segments"] |= {
         "value": missed if evidence.segments.tests else None,

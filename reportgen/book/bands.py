@@ -1,5 +1,6 @@
 """Each feature's bands, fixed from the reference, and the band of each row."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
@@ -18,7 +19,11 @@ from reportgen.stats.cells import FEWEST_ROWS, Ints, showable_starts
 
 MOST_LEVELS = 40
 OWN_BAND_SHARE = 0.02
+NAMED_SHARE = 0.002
+"""A level with less could be one policy's own, however many rows it has."""
 MISSING = "Missing"
+_WHOLE_NUMBER = re.compile(r"0*(\d+)(?:\.0+)?")
+_FLAGS = dict.fromkeys(("no", "n", "false", "f", "0"), "no") | dict.fromkeys(("yes", "y", "true", "t", "1"), "yes")
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,8 @@ Bands = NumberBands | LevelBands
 def _folded(text: str | None) -> str | None:
     """A lone full stop is SAS's missing value. "NA" may be a real level."""
     level = normalize("NFC", (text or "").strip()).lower()
-    return None if level in ("", ".") else level
+    # One file's 3 is another's 03 or 3.0.
+    return None if level in ("", ".") else whole[1] if (whole := _WHOLE_NUMBER.fullmatch(level)) else level
 
 
 def bands_of(feature: Feature, histogram: pl.DataFrame) -> Bands:
@@ -123,6 +129,8 @@ def _range_labels(points: tuple[float, ...], whole: bool) -> list[str]:
 
 def _level_bands(histogram: pl.DataFrame) -> LevelBands:
     folded = pl.Series(map(_folded, histogram["key"]), dtype=pl.String)
+    is_flag = set(folded.drop_nulls()) <= set(_FLAGS)
+    folded = folded.replace(_FLAGS) if is_flag else folded
     spelt = histogram.with_columns(level=folded).drop_nulls("level").sort("weight", "key")
     levels = spelt.group_by("level").agg(pl.col("rows", "weight").sum(), name=pl.col("key").last().str.strip_chars())
     # Runs of digits are padded, so that "Group 2" comes before "Group 10".
@@ -138,16 +146,20 @@ def _level_bands(histogram: pl.DataFrame) -> LevelBands:
     band = {level: position for position, level in enumerate(own["level"])}
     for position, group in enumerate(groups, own.height):
         band |= dict.fromkeys(group["level"], position)
-    names = [_group_label(group, position, len(groups)) for position, group in enumerate(groups, 1)]
+    band |= {spelling: band[flag] for spelling, flag in _FLAGS.items() if is_flag and flag in band}
+    least = NAMED_SHARE * float(levels["weight"].sum())
+    names = [_group_label(group, at, least) if many else "Rare levels" for at, group in enumerate(groups, 1)]
     seen_once = (group.select(pl.col("weight").filter(rows=1).sum() / pl.sum("weight")).item() for group in groups)
     return LevelBands(
         band, (*own["name"], *names, "New levels", MISSING), (*[0.0] * own.height, *seen_once, 0.0, 0.0) if many else ()
     )
 
 
-def _group_label(group: pl.DataFrame, position: int, groups: int) -> str:
-    """Only a level that several rows share is named, since a rare one could point to a policy."""
-    names = group.filter(pl.col("rows") >= FEWEST_ROWS)["name"]
-    if len(names) > 1:
-        return f"{names[0]} to {names[-1]} ({group.height:,} levels)"
-    return "Rare levels" if groups == 1 else f"Rare levels, group {position}"
+def _group_label(group: pl.DataFrame, position: int, least_weight: float) -> str:
+    """A rare level could point to a policy, so only the start of its name is given."""
+    ends = [
+        name if rows >= FEWEST_ROWS and weight >= least_weight else f"{name[: min(len(name) // 2, 4)]}…"
+        for name, rows, weight in group[[0, -1]].select("name", "rows", "weight").rows()
+    ]
+    span = " to ".join(ends) if ends[0] != ends[1] else f"Group {position}: {ends[0]}"
+    return f"{span} ({group.height:,} levels)" if group.height > 1 else span

@@ -71,6 +71,11 @@ def reconcile(survey: Survey, plan: Plan, claims: ClaimsFile | None) -> Reconcil
         unusable_claims=sum(line.claim_count or 0 for line in unusable),
         limit=data.max_set_aside,
         periods=[_period_totals(slot, tally.used(slot), plan) for slot in tally.used_slots],
+        missing_periods=[
+            plan.timeline.labels[slot]
+            for slot in range(max(plan.timeline.reference.start, *tally.used_slots[:1], 0), plan.timeline.size)
+            if not tally.used(slot).rows
+        ],
         controls=controls,
         claims_file=claims
         and ClaimsMatch(

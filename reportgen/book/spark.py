@@ -57,7 +57,7 @@ class SparkPartitions:
         if keys:
             texts = (frame[f"c{self.columns.index(key.column)}"].cast("string") for key in keys)
             frame = frame.repartition(
-                *(functions.regexp_replace(functions.upper(t), r"^[\s0]+|\s+$", "") for t in texts)
+                *(functions.regexp_replace(functions.upper(t), r"^[\s0]+|(\.0)?\s*$", "") for t in texts)
             )
         elif grouping:
             frame = frame.coalesce(1)

@@ -7,7 +7,7 @@ from reportgen.checks.case import Case, quiet_status
 from reportgen.results.base import Estimate
 from reportgen.results.checks import Level
 from reportgen.stats.inference import Z95, detectable, two_sided
-from reportgen.stats.level import ratio_interval
+from reportgen.stats.level import Noise, ratio_interval
 
 FEWEST_FOR_NORMAL = 30
 
@@ -19,7 +19,9 @@ def check_level(case: Case) -> Level:
         return Level(status="untested", reason="no_rows")
     actual, expected = sample.actual, sample.expected
     ratio, development = actual / expected, (side.level_error * expected) ** 2
-    variance = float(noise.variance(totals)[0]) + development
+    # Large claims that the period happened to miss could explain a shortfall, but not an excess.
+    own = Noise.of(totals, noise.power) if noise.power != 1 and not side.has_few_claims else noise
+    variance = float((own if actual > expected else noise).variance(totals)[0]) + development
     p_value = float(two_sided((actual - expected) / np.sqrt(variance)))
     if expected**2 / variance < FEWEST_FOR_NORMAL:
         p_value = max(p_value, _skewed_p_value(actual, expected, variance))
@@ -31,8 +33,9 @@ def check_level(case: Case) -> Level:
     status = quiet_status(smallest if can_judge else None, limits.detectable_level, is_near=is_outside)
     if is_alarm:
         status = "red" if abs(ratio - 1) > limits.ae_amber + 1e-12 else "amber"
-    lower, upper = (float(bound[0]) for bound in ratio_interval(totals, noise))
+    lower, upper = float(ratio_interval(totals, own)[0][0]), float(ratio_interval(totals, noise)[1][0])
     reach = Z95 * side.level_error * ratio
+    down, up = (Z95 * np.sqrt(each.variance(totals, ratio or 1)[0] + development) for each in (own, noise))
     return Level(
         status=status,
         is_alarm=is_alarm,
@@ -44,7 +47,7 @@ def check_level(case: Case) -> Level:
         lower=ratio - float(np.hypot(ratio - lower, reach)) if reach else lower,
         upper=ratio + float(np.hypot(upper - ratio, reach)) if reach else upper,
         p_value=p_value,
-        gap=Estimate.around(actual - expected, Z95 * np.sqrt(noise.variance(totals, ratio or 1)[0] + development)),
+        gap=Estimate(value=actual - expected, lower=actual - expected - down, upper=actual - expected + up),
         claims=sample.claims,
         dispersion=noise.dispersion,
     )

@@ -11,7 +11,7 @@ from reportgen.results.checks import Bin, Curve, FeatureStability, PredictionSta
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.banding import NumberBins
 from reportgen.stats.cells import FEWEST_ROWS, GRID_STEP, Cells, Floats, RateCells
-from reportgen.stats.stability import allowing_for_new_levels, chance_level, stability
+from reportgen.stats.stability import allowing_for_new_levels, chance_level, is_within_chance, stability
 
 DISTRIBUTION_BINS = 28
 
@@ -35,7 +35,7 @@ def _index(
         for at in filled
     ]
     chance = chance_level(len(bins), *rows)
-    is_noise = chance > limits.psi_amber and found.value < chance
+    is_noise = chance > limits.psi_amber and is_within_chance(found, *rows)
     status = "thin" if is_noise else _graded(found.value, limits.psi_amber, limits.psi_red)
     return {
         "status": status,

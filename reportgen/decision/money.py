@@ -68,5 +68,6 @@ def total_gap(models: Sequence[ModelResult]) -> tuple[Estimate | None, list[str]
     gaps = [gap for model in counted if (gap := model.money.level_gap)]
     if not gaps:
         return None, []
-    margin = hypot(*(gap.upper - gap.value for gap in gaps))
-    return Estimate.around(sum(gap.value for gap in gaps), margin), [model.id for model in counted]
+    total = sum(gap.value for gap in gaps)
+    down, up = hypot(*(gap.value - gap.lower for gap in gaps)), hypot(*(gap.upper - gap.value for gap in gaps))
+    return Estimate(value=total, lower=total - down, upper=total + up), [model.id for model in counted]

@@ -43,9 +43,11 @@ class Tests:
 
 
 def _from_tests(tests: Tests) -> Iterator[Raised]:
-    level, ranking, calibration, _ = vars(tests.evidence).values()
+    level, ranking, calibration, segments = vars(tests.evidence).values()
     if calibration.test and calibration.test.has_no_skill:
         yield "no-skill", "high", "no_skill", (calibration,)
+    elif ranking.reason == "constant":
+        yield "no-skill", "high", "constant", ()
     if tests.fit.is_overfitted:
         yield "overfitting", "high" if ranking.current < ranking.reference / 2 else "medium", "overfitting", (ranking,)
     if level.is_alarm:
@@ -55,12 +57,15 @@ def _from_tests(tests: Tests) -> Iterator[Raised]:
     for factor in sorted(tests.unevenness, key=lambda factor: -factor.gap):
         if factor.is_missed:
             yield f"factor-{factor.feature}", "medium", "factor", (factor,)
+    if lead := segments.lead():
+        yield "segment", "medium", "segment", (lead,)
     for pair in tests.interactions:
         if pair.is_significant:
             yield f"interaction-{'-'.join(pair.labels)}", "low", "interaction", (pair,)
     if tests.challenger and tests.challenger.verdict == "adopt":
         yield "challenger", "medium", "challenger", (tests.challenger,)
-    if unproven := [n for n in ("level", "ranking") if getattr(tests.evidence, n).status in ("thin", "untested")]:
+    checks = {"level": level} | ({} if ranking.reason == "constant" else {"ranking": ranking})
+    if unproven := [name for name, check in checks.items() if check.status in ("thin", "untested")]:
         yield "thin-holdout", "medium", "thin", (unproven, level)
     if tests.reconciliation.status in ("red", "amber"):
         yield "data", "medium" if tests.reconciliation.status == "red" else "low", "data", (tests.reconciliation,)

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from reportgen.book.extract.dates import DateOrder
-from reportgen.book.extract.decoder import Decoder, Field, Kind, as_text
+from reportgen.book.extract.decoder import Decoder, Field, Kind, as_text, is_plain
 from reportgen.book.extract.files import InputFile, find_files
 from reportgen.book.extract.formats import open_file
 from reportgen.book.extract.header import Wanted
@@ -32,7 +32,7 @@ class Glance:
     def rows(self) -> pl.DataFrame:
         """The first batch, less its rows without data."""
         first = next(open_file(self.files[0], Wanted()).batches(), pl.DataFrame())
-        plain = first.select(pl.nth(at) for at, dtype in enumerate(first.dtypes) if not dtype.is_nested())
+        plain = first.select(pl.nth(at) for at, dtype in enumerate(first.dtypes) if is_plain(dtype))
         rows = plain.filter(pl.any_horizontal(False, pl.all().is_not_null()))
         if rows.is_empty():
             raise InputError(f"{self.files[0].path.name}: there are no rows under the header. Export it again.")

@@ -25,6 +25,8 @@ _ROLES: dict[str, tuple[str, ...]] = {
     "cover_start": (r"start|begin|incept|effective|(^|_)from",),
     "cover_end": (r"(^|_)end|expir|(^|_)to$",),
     "exposure": (
+        r"earned.*expo|expo.*earned",
+        r"^(?!.*written).*expo",
         r"expo",
         r"earned_?(years|days)|(vehicle|policy|car)_?years|^evy$|^ey$|on_risk|duration|^weight$|^days$",
     ),
@@ -41,6 +43,9 @@ _ROLES: dict[str, tuple[str, ...]] = {
     ),
     "policy_id": (r"pol\w*_?(id|no|num|number|ref)$|^id_?pol|^id$|^policy$",),
 }
+_LOOK_ALIKES = r"(^|_)(log|ln|prior|prev\w*|past|hist\w*|discount|bonus|free|since|ncd|ncb|last)(_|$)"
+"""Marks a rating factor, or an offset, whose name only resembles a role's."""
+_PERSONAL = r"surname|holder|insured_?name|(^|_)(reg|registration|plate|vin|phone)(_|$)"
 _NUMERIC = ("exposure", "premium", "claim_count", "claim_amount")
 MOST_FEATURES = 20
 
@@ -54,12 +59,14 @@ def _is_prediction(name: str, glance: Glance) -> bool:
     values = glance.numbers.get(name)
     if values is None or not re.search(_PREDICTION, spelt(name)):
         return False
-    is_credit_score = "score" in spelt(name) and (values == values.round()).all()
-    return (values > 0).sum() > 0.8 * values.count() and not is_credit_score
+    is_code = re.search("score|model", spelt(name)) and (values == values.round()).all()
+    return (values > 0).sum() > 0.8 * values.count() and not is_code
 
 
 def _suits(role: str, name: str, glance: Glance) -> bool:
     values = glance.numbers.get(name)
+    if re.search(_LOOK_ALIKES, spelt(name)):
+        return False
     if role == "claim_count":
         return values is not None and (values == values.round()).all() and (values < 1000).sum() > values.count() / 2
     if role in _NUMERIC:
@@ -148,6 +155,7 @@ def features(glance: Glance, taken: set[str]) -> list[str]:
     def is_feature(name: str) -> bool:
         values = glance.rows[name]
         is_key = re.search(r"(^|_)(id|nb|no|num|number|ref|date|name|address|email)$|^id", spelt(name))
+        is_key = is_key or (None if name in glance.numbers else re.search(_PERSONAL, spelt(name)))
         is_unique = name not in glance.numbers and values.n_unique() > max(20, len(values) / 3)
         return not (name in taken or is_key or is_unique or values.dtype.is_temporal() or _is_prediction(name, glance))
 

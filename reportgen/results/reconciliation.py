@@ -65,6 +65,8 @@ class Reconciliation(Result):
     unusable_claims: float
     limit: float
     periods: list[PeriodTotals]
+    missing_periods: list[str]
+    """Those from the reference to the current period that have no rows."""
     controls: list[Control]
     claims_file: ClaimsMatch | None
     blank_counts: int

@@ -171,6 +171,8 @@ class Data(Section):
             raise ValueError("claims come from 'claims' or from the claim columns, not both. Remove one")
         if self.claims and (strays := set(self.claims.named) - set(self.claims.match_on)):
             raise ValueError(f"'named' renames {', '.join(sorted(strays))}, which 'match_on' does not list")
+        if columns.policy_id and columns.policy_id.casefold() in (f.name.casefold() for f in self.features):
+            raise ValueError(f"'{columns.policy_id}' names policies, so it cannot be a feature. Remove it")
         for names in ([f.name.casefold() for f in self.features], [f.label or f.name for f in self.features]):
             if repeated := sorted({name for name in names if names.count(name) > 1}):
                 raise ValueError(f"'features' lists {', '.join(repeated)} twice. Remove one")

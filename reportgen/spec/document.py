@@ -46,7 +46,8 @@ def read_document(path: Path) -> Document:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
             f"{path.name}, line {line}: this is not valid YAML ({error.problem}). "
-            "Indent with spaces, and put quotes round text that holds ':', '#', '{' or '['."
+            "Indent with spaces, and put quotes round text that holds ':', '#', '{' or '['. "
+            "A path with backslashes takes single quotes."
         ) from None
     except yaml.YAMLError as error:
         raise InputError(f"{path.name}: this is not a YAML file ({str(error).splitlines()[0]}).") from None

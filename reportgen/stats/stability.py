@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, rel_entr
 
 from reportgen.stats.cells import Floats, divide
 
@@ -53,3 +53,10 @@ def allowing_for_new_levels(reference: Floats, current: Floats, seen_once: Seque
 def chance_level(bins: int, reference_rows: float, current_rows: float) -> float:
     """The index that sampling alone exceeds one time in a hundred."""
     return float(chdtri(max(bins - 1, 1), 0.01) * (1 / reference_rows + 1 / current_rows))
+
+
+def is_within_chance(found: Stability, reference_rows: float, current_rows: float) -> bool:
+    """By a G-test, since among a few rows many bins are empty, and the index then depends on its smoothing."""
+    counts = np.array([found.reference * reference_rows, found.current * current_rows])
+    expected = np.outer([reference_rows, current_rows], counts.sum(axis=0) / counts.sum())
+    return bool(2 * rel_entr(counts, expected).sum() < chdtri(max(np.count_nonzero(expected[0]) - 1, 1), 0.001))

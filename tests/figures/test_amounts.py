@@ -65,3 +65,9 @@ def test_one_huge_claim_on_a_low_risk_is_not_a_loss_of_skill(size):
     frame = book(12_000)
     row = frame.with_row_index().filter(period="2023", age=18, claims=1)["index"][0]
     assert judged(changed(frame, [row], amount=float(size)), SEVERITY, data=AMOUNTS).recommendation != "REFIT"
+
+
+def test_one_huge_claim_in_the_reference_does_not_hide_inflation():
+    frame = book(12_000).with_columns(pl.col("amount") * pl.when(period="2023").then(1.3).otherwise(1))
+    model = judged(changed(frame, [0], claims=1, amount=2e6), SEVERITY, data=AMOUNTS)
+    assert (model.recommendation, model.ae.lower > 1.2) == ("RECALIBRATE", True)

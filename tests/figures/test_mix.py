@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
+import reportgen
 from tests.books import book, changed, judged
 
 ROWS = 2000
@@ -74,3 +75,31 @@ def test_a_column_with_no_values_is_not_green():
 
 def test_letter_case_padding_and_the_encoding_of_an_accent_make_no_new_level():
     assert csi_of(["North", "Genève"], ["NORTH ", " gene\u0300ve"]).value == 0
+
+
+@pytest.mark.parametrize(
+    ("reference", "current"),
+    [(["2", "3", "x"], ["2.0", "03", "x"]), (["true", "false"], ["1", "0"]), (["Y", "N"], ["Yes", "no"])],
+)
+def test_one_value_spelt_two_ways_is_one_level(reference, current):
+    assert csi_of(reference, current).value == 0
+
+
+def test_a_stray_word_does_not_hide_a_shift_in_a_number():
+    def spelt(shift, word):
+        return [word, *(str(value + shift) for value in range(1000, 1999))]
+
+    assert csi_of(spelt(0, "Unknown"), spelt(400, "-")).value == csi_of(spelt(0, None), spelt(400, None)).value > 1
+    with pytest.raises(reportgen.InputError, match="'lots' is among many numbers"):
+        csi_of(spelt(0, "lots"), spelt(0, "lots"))
+
+
+def test_names_are_not_shown_even_where_each_has_several_rows():
+    frame = book(6000).with_columns(holder="Mrs Holder" + (pl.col("policy").cast(int) % 1000).cast(str))
+    assert "Holder" not in judged(frame, data={"features": "holder"}).model_dump_json()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_rows_raise_no_alarm_by_leaving_bins_empty(seed):
+    model = judged(book(seed=seed).head(3020))
+    assert {check.status for check in (model.psi, *model.csi)} == {"thin"}

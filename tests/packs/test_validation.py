@@ -126,3 +126,13 @@ def test_periods_that_the_baseline_was_made_from_are_not_judged_against_it(pack,
     assert [period.recommendation for period in model.trend] == [None, None, "RECALIBRATE"]
     assert [look.period for look in model.challenger.looks] == ["2023"]
     assert "runs to 2022" in refusal(three_years, periods=periods | {"current": "2022"})
+
+
+def test_a_segment_that_is_off_on_the_holdout_alone_is_a_finding():
+    model = validated(book(ROWS, truth=in_period("2023", pl.when(use="U3").then(1.5).otherwise(0.93))))
+    assert (keys(model), model.scorecard[3].status) == (["segment"], "amber")
+
+
+def test_a_constant_prediction_is_rejected():
+    model = validated(book(ROWS).with_columns(PREDICTED.mean()))
+    assert (model.opinion, keys(model)[0]) == ("REJECT", "no-skill")

@@ -41,7 +41,9 @@ def test_a_reader_can_follow_the_manual_from_the_demo_on(run):
             Path("own/sections/signoff.html").write_text(text)
         elif name := FILE_NAME.match(text):
             Path(name[1]).write_text(text, "utf-8")
-    assert [row.state for row in reportgen.load_results("overview").models] == ["missing", "verified", "verified"]
+    rows = reportgen.load_results("overview").models
+    assert [row.state for row in rows] == ["missing", "verified", "verified"]
+    assert [action.id for row in rows[1:] for action in row.summary.overdue] == ["A1"]
     Path("firm.yaml").write_text(Path("motor.yaml").read_text() + "house: house.yaml\nlook: {templates: own}")
     run("build firm.yaml --out firm --charts svg --charts png")
     assert "Return this page to the secretary" in Path("firm/pack.html").read_text("utf-8")

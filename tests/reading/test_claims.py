@@ -40,7 +40,7 @@ def test_matching_on_keys(joined):
 
 
 def test_keys_named_and_spelt_differently(joined, tmp_path):
-    CLAIMS.rename({"policy": "ref"}).with_columns(pl.col("ref").cast(int)).write_csv(tmp_path / "claims.csv")
+    CLAIMS.rename({"policy": "ref"}).with_columns(pl.col("ref").cast(float)).write_csv(tmp_path / "claims.csv")
     assert figures(assessed(POLICIES, data=data(file=tmp_path / "claims.csv", named={"policy": "ref"}))) == joined
 
 

@@ -191,3 +191,25 @@ def test_an_address_is_never_opened():
 def test_something_that_is_no_frame():
     with pytest.raises(reportgen.InputError, match="Pass a polars, pandas"):
         assessed([1, 2, 3])
+
+
+def test_a_broken_formula_is_not_read_as_no_claims(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as file:
+        sheet = file.add_worksheet()
+        rows = BOOK.with_columns(pl.col("claims").replace(0, None), unused=None)
+        for line, row in enumerate([rows.columns, *rows.rows()]):
+            sheet.write_row(line, 0, row)
+        sheet.write_formula(7, BOOK.columns.index("claims"), "=1/0", None, "#DIV/0!")
+    assert set_aside(assessed(None, data={"policies": tmp_path / "book.xlsx"}))["bad_count"].rows == 1
+
+
+def test_a_pandas_index_and_single_precision(clean):
+    assert (
+        figures(BOOK.with_columns(pl.col("exposure", "predicted").cast(pl.Float32)).to_pandas().set_index("period"))
+        == clean
+    )
+
+
+def test_a_column_of_a_type_that_cannot_be_read_is_named(tmp_path):
+    BOOK.to_pandas().astype({"period": "period[Y]"}).to_parquet(tmp_path / "book.parquet")
+    assert "the column 'period' holds" in refusal(None, data={"policies": tmp_path / "book.parquet"})

@@ -56,3 +56,18 @@ def test_an_existing_spec_is_left_alone(run):
     Path("spec.yaml").write_text("mine")
     assert "left alone" in run("init book.parquet --out spec.yaml", 2)
     assert Path("spec.yaml").read_text() == "mine"
+
+
+def test_columns_whose_names_only_resemble_a_role_are_passed_over(run):
+    decoys = {
+        "NoClaimsDiscount": pl.col("age") % 9,
+        "PriorClaimCount": pl.col("age") % 3,
+        "WrittenExposure": 1.0,
+        "LogExposure": pl.col("exposure").log(),
+        "VehicleModelCode": pl.col("age") % 49 + 1,
+        "Surname": "Name" + pl.col("age").cast(str),
+    }
+    BOOK.with_columns(**decoys).select(*decoys, *BOOK.columns).write_parquet("book.parquet")
+    run("init book.parquet --out spec.yaml")
+    assert reportgen.assess("spec.yaml").models[0].ae.ratio == pytest.approx(judged(BOOK).ae.ratio)
+    assert "Surname" not in Path("spec.yaml").read_text("utf-8")

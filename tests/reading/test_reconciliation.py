@@ -113,3 +113,8 @@ def test_without_an_id_a_reversal_still_finds_the_very_row_that_it_undoes():
     again = frame.sample(2000, seed=1)
     rows = pl.concat([frame, again.with_columns(-pl.col("exposure", "claims", "amount")), again])
     assert rounded(judged(rows, model, data=AMOUNTS)) == rounded(judged(frame, model, data=AMOUNTS))
+
+
+def test_a_period_missing_in_the_middle_is_reported_on_page_one():
+    model = judged(book(1000, ("2021", "2023")), periods={"reference": "2021"})
+    assert "The extract has no rows for 2022." in model.rationale.cautions

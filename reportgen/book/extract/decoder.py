@@ -19,6 +19,8 @@ Kind = Literal["number", "date", "period", "time", "key", "category", "feature"]
 """`time` is a number or a date, and `feature` a number or a category, as the data shows."""
 UNREADABLE = float("nan")
 """Stands for text that is no number, where null stands for a missing value."""
+_STRAY_WORDS, _MANY_NUMBERS = 3, 40
+_UNKNOWN_VALUE = r"(?i)^\s*(-|unknown|missing|not known)\s*$"
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -49,6 +51,11 @@ class Decoder:
         first = next(rest, None)
         if first is None:
             return self
+        for name, dtype in first.schema.items():
+            if not is_plain(dtype):
+                raise InputError(
+                    f"{self.source}: the column '{name}' holds {dtype}. Save it as text, numbers or dates."
+                )
         numeric = (first[f.column] for f in self.fields.values() if f.kind == "number")
         marks = [mark for column in numeric if column.dtype == pl.String and (mark := decimal_shown(column))]
         decoder = replace(self, usual_decimal=max(marks, key=marks.count, default=None))
@@ -72,8 +79,10 @@ class Decoder:
             return spec
         if spec.kind == "feature":
             numbers = read_numbers(text, self.decimal or decimal_shown(text) or self.usual_decimal or "point")
-            is_code = text.str.contains(r"^0\d|^-$").any()
-            is_number = not numbers.null_count() and not is_code
+            # A few words among many numbers must not turn them all into levels, which would hide a shift.
+            words = numbers.null_count() + (text == "-").sum()
+            is_number = not words or (words <= _STRAY_WORDS and numbers.count() > _MANY_NUMBERS)
+            is_number &= not text.str.contains(r"^0\d").any()
             return replace(spec, kind="number" if is_number else "category", guessed=True)
         sample = without_time(text.head(50))
         if all(read_date(value, None, serials=False) and not value.isdigit() for value in sample):
@@ -105,7 +114,7 @@ class Decoder:
             "number": self._numbers,
             "date": self._dates,
             "period": self._periods,
-            "key": lambda values, *_: as_text(values).str.to_uppercase(),
+            "key": lambda values, *_: as_text(values).str.to_uppercase().str.strip_suffix(".0"),
             "category": _levels,
             # Left unsettled only by a column that begins empty.
             "feature": _levels,
@@ -113,16 +122,17 @@ class Decoder:
         }
         columns = {}
         for alias, spec in self.fields.items():
-            if raw[spec.column].dtype.is_nested():
-                raise InputError(f"{self.source}: the column '{spec.column}' holds lists or records, not plain values.")
             columns[alias] = readers[spec.kind](raw[spec.column], spec, first_row)
         return pl.DataFrame(columns)
 
     def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
             numbers = values.cast(pl.Float64)
+            # Or one file's 0.1 would be another's 0.10000000149.
+            numbers = numbers.round_sig_figs(7) if values.dtype == pl.Float32 else numbers
             return numbers.fill_nan(None) if values.dtype.is_float() and numbers.is_nan().any() else numbers
         text = values.cast(pl.String)
+        text = text.set(text.str.contains(_UNKNOWN_VALUE), None) if spec.guessed else text
         decimal = self.decimal or decimal_shown(text) or self.usual_decimal
         if decimal is None and len(rows := two_way_rows(text)):
             raise InputError(
@@ -136,7 +146,7 @@ class Decoder:
         rows = rows.filter(~is_missing(text.gather(rows)))
         if spec.guessed and len(rows):
             raise InputError(
-                f"{self._at(first_row + rows[0], spec)}: '{text[rows[0]]}' follows many rows of numbers. Give the "
+                f"{self._at(first_row + rows[0], spec)}: '{text[rows[0]]}' is among many numbers. Give the "
                 "feature 'kind: category', or 'kind: number' to read such text as missing."
             )
         return numbers.scatter(rows, UNREADABLE)
@@ -193,6 +203,10 @@ class Decoder:
 @lru_cache(16)
 def _date_texts(stored: tuple[object, ...], dtype: pl.DataType) -> list[str]:
     return without_time(as_text(pl.Series(stored, dtype=dtype))).fill_null("").to_list()
+
+
+def is_plain(dtype: pl.DataType) -> bool:
+    return not (dtype.is_nested() or isinstance(dtype, pl.BaseExtension | pl.Object | pl.Duration))
 
 
 def _levels(values: pl.Series, *_: object) -> pl.Series:

@@ -67,8 +67,10 @@ def stored_names(present: Sequence[Any], name: str, wanted: Wanted) -> dict[str,
 
 def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
     if type(frame).__module__.startswith("pandas"):
+        frame = frame.reset_index([level for level in frame.index.names if level and level not in frame.columns])
         columns = stored_names(list(frame.columns), name, wanted)
-        frame = pl.DataFrame({to: _from_pandas(frame[stored]) for to, stored in columns.items()})
+        with _readable(name):
+            frame = pl.DataFrame({to: _from_pandas(frame[stored]) for to, stored in columns.items()})
     elif not isinstance(frame, pl.DataFrame | pl.LazyFrame):
         if not hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "__arrow_c_array__"):
             raise InputError(f"{name} is a {type(frame).__name__}. Pass a polars, pandas, Arrow or Spark frame.")

@@ -1,5 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
+from collections import defaultdict
 from pathlib import Path
 
 import fastexcel
@@ -11,6 +13,8 @@ from reportgen.errors import InputError, suggest
 
 
 def open_workbook(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
+    # It warns of each empty column.
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)
     try:
         return _open(path, sheet, wanted)
     except fastexcel.FastExcelError:
@@ -39,9 +43,21 @@ def _open(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
     position, name = found[chosen][1], f"{path.name}, sheet {chosen}"
     header = heads[chosen][position] if heads[chosen] else ()
     columns = wanted.locate(header, name)
-    cells = book.load_sheet(chosen, header_row=None, skip_rows=position + 1, schema_sample_rows=None).to_polars()
+    cells = _cells(book.load_sheet(chosen, header_row=None, skip_rows=position + 1, schema_sample_rows=None))
     if cells.is_empty():
         return RawTable(name, sliced(cells))
     lead = next(index for index, cell in enumerate(header) if cell)
     frame = cells.select(pl.nth(lead).alias(LEAD), *(pl.nth(index).alias(to) for to, index in columns.items()))
     return RawTable(name, sliced(blank_furniture(frame, list(columns))), first_row=position + 2)
+
+
+def _cells(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
+    """A broken formula must not read as a blank, which can mean no claims. #N/A, a look-up that found none, does."""
+    values, errors = sheet.to_arrow_with_errors()
+    cells, broken = pl.DataFrame(values), defaultdict(list)
+    for error in errors.errors if errors else ():
+        if "Error(NA)" not in error.detail:
+            broken[error.offset_position[1]].append(error.offset_position[0])
+    return cells.with_columns(
+        cells.to_series(at).cast(pl.String).scatter(rows, "#ERROR") for at, rows in broken.items()
+    )
