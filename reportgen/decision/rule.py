@@ -51,7 +51,7 @@ def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
             threshold=-limits.gini_fall,
             p_value=gini and gini.fall_p_value,
             alpha=ranking.alpha,
-            outcome=_outcome(ranking, is_explained=_is_one_segments_doing(ranking, segments, is_general)),
+            outcome=_outcome(ranking, is_explained=not is_general and _is_one_segments_doing(ranking, segments)),
         ),
         Step(
             key="skill",
@@ -98,7 +98,7 @@ def _outcome(check: Check, *, is_explained: bool = False) -> str:
     return check.status if check.status in ("thin", "untested") else "not_met"
 
 
-def _is_one_segments_doing(ranking: Ranking, segments: Segments, is_general: bool) -> bool:
+def _is_one_segments_doing(ranking: Ranking, segments: Segments) -> bool:
     """Extra claims among the low risks lower the Gini too. That calls for a look at them, not for a new model."""
     lead = segments.lead()
     if lead is None or ranking.test is None or lead.share > LARGEST_LOCAL_SHARE:
@@ -107,7 +107,7 @@ def _is_one_segments_doing(ranking: Ranking, segments: Segments, is_general: boo
     rest, margin = effect.value - lead.gini_effect, effect.upper - effect.value
     stands_alone = all(abs(other.z) < 0.6 * abs(lead.z) for other in segments.changed if other is not lead)
     # Correlated features echo a segment's drift, so one that explains nearly all of the fall need not stand alone.
-    is_enough = (stands_alone and not is_general) or rest > LARGEST_UNEXPLAINED * effect.value
+    is_enough = stands_alone or (lead.rest_is_sound and rest > LARGEST_UNEXPLAINED * effect.value)
     return is_enough and lead.gini_effect < 0 and rest > -1.25 * margin
 
 
