@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from reportgen.book.exact import scale_for
-from reportgen.book.survey import Extent, ModelSurvey
+from reportgen.book.model_survey import Extent, ModelSurvey
 from reportgen.stats.cells import GRID_STEP, Floats, Ints, grid_key
 
 PRODUCTS = {

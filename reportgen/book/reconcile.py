@@ -8,8 +8,9 @@ import polars as pl
 from reportgen.book.claims import ClaimsFile
 from reportgen.book.exact import UNIT, whole_sums
 from reportgen.book.loose_claims import loose_claims
+from reportgen.book.model_survey import ModelSurvey
 from reportgen.book.plan import Plan
-from reportgen.book.survey import ModelSurvey, Survey
+from reportgen.book.survey import Survey
 from reportgen.book.tally import Sums, Tally
 from reportgen.errors import InputError
 from reportgen.results.reconciliation import (

@@ -8,92 +8,16 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.clues import Clues
-from reportgen.book.exact import accumulate, whole_sums
+from reportgen.book.exact import accumulate
 from reportgen.book.histogram import Histogram, weights_of
+from reportgen.book.model_survey import ModelSurvey, rows_by_slot
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
 from reportgen.book.refusal import EXAMPLES
-from reportgen.book.screen import Scored, Usable, score, screen
+from reportgen.book.screen import Usable, score, screen
 from reportgen.book.tally import Tally
-from reportgen.book.terms import outcome_terms
 from reportgen.book.timeline import UNKNOWN, month_of
-from reportgen.spec.models import Model
-from reportgen.stats.cells import Floats, Ints
-
-
-@dataclass
-class Extent:
-    low: float = np.inf
-    high: float = -np.inf
-
-    def include(self, values: Floats) -> None:
-        self.low = float(np.fmin(self.low, np.fmin.reduce(values, initial=np.inf)))
-        self.high = float(np.fmax(self.high, np.fmax.reduce(values, initial=-np.inf)))
-
-    def merge(self, other: "Extent") -> None:
-        self.low, self.high = min(self.low, other.low), max(self.high, other.high)
-
-
-@dataclass
-class ModelSurvey:
-    clues: Clues
-    rival_clues: Clues
-    set_aside: Tally = field(default_factory=Tally)
-    bounds: dict[str, float] = field(default_factory=dict)
-    """The sum of each quantity's absolute values. It only chooses a scale, so its last bits do not matter."""
-    peaks: dict[str, float] = field(default_factory=dict)
-    rates: Extent = field(default_factory=Extent)
-    rivals: Extent = field(default_factory=Extent)
-    ratios: Extent = field(default_factory=Extent)
-    without_rival: Counter[int] = field(default_factory=Counter)
-    treatment: Counter[str] = field(default_factory=Counter)
-
-    def add(self, rows: Usable, scored: Scored, model: Model, position: int) -> None:
-        for reason, positions in scored.set_aside.items():
-            if len(positions):
-                self.set_aside.add_set_aside(reason, rows.frame[positions])
-        terms = None
-        if "term" in rows.frame and model.target != "severity":
-            terms = np.fmax(rows.frame["term"].to_numpy(), rows.exposure)
-        self.clues.add(scored, terms)
-        self.rates.include(scored.rate)
-        quantities = {
-            "weight": scored.weight,
-            "expected": scored.expected,
-            "spread": scored.spread(model.power),
-            **{name: np.abs(getattr(scored, name)) for name in ("actual", "count", "amount")},
-            **{name: np.abs(term) for name, term in outcome_terms(scored, model).items()},
-        }
-        if scored.rival is not None:
-            self.rival_clues.add(scored.paired().as_rival(), terms)
-            self.rivals.include(scored.rival)
-            self.ratios.include(scored.rival / scored.rate)
-            self.without_rival.update(_counted(scored.slot[np.isnan(scored.rival)]))
-            quantities["rival"] = scored.weight * np.fmax(scored.rival, scored.rate)
-        self._bound(
-            {n: float(v.sum()) for n, v in quantities.items()}, {n: v.max(initial=0) for n, v in quantities.items()}
-        )
-        own = {"nil": "nil", "negative": "negative", "recovered": "recovered"}
-        own |= {"capped": f"capped{position}", "excess": f"excess{position}"}
-        group = np.zeros(rows.claims.height, np.int64)
-        self.treatment.update(
-            {name: whole_sums(group, rows.claims[c].to_numpy(), 1)[0] for name, c in own.items() if c in rows.claims}
-        )
-
-    def _bound(self, sums: dict[str, float], peaks: dict[str, float]) -> None:
-        for name, value in sums.items():
-            self.bounds[name] = self.bounds.get(name, 0) + value
-            self.peaks[name] = max(self.peaks.get(name, 0), peaks[name])
-
-    def merge(self, other: "ModelSurvey") -> None:
-        self.clues.merge(other.clues)
-        self.rival_clues.merge(other.rival_clues)
-        self.set_aside.merge(other.set_aside)
-        self._bound(other.bounds, other.peaks)
-        for name in ("rates", "rivals", "ratios"):
-            getattr(self, name).merge(getattr(other, name))
-        self.without_rival.update(other.without_rival)
-        self.treatment.update(other.treatment)
+from reportgen.stats.cells import Ints
 
 
 @dataclass
@@ -176,7 +100,9 @@ class Survey:
         if "count" in rows.claims and prepared.matches is None:
             count, exposure = (rows.claims[name].to_numpy() for name in ("count", "exposure"))
             telling = (count > 0) & ((exposure < 0.9) | (np.abs(count - count.round()) > 1e-6))
-            self.by_slot.update({("telling_counts", s): n for s, n in _counted(rows.slot[rows.hit][telling]).items()})
+            self.by_slot.update(
+                {("telling_counts", s): n for s, n in rows_by_slot(rows.slot[rows.hit][telling]).items()}
+            )
             claims = count * exposure
             like_rates = telling & (claims > 0.9) & (np.abs(claims - claims.round()) < 0.03)
             if like_rates.any():
@@ -209,7 +135,3 @@ class Survey:
         self.months |= other.months
         self.samples |= other.samples
         return self
-
-
-def _counted(slots: Ints) -> dict[int, int]:
-    return {slot: count for slot, count in enumerate(np.bincount(slots).tolist()) if count}
