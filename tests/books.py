@@ -13,6 +13,7 @@ import reportgen
 ROOT = Path(__file__).parent.parent
 REGIONS = {"East": 1.0, "Genève": 1.3, "NA": 0.8, "North": 1.6}
 AMOUNTS = {"columns": {"claim_amount": "amount"}}
+WITH_ID = {"columns": {"policy_id": "policy"}}
 BRIEF = {"sections": ["scorecard"]}
 """A look that makes a build quick, for tests that do not read the pack."""
 

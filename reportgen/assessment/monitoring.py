@@ -20,7 +20,7 @@ from reportgen.decision.scorecard import claim_figures, mix_figures, scorecard
 from reportgen.results.monitoring import Decision, MonitoringResult, PeriodResult, Proposal
 from reportgen.results.pack import MonitoringResults
 from reportgen.spec import MonitoringSpec, Run
-from reportgen.spec.periods import MONTHS_IN, Period
+from reportgen.spec.periods import MONTHS_IN
 from reportgen.stats.sample import Sample
 
 
@@ -119,7 +119,7 @@ class _Periods:
     def _eligible_for_challenger(self) -> list[Side]:
         fitted_to, first = self.setting.model.challenger_fitted_to, self.timeline.reference.stop
         if fitted_to:
-            first = Period.of(fitted_to).indices(self.timeline.grain).stop - self.timeline.periods.start
+            first = self.timeline.slot_after(fitted_to)
         elif not first:
             # A baseline from a random split does not say which periods the models have seen.
             first = max((slot for slot, own in self.own.maturities.items() if own.is_mature), default=0)

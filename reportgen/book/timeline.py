@@ -41,9 +41,12 @@ class Timeline:
         periods = range(min(train.start, holdout.start), max(train.stop, holdout.stop))
         return cls(samples.grain, labels, reference, periods, sample_periods=(train, holdout))
 
+    def slot_after(self, label: str) -> int:
+        return Period.of(label).indices(self.grain).stop - self.periods.start
+
     def after(self, label: str) -> "Timeline":
         """With an empty reference that ends with this period, so that only later ones are judged."""
-        first = max(Period.of(label).indices(self.grain).stop - self.periods.start, 0)
+        first = max(self.slot_after(label), 0)
         if first > self.current:
             raise InputError(f"The baseline runs to {label}, so the current period must come after that.")
         return replace(self, reference=range(first, first))

@@ -8,13 +8,12 @@ from pytest import approx
 from reportgen.book import partitions
 from reportgen.book.extract import table
 from reportgen.book.extract.distinct import numbered
-from tests.books import AMOUNTS, assessed, book, judged, merged
+from tests.books import AMOUNTS, WITH_ID, assessed, book, judged, merged
 
 MODELS = [
     {"id": "frequency", "target": "frequency", "predicted": "predicted", "challenger": "rival"},
     {"id": "severity", "target": "severity", "predicted": "severity", "extra_losses": ["pinball"]},
 ]
-WITH_ID = {"columns": {"policy_id": "policy"}}
 
 
 def full_book(seed):

@@ -6,10 +6,9 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from tests.books import AMOUNTS, assessed, book, changed, judged, refusal, rounded, set_aside
+from tests.books import AMOUNTS, WITH_ID, assessed, book, changed, judged, refusal, rounded, set_aside
 
 BOOK = book(1000)
-WITH_ID = {"columns": {"policy_id": "policy"}}
 FAULTS = {
     "no_period": {"period": "soon"},
     "no_exposure": {"exposure": None},
