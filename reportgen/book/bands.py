@@ -12,10 +12,11 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.condensed import FeatureValues
+from reportgen.book.extract.distinct import Positions
 from reportgen.spec.data import Feature
 from reportgen.stats.banding import QUANTILES, NumberBins
-from reportgen.stats.cells import FEWEST_ROWS, Ints, showable_starts
+from reportgen.stats.cells import FEWEST_ROWS, showable_starts
 
 MOST_LEVELS = 40
 OWN_BAND_SHARE = 0.02
@@ -33,8 +34,8 @@ class NumberBands:
     reference_rows: float | None
     """None for bands that the spec gives, which have no range to stray from."""
 
-    def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
-        return self.bins.assign(values.to_numpy())
+    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
+        return feature.by_row(self.bins.assign(feature.values))
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,15 @@ class LevelBands:
     seen_once: tuple[float, ...] = ()
     """Each band's share in levels of one row, for a feature with many levels."""
 
-    def assign(self, values: pl.Series, unseen: Counter[str]) -> Ints:
-        distinct, positions = numbered(values)
+    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
         new, missing = len(self.labels) - 2, len(self.labels) - 1
-        bands = np.array([missing if v is None else self.levels.get(v, new) for v in map(_folded, distinct)], np.int64)
+        levels = map(_folded, feature.values)
+        bands = np.array([missing if level is None else self.levels.get(level, new) for level in levels], np.int64)
         if (is_new := bands == new).any():
-            for level, rows in zip(distinct.filter(is_new), np.bincount(positions)[is_new].tolist(), strict=True):
-                unseen[level.strip()] += rows
-        return bands.take(positions)
+            rows = np.bincount(feature.by_row(np.arange(len(bands))), minlength=len(bands))
+            for position in np.flatnonzero(is_new & (rows > 0)).tolist():
+                unseen[feature.values[position].strip()] += int(rows[position])
+        return feature.by_row(bands)
 
 
 Bands = NumberBands | LevelBands

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.condensed import FeatureValues
+from reportgen.book.extract.distinct import numbered_by_hash
 from reportgen.stats.cells import Floats, Ints
 
 _KEPT_BITS = ~np.int64((1 << 38) - 1)
@@ -22,25 +23,35 @@ class Histogram:
 
     def __init__(self) -> None:
         self.parts: list[pl.DataFrame] = []
+        self.size = 0
 
-    def add(self, values: pl.Series, weight: Ints) -> None:
-        distinct, positions = numbered(values)
+    def add(self, feature: FeatureValues, weight: Ints) -> None:
+        if feature.positions is None:
+            varied, positions = numbered_by_hash(pl.Series(feature.values))
+            distinct = varied.to_numpy()
+        else:
+            distinct, positions = feature.values, feature.positions.astype(np.int64)
         sums = np.zeros(len(distinct), np.int64)
         np.add.at(sums, positions, weight)
-        columns = {"key": distinct, "rows": np.bincount(positions), "weight": sums}
-        if values.dtype != pl.String:
-            numbers = distinct.to_numpy() + 0.0
+        held = np.flatnonzero(sums)
+        if isinstance(distinct, list):
+            columns = {"key": pl.Series([distinct[position] for position in held.tolist()], dtype=pl.String)}
+        else:
+            numbers = distinct[held] + 0.0
             pooled = (numbers.view(np.int64) & _KEPT_BITS).view(np.float64)
-            columns |= {"key": np.where(numbers == np.rint(numbers), numbers, pooled), "low": numbers, "high": numbers}
-        self._extend([pl.DataFrame(columns)])
+            columns = {"key": np.where(numbers == np.rint(numbers), numbers, pooled), "low": numbers, "high": numbers}
+        columns |= {"rows": np.bincount(positions)[held], "weight": sums[held]}
+        self._extend([pl.DataFrame([pl.Series(*column) for column in columns.items()])])
 
     def merge(self, other: "Histogram") -> None:
         self._extend(other.parts)
 
     def _extend(self, parts: list[pl.DataFrame]) -> None:
         self.parts += parts
-        if sum(map(len, self.parts[1:])) > max(100_000, sum(map(len, self.parts[:1]))):
+        self.size += sum(map(len, parts))
+        if self.size > 100_000 and self.size > 2 * len(self.parts[0]):
             self.parts = [self.table()]
+            self.size = len(self.parts[0])
 
     def table(self) -> pl.DataFrame:
         """By ascending `key`: `rows`, `weight` and, for a number, its `low` and `high` values."""

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import dataclass
 from functools import partial
 from threading import Event, Lock
 from typing import IO, Protocol, TypeVar
@@ -19,6 +20,7 @@ from reportgen.book.extract.table import BATCH_ROWS
 from reportgen.book.keys import key_hashes
 
 T = TypeVar("T")
+Batch = TypeVar("Batch")
 Work = Callable[[Iterator[pl.DataFrame]], T]
 MOST_THREADS = 4
 BUCKETS = 512
@@ -30,47 +32,24 @@ class Partitions(Protocol):
         """Each result covers some of the batches. How they are shared out must not matter to the caller."""
 
 
+@dataclass(frozen=True)
 class LocalPartitions:
-    def __init__(self, extract: Extract) -> None:
-        self.extract = extract
-        self.kept: dict[tuple[str, ...], list[pl.DataFrame]] = {}
+    extract: Extract
 
     def map(self, work: Work[T], grouping: Sequence[str]) -> list[T]:
-        if (kept := self.kept.get(tuple(grouping))) is not None:
-            return in_threads(work, (batch.clone for batch in kept))
-        keeper = _Keeper()
-        pending = grouped(self.extract.pending(), grouping)
-        results = in_threads(work, (partial(keeper.seeing, batch) for batch in pending))
-        self.kept = {tuple(grouping): keeper.batches} if keeper.rows <= ROWS_IN_MEMORY * 1.5 else {}
-        return results
+        return in_threads(lambda pending: work(batch() for batch in pending), grouped(self.extract.pending(), grouping))
 
 
-class _Keeper:
-    """Holds on to the batches of a small book, so that the second pass need not read it again."""
+def in_threads(work: Callable[[Iterator[Batch]], T], source: Iterable[Batch]) -> list[T]:
+    queue, lock, stopped = iter(source), Lock(), Event()
 
-    def __init__(self) -> None:
-        self.batches: list[pl.DataFrame] = []
-        self.rows = 0
-        self.lock = Lock()
-
-    def seeing(self, pending: Pending) -> pl.DataFrame:
-        batch = pending()
-        with self.lock:
-            self.rows += batch.height
-            self.batches = [*self.batches, batch] if self.rows <= ROWS_IN_MEMORY * 1.5 else []
-        return batch
-
-
-def in_threads(work: Work[T], pending: Iterable[Pending]) -> list[T]:
-    queue, lock, stopped = iter(pending), Lock(), Event()
-
-    def batches() -> Iterator[pl.DataFrame]:
+    def batches() -> Iterator[Batch]:
         while not stopped.is_set():
             with lock:
                 batch = next(queue, None)
             if batch is None:
                 return
-            yield batch()
+            yield batch
 
     def run() -> T:
         try:

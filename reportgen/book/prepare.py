@@ -37,7 +37,7 @@ class Preparer:
         if self.predictions:
             rows = with_predictions(rows, self.predictions)
         rows = earned(self._as_rates(with_exposure(rows, plan), "exposure"), plan)
-        rows = rows.with_columns(slot=plan.timeline.slots(rows))
+        rows = rows.hstack([plan.timeline.slots(rows)])
         repeats = _repeats(rows)
         if self.claims:
             rows, matches = with_claims(rows, self.claims, plan)

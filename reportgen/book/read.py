@@ -1,6 +1,7 @@
-"""Reads a book in two passes: a survey, and then the reduction to cells."""
+"""Reads a book in two passes: a survey, and then the reduction to cells of what the survey kept."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from functools import reduce as fold
@@ -9,19 +10,21 @@ from typing import Any
 from reportgen import progress
 from reportgen.book.bands import Bands, NumberBands, bands_of
 from reportgen.book.baseline import Baseline
+from reportgen.book.condensed import Condensed
 from reportgen.book.extract.decoder import Field
 from reportgen.book.extract.reader import Extract
 from reportgen.book.layout import ModelLayout
 from reportgen.book.limits import refuse_empty_periods, refuse_large_losses
 from reportgen.book.maturity import Maturity, judged_slot, maturities
 from reportgen.book.mistakes import refuse_mistakes
-from reportgen.book.partitions import Partitions
+from reportgen.book.partitions import Partitions, in_threads
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Preparer
 from reportgen.book.readout import Readout
 from reportgen.book.reconcile import model_rows, reconcile
-from reportgen.book.reduce import Layout, reduce
+from reportgen.book.reduce import Layout, Reduction, reduce
 from reportgen.book.refusal import RowsRefused
+from reportgen.book.shelf import Shelf
 from reportgen.book.sources import POLICIES, BookRun, Sources
 from reportgen.book.survey import Survey
 from reportgen.book.timeline import Timeline
@@ -63,7 +66,8 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
             kinds[alias] = Field(feature.name, "number" if is_number else "category")
     sources = Sources.open(run, plan, kinds, policies, claims)
     try:
-        return _read(run, sources, baseline)
+        with closing(Shelf()) as shelf:
+            return _read(run, sources, baseline, None if sources.spark else shelf)
     except RowsRefused as refusal:
         extract = sources.extracts[refusal.role]
         # A Spark frame's rows have no numbers.
@@ -72,10 +76,10 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
         raise InputError("\n".join([f"{extract.name}: {refusal.message}", *examples])) from None
 
 
-def _read(run: BookRun, sources: Sources, baseline: Baseline | None) -> Book:
+def _read(run: BookRun, sources: Sources, baseline: Baseline | None, shelf: Shelf | None) -> Book:
     claims, predictions = sources.side_tables()
     partitions = sources.partitions()
-    prepare, survey = _survey(partitions, Preparer(sources.plan, claims.index if claims else None, predictions))
+    prepare, survey = _survey(partitions, Preparer(sources.plan, claims.index if claims else None, predictions), shelf)
     plan, spec = prepare.plan, run.spec
     survey.tally.drop_grand_total()
     refuse_large_losses(survey, plan)
@@ -96,8 +100,7 @@ def _read(run: BookRun, sources: Sources, baseline: Baseline | None) -> Book:
         models=tuple(ModelLayout.of(own, survey.largest_policy) for own in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
     )
-    progress.report("Summing the book")
-    readout = Readout(partitions.map(partial(reduce, prepare, layout), plan.grouping), layout, plan)
+    readout = Readout(_reduced(partitions, prepare, layout, shelf), layout, plan)
     names = [feature.name for feature in spec.data.features]
     models = [
         ModelBook(
@@ -112,10 +115,10 @@ def _read(run: BookRun, sources: Sources, baseline: Baseline | None) -> Book:
     return Book(plan.timeline, readout.factors(), layout.bands, models, reconciliation, list(sources.extracts.values()))
 
 
-def _survey(partitions: Partitions, prepare: Preparer) -> tuple[Preparer, Survey]:
+def _survey(partitions: Partitions, prepare: Preparer, shelf: Shelf | None) -> tuple[Preparer, Survey]:
     """Looks again, in the rare book whose first survey changes how its rows must be read."""
     plan = prepare.plan
-    survey = fold(Survey.merge, partitions.map(partial(Survey.of, prepare), plan.grouping))
+    survey = fold(Survey.merge, partitions.map(partial(Survey.of, prepare, shelf), plan.grouping))
     learnt = replace(
         plan,
         has_reversals=plan.has_reversals or bool(survey.counts["reversals"]),
@@ -123,4 +126,14 @@ def _survey(partitions: Partitions, prepare: Preparer) -> tuple[Preparer, Survey
     )
     if (learnt.grouping, learnt.blank_count_is_unknown) == (plan.grouping, plan.blank_count_is_unknown):
         return prepare, survey
-    return _survey(partitions, replace(prepare, plan=learnt))
+    if shelf:
+        shelf.clear()
+    return _survey(partitions, replace(prepare, plan=learnt), shelf)
+
+
+def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, shelf: Shelf | None) -> list[Reduction]:
+    progress.report("Summing the book")
+    summed, condense = partial(reduce, prepare.plan, layout), partial(Condensed.afresh, prepare)
+    if shelf and shelf.is_whole:
+        return in_threads(summed, shelf)
+    return partitions.map(lambda batches: summed(map(condense, batches)), prepare.plan.grouping)

@@ -9,10 +9,12 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.bands import Bands
+from reportgen.book.condensed import Condensed
 from reportgen.book.exact import Table
+from reportgen.book.extract.distinct import Positions
 from reportgen.book.layout import Grid, ModelLayout, crossed_features
-from reportgen.book.prepare import Preparer
-from reportgen.book.screen import Scored, Usable, score, screen
+from reportgen.book.plan import Plan
+from reportgen.book.screen import Scored
 from reportgen.book.units import Units
 from reportgen.stats.cells import Floats, Ints
 
@@ -43,7 +45,7 @@ class Reduction:
 
 @dataclass
 class _Reducer:
-    prepare: Preparer
+    plan: Plan
     layout: Layout
     tables: dict[TableKey, Table] = field(default_factory=dict)
     joints: dict[tuple[int, tuple[int, ...]], Table] = field(default_factory=dict)
@@ -51,19 +53,16 @@ class _Reducer:
     observations: dict[int, list[Floats]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
-        self.plan = self.prepare.plan
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
         self.block_of = np.zeros(self.plan.timeline.size, np.int64)
         self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
         self.widths = [len(own.labels) for own in self.layout.bands]
         self.groups = _groups(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
 
-    def add(self, batch: pl.DataFrame) -> None:
-        rows = screen(self.prepare(batch).rows, self.plan)[0]
-        features = zip(self.layout.bands, self.plan.features, self.unseen, strict=True)
-        bands = [own.assign(rows.frame[alias], unseen) for own, alias, unseen in features]
-        for position, model in enumerate(self.plan.spec.models):
-            scored = score(rows, self.plan, position)
+    def add(self, rows: Condensed) -> None:
+        features = zip(self.layout.bands, rows.features, self.unseen, strict=True)
+        bands = [own.assign(feature, unseen) for own, feature, unseen in features]
+        for position, (model, scored) in enumerate(zip(self.plan.spec.models, rows.models, strict=True)):
             units = Units(scored, model, self.layout.models[position].scales, rows.policy)
             self._add_model(position, units, [band[scored.take] for band in bands])
             if scored.rival is not None:
@@ -75,7 +74,7 @@ class _Reducer:
             self.tables[key] = Table(len(self.layout.slots) * width, names)
         return self.tables[key]
 
-    def _deposit(self, key: TableKey, units: Units, names: Sequence[str], width: int, cells: Ints) -> None:
+    def _deposit(self, key: TableKey, units: Units, names: Sequence[str], width: int, cells: Positions) -> None:
         table, cells = self._table(key, names, width), (self.block_of * width).take(units.rows.slot) + cells
         units.deposit(table, cells)
         units.deposit_policies(table, cells[units.shared])
@@ -83,27 +82,27 @@ class _Reducer:
     def _add_rates(self, key: TableKey, units: Units, grid: Grid) -> None:
         self._deposit(key, units, RATE_SUMS, grid.size, grid.cells(units.log_rate))
 
-    def _add_model(self, position: int, units: Units, bands: list[Ints]) -> None:
+    def _add_model(self, position: int, units: Units, bands: list[Positions]) -> None:
         is_validation, widths = self.plan.timeline.is_sampled, self.widths
         spread = ["spread"] * (units.model.power != 1)
         self._add_rates((position, "rates"), units, self.layout.models[position].grid)
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *units.terms]
         sums += ["rival"] * (units.rows.rival is not None) if is_validation else ["log", "log_square"]
-        blocks, shared = self.block_of.take(units.rows.slot), units.shared
+        blocks, shared = self.block_of.astype(np.int32).take(units.rows.slot), units.shared
         for group in self.groups:
-            cells = blocks
+            cells: Positions = blocks
             for feature in group:
                 cells = cells * widths[feature]
                 cells += bands[feature]
             if (position, group) not in self.joints:
                 names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
                 self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)
-            units.deposit(self.joints[position, group], cells)
+            units.deposit(self.joints[position, group], cells.astype(np.int64))
         units.deposit_policies(self._table((position, "totals"), totals, 1), blocks[shared])
-        for feature, cells in enumerate(bands):
+        for feature, band in enumerate(bands):
             table = self._table((position, f"f{feature}"), sums, widths[feature])
-            units.deposit_policies(table, blocks[shared] * widths[feature] + cells[shared])
+            units.deposit_policies(table, blocks[shared] * widths[feature] + band[shared])
         for first, second in crossed_features(len(bands)) if is_validation else ():
             names, cells = ["rows", "actual", "expected", *spread], bands[first] * widths[second] + bands[second]
             self._deposit((position, f"f{first}x{second}"), units, names, widths[first] * widths[second], cells)
@@ -121,12 +120,12 @@ class _Reducer:
         cells = ratios.cells(rival.log_rate - units.log_rate) * rates.size + rates.cells(units.log_rate)
         self._deposit((position, "pairs"), units, [*RATE_SUMS, "rival"], rates.size * ratios.size, cells)
 
-    def _observe(self, position: int, rows: Usable, scored: Scored) -> None:
+    def _observe(self, position: int, rows: Condensed, scored: Scored) -> None:
         if (slot := self.layout.observed_slots[position]) is None:
             return
         actual = np.zeros(len(scored.slot))
         actual[scored.hit] = scored.actual
-        time = rows.frame["time"].cast(pl.Float64).to_numpy()[scored.take] if "time" in rows.frame else actual * 0
+        time = actual * 0 if rows.time is None else rows.time[scored.take]
         self.observations[position].append(np.array([scored.weight, actual, scored.rate, time])[:, scored.slot == slot])
 
     def finish(self) -> Reduction:
@@ -150,8 +149,8 @@ def _groups(widths: Sequence[int], most: int) -> list[tuple[int, ...]]:
     return groups
 
 
-def reduce(prepare: Preparer, layout: Layout, batches: Iterator[pl.DataFrame]) -> Reduction:
-    reducer = _Reducer(prepare, layout)
+def reduce(plan: Plan, layout: Layout, batches: Iterator[Condensed]) -> Reduction:
+    reducer = _Reducer(plan, layout)
     for batch in batches:
         reducer.add(batch)
     return reducer.finish()

@@ -1,11 +1,14 @@
 """Decides which rows can be used, for the book and then for each model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from reportgen.book.exact import LARGEST
 from reportgen.book.plan import Plan
@@ -16,6 +19,8 @@ from reportgen.stats.cells import Floats, Ints
 
 SMALLEST_RATE = 1e-12
 SMALLEST_EXPOSURE = 1e-9
+Mask = NDArray[np.bool_]
+SetAside = Iterator[tuple[Reason, pl.DataFrame]]
 
 
 @dataclass(frozen=True)
@@ -41,50 +46,58 @@ class Usable:
         return numbers if rows.height else None
 
 
-def _has_claims(columns: tuple[str, ...]) -> pl.Expr:
-    return pl.any_horizontal(pl.col(name) != 0 for name in columns).fill_null(False)
-
-
 def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     if "count" in rows and rows["count"].has_nulls():
         rows = rows.with_columns(pl.col("count").fill_null(0))
     return rows.with_columns(**measures(plan)) if "amount" in rows else rows
 
 
-@cache
-def _faults(size: int, is_sampled: bool, claims: tuple[str, ...], blank_is_unknown: bool) -> tuple[pl.Expr, pl.Expr]:
-    """Whether a row cannot be used, and the first reason that applies. They are slow to build."""
-    slot, exposure = pl.col("slot"), pl.col("exposure")
-    faults: dict[Reason, pl.Expr] = {
-        "blank": pl.col("blank"),
+def _claim_columns(rows: pl.DataFrame) -> dict[str, Floats]:
+    """A blank is zero here, and so differs from what is unreadable."""
+    columns = (rows[name] for name in ("count", "amount", "cost") if name in rows)
+    return {own.name: (own.fill_null(0) if own.has_nulls() else own).to_numpy() for own in columns}
+
+
+def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, plan: Plan) -> dict[Reason, Mask]:
+    """Why rows cannot be used. The first reason that applies is the one given."""
+    slot, exposure = rows["slot"].to_numpy(), rows["exposure"].to_numpy()
+    is_slight = exposure < SMALLEST_EXPOSURE
+    faults: dict[Reason, Mask] = {
+        "blank": rows["blank"].to_numpy(),
         "no_period": slot == UNKNOWN,
-        "other_sample" if is_sampled else "earlier": slot == BEFORE,
-        "later": slot == size,
-        "no_exposure": exposure.is_null() | (exposure.abs() > LARGEST),
+        "other_sample" if plan.timeline.is_sampled else "earlier": slot == BEFORE,
+        "later": slot == plan.timeline.size,
+        "no_exposure": ~((exposure >= -LARGEST) & (exposure <= LARGEST)),
         "negative_exposure": exposure < 0,
-        "claims_on_zero_exposure": (exposure < SMALLEST_EXPOSURE) & _has_claims(claims),
-        "zero_exposure": exposure < SMALLEST_EXPOSURE,
+        "claims_on_zero_exposure": is_slight & has_claims,
+        "zero_exposure": is_slight,
     }
     if "count" in claims:
-        faults["bad_count"] = ~pl.col("count").is_between(0, LARGEST).fill_null(True)
-    if blank_is_unknown:
-        faults["blank_claims"] = pl.col(claims[0]).is_null()
-    reason = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in faults.items())
-    return pl.any_horizontal(faults.values()), reason
+        faults["bad_count"] = ~((claims["count"] >= 0) & (claims["count"] <= LARGEST))
+    if plan.blank_count_is_unknown:
+        faults["blank_claims"] = rows[next(iter(claims))].is_null().to_numpy()
+    return faults
 
 
-def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, dict[Reason, pl.DataFrame]]:
+def _by_reason(rows: pl.DataFrame, faults: dict[Reason, Mask]) -> SetAside:
+    left = np.ones(rows.height, bool)
+    for reason, applies in faults.items():
+        if (own := applies & left).any():
+            left &= ~own
+            yield reason, rows.filter(own)
+
+
+def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:
     """The usable rows, and the others by reason."""
-    columns = tuple(name for name in ("count", "amount", "cost") if name in rows)
-    is_faulty, reason = _faults(plan.timeline.size, plan.timeline.is_sampled, columns, plan.blank_count_is_unknown)
-    others = {}
-    if (faulty := rows.select(is_faulty).to_series()).any():
-        parts = rows.filter(faulty).with_columns(reason=reason).partition_by("reason", as_dict=True)
-        others, rows = {key[0]: part for key, part in parts.items()}, rows.filter(~faulty)
-    hit = rows.select(_has_claims(columns).arg_true()).to_series()
-    claims = _with_measures(rows.drop(*plan.features, *plan.predictions.values(), "blank")[hit], plan)
-    usable = Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit.to_numpy().astype(np.int64), claims)
-    return usable, others
+    columns = _claim_columns(rows)
+    has_claims = reduce(or_, (values != 0 for values in columns.values()))
+    faults = _faults(rows, columns, has_claims, plan)
+    others: SetAside = iter(())
+    if (faulty := reduce(or_, faults.values())).any():
+        others, rows, has_claims = _by_reason(rows, faults), rows.filter(~faulty), has_claims[~faulty]
+    hit, unneeded = np.flatnonzero(has_claims), {*plan.features, *plan.predictions.values(), "blank"}
+    claims = _with_measures(rows[[name for name in rows.columns if name not in unneeded]][hit], plan)
+    return Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit, claims), others
 
 
 @dataclass(frozen=True)
@@ -153,8 +166,10 @@ def score(rows: Usable, plan: Plan, position: int) -> Scored:
         rival = np.where(_is_rate(rival), rival, np.nan)
     count, amount = claims.count[own], claims.amount[own]
     actual = count if model.target == "frequency" else amount
-    return Scored(take, rows.slot[take], weight[take], rate[take], rival, hit, actual, count, amount, set_aside)
+    # Not even a view is taken where every row is kept, so that models share their weights on the shelf.
+    weight = weight if isinstance(take, slice) else weight[take]
+    return Scored(take, rows.slot[take], weight, rate[take], rival, hit, actual, count, amount, set_aside)
 
 
-def _is_rate(values: Floats) -> Any:
+def _is_rate(values: Floats) -> Mask:
     return (values >= SMALLEST_RATE) & (values <= LARGEST)

@@ -8,13 +8,16 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.clues import Clues
+from reportgen.book.condensed import Condensed
 from reportgen.book.exact import accumulate
+from reportgen.book.extract.distinct import numbered
 from reportgen.book.histogram import Histogram, weights_of
 from reportgen.book.model_survey import ModelSurvey, rows_by_slot
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
-from reportgen.book.refusal import EXAMPLES
+from reportgen.book.refusal import EXAMPLES, examples_by_slot
 from reportgen.book.screen import Usable, score, screen
+from reportgen.book.shelf import Shelf
 from reportgen.book.tally import Tally
 from reportgen.book.timeline import UNKNOWN, month_of
 from reportgen.stats.cells import Ints
@@ -38,30 +41,34 @@ class Survey:
     samples: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, prepare: Preparer, batches: Iterator[pl.DataFrame]) -> "Survey":
+    def of(cls, prepare: Preparer, shelf: Shelf | None, batches: Iterator[pl.DataFrame]) -> "Survey":
         plan = prepare.plan
         signs, matches = np.zeros((2, prepare.claims.table.height if prepare.claims else 0), np.int64)
         models = [ModelSurvey(Clues(plan.timeline.size), Clues(plan.timeline.size)) for _ in plan.spec.models]
         survey = cls(models, [Histogram() for _ in plan.features], signs, matches, np.full_like(signs, UNKNOWN))
         for batch in batches:
-            survey.add(prepare(batch), plan)
+            condensed = survey.add(prepare(batch), plan)
+            if shelf:
+                shelf.put(condensed)
         return survey
 
-    def add(self, prepared: Prepared, plan: Plan) -> None:
+    def add(self, prepared: Prepared, plan: Plan) -> Condensed:
         rows, others = screen(prepared.rows, plan)
         self._add_counts(prepared, rows, plan)
         self.tally.add_used(rows)
-        for reason, part in others.items():
+        for reason, part in others:
             self.tally.add_set_aside(reason, part)
+        scored = [score(rows, plan, position) for position in range(len(self.models))]
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
-            survey.add(rows, score(rows, plan, position), model, position)
+            survey.add(rows, scored[position], model, position)
         self._add_clues(prepared, rows, plan)
-        reference = plan.timeline.reference
+        condensed, reference = Condensed.of(rows, scored, plan), plan.timeline.reference
         if plan.features and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
-            frame = rows.frame if within.all() else rows.frame.select("exposure", *plan.features).filter(within)
-            weights = weights_of(frame["exposure"].to_numpy())
-            for alias, histogram in zip(plan.features, self.histograms, strict=True):
-                histogram.add(frame[alias], weights)
+            take = slice(None) if within.all() else np.flatnonzero(within)
+            weights = weights_of(rows.exposure[take])
+            for feature, histogram in zip(condensed.features, self.histograms, strict=True):
+                histogram.add(feature.within(take), weights)
+        return condensed
 
     def _add_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         every = prepared.rows
@@ -84,7 +91,7 @@ class Survey:
         if "month" in every:
             self.months.update(every["month"].unique().drop_nulls())
         if "sample" in every:
-            self.samples.update(every["sample"].drop_nulls().unique().sort().head(20))
+            self.samples.update(numbered(every, "sample")[0].drop_nulls().sort().head(20))
 
     def _add_clues(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         """Counts for the safeguards in mistakes.py."""
@@ -106,10 +113,10 @@ class Survey:
             claims = count * exposure
             like_rates = telling & (claims > 0.9) & (np.abs(claims - claims.round()) < 0.03)
             if like_rates.any():
-                self._note("counts_like_rates", rows.claims.filter(like_rates))
+                self._note("counts_like_rates", rows.claims[np.flatnonzero(like_rates)])
 
     def _note(self, name: str, rows: pl.DataFrame) -> None:
-        for slot, count, places in rows.group_by("slot").agg(pl.len(), pl.col("place").bottom_k(EXAMPLES)).iter_rows():
+        for slot, count, places in examples_by_slot(rows["slot"].to_numpy(), rows["place"].to_numpy()):
             self.by_slot[name, slot] += count
             self._remember((name, slot), places)
 

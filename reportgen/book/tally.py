@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.exact import UNIT, whole_sums
-from reportgen.book.refusal import EXAMPLES
+from reportgen.book.refusal import EXAMPLES, examples_by_slot
 from reportgen.book.screen import Usable
 from reportgen.book.timeline import UNKNOWN
 from reportgen.results.reconciliation import Reason
@@ -50,7 +50,7 @@ class Tally:
     def add_set_aside(self, reason: Reason, rows: pl.DataFrame) -> None:
         slots = rows["slot"].to_numpy()
         self._add(reason, slots, rows, slots, rows)
-        for slot, places in rows.group_by("slot").agg(pl.col("place").bottom_k(EXAMPLES)).iter_rows():
+        for slot, _, places in examples_by_slot(slots, rows["place"].to_numpy()):
             self._remember((slot, reason), places)
 
     def _add(self, reason: Reason | None, slots: Ints, rows: pl.DataFrame, hit: Ints, claims: pl.DataFrame) -> None:

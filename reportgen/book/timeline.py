@@ -5,10 +5,11 @@ from functools import cached_property
 
 import polars as pl
 
-from reportgen.book.extract.distinct import is_constant
+from reportgen.book.extract.distinct import numbered
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
+from reportgen.stats.cells import Ints
 
 TRAIN, HOLDOUT = 0, 1
 BEFORE = -1
@@ -77,17 +78,26 @@ class Timeline:
         return _sample_slot(train, holdout, index.is_null())
 
     def slots(self, rows: pl.DataFrame) -> pl.Series:
-        if is_constant(rows["sample" if self.sample_values else "month"]):
-            return rows.head(1).select(self._slot).to_series().new_from_index(0, rows.height)
-        return rows.select(self._slot).to_series()
+        if self.sample_values is None:
+            months, slots = self._slots_by_month
+            known = rows["month"].fill_null(0) if rows["month"].has_nulls() else rows["month"]
+            own = slots.take(known.to_numpy() - months[0], mode="clip")
+            if rows["month"].has_nulls():
+                own[rows["month"].is_null().to_numpy()] = UNKNOWN
+            return pl.Series("slot", own)
+        distinct, positions = numbered(rows, "sample")
+        value = pl.first().str.strip_chars().str.to_lowercase()
+        train, holdout = (value == name.lower() for name in self.sample_values)
+        slot = _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
+        return distinct.to_frame().select(slot=slot).to_series()[positions]
 
     @cached_property
-    def _slot(self) -> pl.Expr:
-        if self.sample_values is None:
-            return self.slot_of(pl.col("month")).cast(pl.Int64)
-        value = pl.col("sample").str.strip_chars().str.to_lowercase()
-        train, holdout = (value == name.lower() for name in self.sample_values)
-        return _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
+    def _slots_by_month(self) -> tuple[range, Ints]:
+        """From the month before the periods to the month after them."""
+        size = MONTHS_IN[self.grain]
+        months = range(self.periods.start * size - 1, self.periods.stop * size + 1)
+        slots = pl.select(self.slot_of(pl.lit(pl.Series(months)))).to_series()
+        return months, slots.cast(pl.Int64).to_numpy()
 
 
 def _sample_slot(train: pl.Expr, holdout: pl.Expr, unknown: pl.Expr) -> pl.Expr:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.book.exact import Table
+from reportgen.book.extract.distinct import Positions
 from reportgen.book.layout import PRODUCTS
 from reportgen.book.screen import Scored
 from reportgen.book.terms import outcome_terms
@@ -68,7 +69,7 @@ class Units:
         for name in table.sums:
             table.add(name, with_claims if self.is_on_claim_rows(name) else cells, 1 if name == "rows" else self[name])
 
-    def deposit_policies(self, table: Table, cells: Ints) -> None:
+    def deposit_policies(self, table: Table, cells: Positions) -> None:
         """The products that `deposit` leaves out. `cells` are those of the `shared` rows."""
         if self.policy is None or not (products := [name for name in table.sums if name in PRODUCTS]):
             return

@@ -96,6 +96,6 @@ def test_totals_and_days_read_as_rates_and_years_do():
     ],
 )
 def test_numbering_distinct_values_loses_none(values):
-    distinct, positions = numbered(values)
+    distinct, positions = numbered(values.to_frame("own"), "own")
     assert len(distinct) == values.n_unique()
     assert distinct.gather(positions).to_list() == values.to_list()

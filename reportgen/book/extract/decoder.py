@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import lru_cache
 from itertools import chain
+from math import isnan
 from typing import Literal
 
 import polars as pl
 
 from reportgen.book.extract.dates import DateOrder, is_two_way, orders_shown, read_date, without_time
-from reportgen.book.extract.distinct import is_constant, numbered
+from reportgen.book.extract.distinct import numbered
 from reportgen.book.extract.numbers import Decimal, decimal_shown, is_missing, read_numbers, two_way_rows
+from reportgen.book.extract.table import dtype_of
 from reportgen.errors import InputError
 from reportgen.spec.periods import MONTHS_IN, Grain, Period
 
@@ -110,27 +112,28 @@ class Decoder:
         return {column: next(iter(orders)) for column, orders in known.items() if len(orders) == 1}
 
     def decode(self, raw: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        readers: dict[Kind, Callable[[pl.Series, Field, int], pl.Series]] = {
-            "number": self._numbers,
-            "date": self._dates,
-            "period": self._periods,
-            "key": lambda values, *_: as_text(values).str.to_uppercase().str.strip_suffix(".0"),
-            "category": _levels,
-            # Left unsettled only by a column that begins empty.
-            "feature": _levels,
-            "time": self._numbers,
-        }
-        columns = {}
-        for alias, spec in self.fields.items():
-            columns[alias] = readers[spec.kind](raw[spec.column], spec, first_row)
-        return pl.DataFrame(columns)
+        return raw.select(**{alias: self._column(raw, spec, first_row) for alias, spec in self.fields.items()})
+
+    def _column(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series | pl.Expr:
+        match spec.kind:
+            case "number" | "time":
+                return self._numbers(raw[spec.column], spec, first_row)
+            case "date":
+                return self._dates(raw, spec, first_row)
+            case "period":
+                return self._periods(raw, spec, first_row)
+            case "key":
+                return as_text(raw[spec.column]).str.to_uppercase().str.strip_suffix(".0")
+        # A feature is left unsettled only by a column that begins empty.
+        return _levels(raw, spec.column)
 
     def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
             numbers = values.cast(pl.Float64)
             # Or one file's 0.1 would be another's 0.10000000149.
             numbers = numbers.round_sig_figs(7) if values.dtype == pl.Float32 else numbers
-            return numbers.fill_nan(None) if values.dtype.is_float() and numbers.is_nan().any() else numbers
+            has_nan = values.dtype.is_float() and isnan(numbers.sum())
+            return numbers.fill_nan(None) if has_nan else numbers
         text = values.cast(pl.String)
         text = text.set(text.str.contains(_UNKNOWN_VALUE), None) if spec.guessed else text
         decimal = self.decimal or decimal_shown(text) or self.usual_decimal
@@ -151,19 +154,20 @@ class Decoder:
             )
         return numbers.scatter(rows, UNREADABLE)
 
-    def _dates(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
-        if values.dtype in (pl.Date, pl.Datetime):
-            return values.dt.date()
+    def _dates(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series:
+        if dtype_of(raw, spec.column) in (pl.Date, pl.Datetime):
+            return raw[spec.column].dt.date()
 
         def day_number(text: str, order: DateOrder | None) -> int | None:
             return day.toordinal() - _EPOCH if (day := read_date(text, order)) else None
 
-        return self._by_distinct_value(values, spec, first_row, day_number).cast(pl.Date)
+        return self._by_distinct_value(raw, spec, first_row, day_number).cast(pl.Date)
 
-    def _periods(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
+    def _periods(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series:
         """Each period's first month or, for a date, its own, counted from year 0."""
-        if values.dtype in (pl.Date, pl.Datetime):
-            return values.dt.year() * 12 + values.dt.month().cast(pl.Int32) - 1
+        if dtype_of(raw, spec.column) in (pl.Date, pl.Datetime):
+            days = raw[spec.column].dt
+            return days.year() * 12 + days.month().cast(pl.Int32) - 1
 
         def month_number(text: str, order: DateOrder | None) -> int | None:
             if (period := Period.parse(text)) is None:
@@ -175,26 +179,27 @@ class Decoder:
                 )
             return period.months[0]
 
-        return self._by_distinct_value(values, spec, first_row, month_number)
+        return self._by_distinct_value(raw, spec, first_row, month_number)
 
     def _by_distinct_value(
-        self, values: pl.Series, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], int | None]
+        self, raw: pl.DataFrame, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], int | None]
     ) -> pl.Series:
-        if not values.dtype.is_numeric():
-            values = values.cast(pl.String)
+        if not ((dtype := dtype_of(raw, spec.column)).is_numeric() or dtype == pl.String):
+            raw = raw[spec.column].cast(pl.String).to_frame()
         order = self.date_order or self.orders.get(spec.column)
-        # In a file that is in order of period, most batches have only one.
-        distinct, positions = (values.head(1), None) if is_constant(values) else numbered(values)
+        distinct, positions = numbered(raw, spec.column)
         texts = _date_texts(tuple(distinct), distinct.dtype)
         meanings = {text: read(text, order) for text in sorted(set(texts))}
         if order is None and (doubtful := [text for text in meanings if is_two_way(text)]):
+            values = raw[spec.column]
             row = without_time(as_text(values)).is_in(doubtful).arg_true()[0]
             raise InputError(
                 f"{self._at(first_row + row, spec)}: '{values[row]}' could be day-first or month-first, and no other "
                 "date tells which. Set 'date_order: day_first' or 'date_order: month_first' under data."
             )
         decoded = pl.Series([meanings[text] for text in texts], dtype=pl.Int32)
-        return decoded.new_from_index(0, len(values)) if positions is None else decoded.gather(positions)
+        # In a file that is in order of period, most batches have only one.
+        return decoded.new_from_index(0, raw.height) if len(decoded) == 1 else decoded[positions]
 
     def _at(self, row: int, spec: Field) -> str:
         return f"{self.source}, row {row}, column '{spec.column}'"
@@ -209,9 +214,10 @@ def is_plain(dtype: pl.DataType) -> bool:
     return not (dtype.is_nested() or isinstance(dtype, pl.BaseExtension | pl.Object | pl.Duration))
 
 
-def _levels(values: pl.Series, *_: object) -> pl.Series:
+def _levels(raw: pl.DataFrame, name: str) -> pl.Series | pl.Expr:
     """Text is left untrimmed here, since it is far quicker to trim each distinct level later."""
-    return values if values.dtype == pl.String else as_text(values)
+    is_text = dtype_of(raw, name) in (pl.String, pl.Categorical, pl.Enum)
+    return pl.nth(raw.get_column_index(name)).cast(pl.String) if is_text else as_text(raw[name])
 
 
 def as_text(values: pl.Series) -> pl.Series:

@@ -79,7 +79,7 @@ def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
     chosen = frame.select(pl.col(stored).alias(to) for to, stored in columns.items())
     if isinstance(chosen, pl.DataFrame):
         return RawTable(name, sliced(chosen))
-    return RawTable(name, lambda: enlarged(chosen.collect_batches()))
+    return RawTable(name, lambda: enlarged(chosen.collect_batches(engine="streaming")))
 
 
 def _from_pandas(column: Any) -> pl.Series:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from reportgen import progress
@@ -89,10 +90,9 @@ class Extract:
 def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: int = 0) -> pl.DataFrame:
     start = position * ROWS_PER_TABLE + first_row
     has_gaps = all(raw.null_count().row(0))
-    return decoder.decode(raw, first_row).with_columns(
-        blank=raw.select(pl.all_horizontal(pl.all().is_null())).to_series() if has_gaps else False,
-        place=pl.int_range(start, start + raw.height, dtype=pl.Int64),
-    )
+    blank = raw.select(pl.all_horizontal(pl.all().is_null())).to_series() if has_gaps else np.zeros(raw.height, bool)
+    place = np.arange(start, start + raw.height)
+    return decoder.decode(raw, first_row).hstack([pl.Series("blank", blank), pl.Series("place", place)])
 
 
 def wanted_columns(fields: Mapping[str, Field], run: Run[BookSpec]) -> Wanted:

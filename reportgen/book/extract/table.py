@@ -24,6 +24,11 @@ class RawTable:
     version: int | None = None
 
 
+def dtype_of(rows: pl.DataFrame, name: str) -> pl.DataType:
+    """Without touching the column, or building the whole schema."""
+    return rows.dtypes[rows.get_column_index(name)]
+
+
 def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
     return lambda: frame.iter_slices(BATCH_ROWS)
 
