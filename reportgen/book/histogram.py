@@ -50,10 +50,13 @@ class Histogram:
         self.parts += parts
         self.size += sum(map(len, parts))
         if self.size > 100_000 and self.size > 2 * len(self.parts[0]):
-            self.parts = [self.table()]
+            self.parts = [self._summed()]
             self.size = len(self.parts[0])
+
+    def _summed(self) -> pl.DataFrame:
+        sums = (pl.col("^low$").min(), pl.col("^high$").max(), pl.col("rows", "weight").sum())
+        return pl.concat(self.parts).group_by("key").agg(*sums).select(self.parts[0].columns)
 
     def table(self) -> pl.DataFrame:
         """By ascending `key`: `rows`, `weight` and, for a number, its `low` and `high` values."""
-        sums = (pl.col("rows", "weight").sum(), pl.col("^low$").min(), pl.col("^high$").max())
-        return pl.concat(self.parts).group_by("key").agg(*sums).sort("key")
+        return self._summed().sort("key")

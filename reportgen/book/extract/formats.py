@@ -15,6 +15,9 @@ from reportgen.book.extract.header import Wanted
 from reportgen.book.extract.table import RawTable, enlarged, sliced
 from reportgen.errors import InputError, needs_extra
 
+ROWS_AHEAD = 1 << 22
+"""Left to itself, Polars decodes many row groups ahead, and some writers put millions of rows in each."""
+
 
 def open_file(file: InputFile, wanted: Wanted) -> RawTable:
     with _readable(file.path.name):
@@ -33,7 +36,7 @@ def _open_by_kind(file: InputFile, wanted: Wanted) -> RawTable:
         return _open_delta(file, wanted)
     match path.suffix.lower():
         case ".parquet" | ".pq" | ".parq":
-            return open_frame(pl.scan_parquet(path, glob=False), path.name, wanted)
+            return _open_parquet(path, wanted)
         case ".arrow" | ".feather" | ".ipc":
             return open_frame(pl.scan_ipc(path, glob=False), path.name, wanted)
         case ".arrows":
@@ -75,11 +78,26 @@ def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
         if not hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "__arrow_c_array__"):
             raise InputError(f"{name} is a {type(frame).__name__}. Pass a polars, pandas, Arrow or Spark frame.")
         frame = pl.DataFrame(frame)
-    columns = stored_names(frame.collect_schema().names(), name, wanted)
-    chosen = frame.select(pl.col(stored).alias(to) for to, stored in columns.items())
+    chosen = _wanted_of(frame, name, wanted)
     if isinstance(chosen, pl.DataFrame):
         return RawTable(name, sliced(chosen))
     return RawTable(name, lambda: enlarged(chosen.collect_batches(engine="streaming")))
+
+
+def _wanted_of(frame: Any, name: str, wanted: Wanted) -> Any:
+    columns = stored_names(frame.collect_schema().names(), name, wanted)
+    return frame.select(pl.col(stored).alias(to) for to, stored in columns.items())
+
+
+def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
+    scan = _wanted_of(pl.scan_parquet(path, glob=False), path.name, wanted)
+    starts = range(0, scan.select(pl.len()).collect().item(), ROWS_AHEAD)
+
+    def batches() -> Iterator[pl.DataFrame]:
+        for start in starts:
+            yield from scan.slice(start, ROWS_AHEAD).collect_batches(engine="streaming")
+
+    return RawTable(path.name, lambda: enlarged(batches()))
 
 
 def _from_pandas(column: Any) -> pl.Series:

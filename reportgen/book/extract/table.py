@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import polars as pl
 
@@ -39,7 +40,7 @@ def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     for batch in batches:
         held.append(batch)
         if (rows := rows + batch.height) >= BATCH_ROWS * 2 // 3:
-            yield from pl.concat(held, rechunk=True).iter_slices(BATCH_ROWS)
+            yield from pl.concat(held, rechunk=True).iter_slices(ceil(rows / round(rows / BATCH_ROWS)))
             held, rows = [], 0
     if rows:
         yield pl.concat(held, rechunk=True)
