@@ -37,11 +37,11 @@ class LocalPartitions:
     extract: Extract
 
     def map(self, work: Work[T], grouping: Sequence[str]) -> list[T]:
-        return in_threads(lambda pending: work(batch() for batch in pending), grouped(self.extract.pending(), grouping))
+        return in_threads(work, grouped(self.extract.pending(), grouping))
 
 
-def in_threads(work: Callable[[Iterator[Batch]], T], source: Iterable[Batch]) -> list[T]:
-    queue, lock, stopped = iter(source), Lock(), Event()
+def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[[], Batch]]) -> list[T]:
+    queue, lock, stopped = iter(pending), Lock(), Event()
 
     def batches() -> Iterator[Batch]:
         while not stopped.is_set():
@@ -49,7 +49,7 @@ def in_threads(work: Callable[[Iterator[Batch]], T], source: Iterable[Batch]) ->
                 batch = next(queue, None)
             if batch is None:
                 return
-            yield batch
+            yield batch()
 
     def run() -> T:
         try:

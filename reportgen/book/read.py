@@ -135,5 +135,5 @@ def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, shelf: S
     progress.report("Summing the book")
     summed, condense = partial(reduce, prepare.plan, layout), partial(Condensed.afresh, prepare)
     if shelf and shelf.is_whole:
-        return in_threads(summed, shelf)
+        return in_threads(summed, shelf.pending())
     return partitions.map(lambda batches: summed(map(condense, batches)), prepare.plan.grouping)

@@ -2,12 +2,14 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from threading import Lock
 
 from reportgen import progress
 from reportgen.book.condensed import Condensed
+from reportgen.book.packing import packed
 
 BYTES_IN_MEMORY = 1 << 26
 
@@ -17,31 +19,32 @@ class Shelf:
         # The file has no name, so no policy row outlives the process, however that ends.
         self.file = tempfile.SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115
         self.lock = Lock()
-        self.batches = 0
+        self.sizes: list[int] = []
 
     @property
     def is_whole(self) -> bool:
         return not self.file.closed
 
     def put(self, batch: Condensed) -> None:
+        data = packed(batch)
         with self.lock:
             try:
                 if self.is_whole:
-                    pickle.dump(batch, self.file, 5)
+                    self.file.write(data)
                     self.file.flush()
-                    self.batches += 1
+                    self.sizes.append(len(data))
             except OSError:
                 # Without room on the disk, the book is read again.
                 self.close()
 
-    def __iter__(self) -> Iterator[Condensed]:
+    def pending(self) -> Iterator[Callable[[], Condensed]]:
         self.file.seek(0)
-        for done in range(self.batches):
-            progress.report(f"Summing the book: {done / self.batches:.0%}")
-            yield pickle.load(self.file)
+        for done, size in enumerate(self.sizes):
+            progress.report(f"Summing the book: {done / len(self.sizes):.0%}")
+            yield partial(pickle.loads, self.file.read(size))
 
     def clear(self) -> None:
-        self.batches = 0
+        self.sizes = []
         if self.is_whole:
             self.file.seek(0)
 
