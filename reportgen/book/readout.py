@@ -92,6 +92,7 @@ class Readout:
         totals = self._sparse(model, "totals", 1, block)
         bands = [self._dense(model, f"f{position}", block, folding) for position, folding in enumerate(self.foldings)]
         rates = self._rates(model, "rates", self.layout.models[model].grid, block)
+        is_searched = self.layout.slots[block] >= self.plan.timeline.reference.stop
         return Sample(
             rates=rates,
             totals=_as(BandCells, totals),
@@ -99,7 +100,7 @@ class Readout:
             amount=float(totals["amount"][0]),
             outcome_terms={name: float(totals[name][0]) for name in smooth_losses(self.plan.spec.models[model])},
             bands=[_as(BandCells, sums) for sums in bands],
-            log_rates=[_log_moments(sums) for sums in bands if "log" in sums],
+            log_rates=[_log_moments(sums) for sums in bands if "log" in sums and is_searched],
             contest=self._contest(model, block, rates),
             crossed={pair: self._crossed(model, block, *pair) for pair in self._pairs_of_features(model)},
             observations=self._observations(model, block),

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import prod
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,7 @@ from reportgen.book.units import Units
 from reportgen.stats.cells import Floats, Ints
 
 _BASIC = ("rows", "weight", "actual", "expected")
+_MOMENTS = ("log", "log_square")
 RATE_SUMS = (*_BASIC, "ww", "aw", "aa")
 JOINT_CELLS = 20_000
 """Small enough to stay in the processor's cache."""
@@ -54,7 +56,7 @@ class _Reducer:
 
     def __post_init__(self) -> None:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
-        self.block_of = np.zeros(self.plan.timeline.size, np.int64)
+        self.block_of = np.zeros(self.plan.timeline.size, np.int32)
         self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
         self.widths = [len(own.labels) for own in self.layout.bands]
         self.groups = _groups(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
@@ -74,8 +76,13 @@ class _Reducer:
             self.tables[key] = Table(len(self.layout.slots) * width, names)
         return self.tables[key]
 
+    def _blocks(self, rows: Scored) -> Any:
+        """Each row's block, or the one block that all share, as most do in a file that is in order of period."""
+        is_one = len(rows.slot) and rows.slot.min() == rows.slot.max()
+        return self.block_of.take(rows.slot[0] if is_one else rows.slot)
+
     def _deposit(self, key: TableKey, units: Units, names: Sequence[str], width: int, cells: Positions) -> None:
-        table, cells = self._table(key, names, width), (self.block_of * width).take(units.rows.slot) + cells
+        table, cells = self._table(key, names, width), self._blocks(units.rows) * np.int64(width) + cells
         units.deposit(table, cells)
         units.deposit_policies(table, cells[units.shared])
 
@@ -88,8 +95,10 @@ class _Reducer:
         self._add_rates((position, "rates"), units, self.layout.models[position].grid)
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *units.terms]
-        sums += ["rival"] * (units.rows.rival is not None) if is_validation else ["log", "log_square"]
-        blocks, shared = self.block_of.astype(np.int32).take(units.rows.slot), units.shared
+        sums += ["rival"] * (units.rows.rival is not None) if is_validation else _MOMENTS
+        blocks, shared = np.broadcast_to(self._blocks(units.rows), units.rows.slot.shape), units.shared
+        # Only the periods after the reference are searched for segments.
+        unneeded = _MOMENTS if units.rows.slot.max(initial=0) < self.plan.timeline.reference.stop else ()
         for group in self.groups:
             cells: Positions = blocks
             for feature in group:
@@ -98,7 +107,7 @@ class _Reducer:
             if (position, group) not in self.joints:
                 names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
                 self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)
-            units.deposit(self.joints[position, group], cells.astype(np.int64))
+            units.deposit(self.joints[position, group], cells.astype(np.int64), unneeded)
         units.deposit_policies(self._table((position, "totals"), totals, 1), blocks[shared])
         for feature, band in enumerate(bands):
             table = self._table((position, f"f{feature}"), sums, widths[feature])

@@ -96,7 +96,9 @@ def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:
     if (faulty := reduce(or_, faults.values())).any():
         others, rows, has_claims = _by_reason(rows, faults), rows.filter(~faulty), has_claims[~faulty]
     hit, unneeded = np.flatnonzero(has_claims), {*plan.features, *plan.predictions.values(), "blank"}
-    claims = _with_measures(rows[[name for name in rows.columns if name not in unneeded]][hit], plan)
+    # Column by column, this does not wait for Polars's busy threads.
+    index = pl.Series(hit).cast(pl.get_index_type())
+    claims = _with_measures(pl.DataFrame([rows[name][index] for name in rows.columns if name not in unneeded]), plan)
     return Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit, claims), others
 
 

@@ -10,13 +10,13 @@ import polars as pl
 from reportgen.book.clues import Clues
 from reportgen.book.condensed import Condensed
 from reportgen.book.exact import accumulate
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.book.histogram import Histogram, weights_of
 from reportgen.book.model_survey import ModelSurvey, rows_by_slot
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
 from reportgen.book.refusal import EXAMPLES, examples_by_slot
-from reportgen.book.screen import Usable, score, screen
+from reportgen.book.screen import Mask, Usable, score, screen
 from reportgen.book.shelf import Shelf
 from reportgen.book.tally import Tally
 from reportgen.book.timeline import UNKNOWN, month_of
@@ -89,7 +89,8 @@ class Survey:
         if rows.policy is not None:
             self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
         if "month" in every:
-            self.months.update(every["month"].unique().drop_nulls())
+            months = every["month"]
+            self.months.update([months[0]] if is_constant(months) else months.unique().drop_nulls())
         if "sample" in every:
             self.samples.update(numbered(every, "sample")[0].drop_nulls().sort().head(20))
 
@@ -113,10 +114,10 @@ class Survey:
             claims = count * exposure
             like_rates = telling & (claims > 0.9) & (np.abs(claims - claims.round()) < 0.03)
             if like_rates.any():
-                self._note("counts_like_rates", rows.claims[np.flatnonzero(like_rates)])
+                self._note("counts_like_rates", rows.claims, like_rates)
 
-    def _note(self, name: str, rows: pl.DataFrame) -> None:
-        for slot, count, places in examples_by_slot(rows["slot"].to_numpy(), rows["place"].to_numpy()):
+    def _note(self, name: str, rows: pl.DataFrame, which: Mask | slice = slice(None)) -> None:
+        for slot, count, places in examples_by_slot(*(rows[own].to_numpy()[which] for own in ("slot", "place"))):
             self.by_slot[name, slot] += count
             self._remember((name, slot), places)
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
@@ -80,6 +81,8 @@ class Timeline:
     def slots(self, rows: pl.DataFrame) -> pl.Series:
         if self.sample_values is None:
             months, slots = self._slots_by_month
+            if is_constant(rows["month"]):
+                return pl.Series("slot", np.full(rows.height, slots.take(rows["month"][0] - months[0], mode="clip")))
             known = rows["month"].fill_null(0) if rows["month"].has_nulls() else rows["month"]
             own = slots.take(known.to_numpy() - months[0], mode="clip")
             if rows["month"].has_nulls():

@@ -1,5 +1,6 @@
 """A batch's figures as fixed-point integers, and their deposit in a table."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -64,9 +65,9 @@ class Units:
                 return rows.expected * self.log_rate**2
         return self.terms[name] if name in self.terms else getattr(rows, name)
 
-    def deposit(self, table: Table, cells: Ints) -> None:
+    def deposit(self, table: Table, cells: Ints, without: Collection[str] = ()) -> None:
         with_claims = cells[self.rows.hit]
-        for name in table.sums:
+        for name in (name for name in table.sums if name not in without):
             table.add(name, with_claims if self.is_on_claim_rows(name) else cells, 1 if name == "rows" else self[name])
 
     def deposit_policies(self, table: Table, cells: Positions) -> None:

@@ -45,7 +45,7 @@ class Sample:
     bands: Sequence[BandCells]
     """By feature, as are the next."""
     log_rates: Sequence[Floats] = ()
-    """The mean and the variance of ln m in each band, weighted by expected claims."""
+    """The mean and the variance of ln m in each band, weighted by expected claims, after the reference."""
     contest: Contest | None = None
     crossed: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
     """Actual, expected and spread for two features' bands."""

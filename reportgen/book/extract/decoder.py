@@ -129,7 +129,7 @@ class Decoder:
 
     def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
-            numbers = values.cast(pl.Float64)
+            numbers = values.cast(pl.Float64).rechunk()
             # Or one file's 0.1 would be another's 0.10000000149.
             numbers = numbers.round_sig_figs(7) if values.dtype == pl.Float32 else numbers
             has_nan = values.dtype.is_float() and isnan(numbers.sum())

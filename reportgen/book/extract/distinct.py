@@ -17,6 +17,10 @@ _PLACES = 1 << 15
 _SAMPLED = 2000
 
 
+def is_constant(numbers: pl.Series) -> bool:
+    return len(numbers) > 0 and not numbers.has_nulls() and numbers.min() == numbers.max()
+
+
 def numbered_text(rows: pl.DataFrame, name: str) -> tuple[list[str | None], Positions]:
     """Some of the values may be on no row.
 

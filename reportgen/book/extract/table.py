@@ -35,15 +35,15 @@ def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
 
 
 def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Joins batches so small that the cost of each would outweigh that of its rows. Others are not copied."""
+    """Joins batches so small that the cost of each would outweigh that of its rows, and cuts large ones evenly."""
     held, rows = [], 0
     for batch in batches:
         held.append(batch)
         if (rows := rows + batch.height) >= BATCH_ROWS * 2 // 3:
-            yield from pl.concat(held, rechunk=True).iter_slices(ceil(rows / round(rows / BATCH_ROWS)))
+            yield from pl.concat(held, rechunk=False).iter_slices(ceil(rows / round(rows / BATCH_ROWS)))
             held, rows = [], 0
     if rows:
-        yield pl.concat(held, rechunk=True)
+        yield pl.concat(held, rechunk=False)
 
 
 def blank_furniture(batch: pl.DataFrame, names: Sequence[str], *, is_first: bool = True) -> pl.DataFrame:
