@@ -74,6 +74,10 @@ PAIRS = {
         peer("evidently", "ten_features", "evidently"),
     ),
     "`assess`, 50M rows / one Polars pass": (assess("fifty_million"), peer("polars_pass", "fifty_million", None)),
+    "`assess`, 50M rows saved by pyarrow / one Polars pass": (
+        assess("fifty_million_pyarrow"),
+        peer("polars_pass", "fifty_million_pyarrow", None),
+    ),
     "Parquet, 12.5M rows / 1.25M": (assess("tariff_x10"), assess("tariff")),
     "CSV, 12.5M rows / 1.25M": (assess("csv_x10"), assess("csv")),
     "With a policy id / without, 1.25M": (assess("id"), assess("tariff")),

@@ -24,6 +24,8 @@ class Shape:
     suffix: str = "parquet"
     has_id: bool = False
     has_claims_file: bool = False
+    is_by_pyarrow: bool = False
+    """As pandas saves it: Snappy, dictionaries for numbers too, and a million rows to a group."""
 
 
 SHAPES = {
@@ -31,6 +33,7 @@ SHAPES = {
     "continuous": Shape(100_000, is_continuous=True),
     "ten_features": Shape(1_250_000, features=10),
     "fifty_million": Shape(50_000_000, quarters=8),
+    "fifty_million_pyarrow": Shape(50_000_000, quarters=8, is_by_pyarrow=True),
     "tariff_x10": Shape(12_500_000),
     "csv": Shape(1_250_000, suffix="csv"),
     "csv_x10": Shape(12_500_000, suffix="csv"),
@@ -80,7 +83,10 @@ def write(folder: Path, name: str) -> None:
         parts.append(folder / f"{name}.{position}.part")
         chunk.write_parquet(parts[-1])
     book, file = pl.scan_parquet(parts), f"{name}.{shape.suffix}"
-    book.sink_csv(folder / file) if shape.suffix == "csv" else book.sink_parquet(folder / file)
+    if shape.is_by_pyarrow:
+        book.collect().write_parquet(folder / file, use_pyarrow=True, compression="snappy", row_group_size=1 << 20)
+    else:
+        book.sink_csv(folder / file) if shape.suffix == "csv" else book.sink_parquet(folder / file)
     columns = {"period": "period", "exposure": "exposure"} | ({"policy_id": "id"} if shape.has_id else {})
     data = {"policies": file, "columns": columns, "features": book.collect_schema().names()[4 : 4 + shape.features]}
     if shape.has_claims_file:

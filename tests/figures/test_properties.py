@@ -7,7 +7,6 @@ from pytest import approx
 
 from reportgen.book import partitions
 from reportgen.book.extract import table
-from reportgen.book.extract.distinct import numbered
 from tests.books import AMOUNTS, WITH_ID, assessed, book, judged, merged
 
 MODELS = [
@@ -82,20 +81,3 @@ def test_totals_and_days_read_as_rates_and_years_do():
     assert headline(judged(other, {"predicted_is": "total"}, data={"exposure_unit": "days"})) == approx(
         headline(judged(frame))
     )
-
-
-@pytest.mark.parametrize(
-    "values",
-    [
-        pl.Series([f"v{n % 50_000}" for n in range(120_000)] + [None]),
-        pl.Series([3.0, None, -2.0, 3.0, 7.0]),
-        pl.Series([0.5, float("inf"), 1e300, 0.5]),
-        pl.Series(["same"] * 5),
-        pl.Series([None, None], dtype=pl.Float64),
-        pl.Series([], dtype=pl.String),
-    ],
-)
-def test_numbering_distinct_values_loses_none(values):
-    distinct, positions = numbered(values.to_frame("own"), "own")
-    assert len(distinct) == values.n_unique()
-    assert distinct.gather(positions).to_list() == values.to_list()

@@ -1,0 +1,133 @@
+"""The shortcuts that a large book takes lose nothing."""
+
+import errno
+import pickle
+import tempfile
+
+import numpy as np
+import polars as pl
+import pytest
+
+import reportgen
+from reportgen.book import shelf
+from reportgen.book.condensed import FeatureValues
+from reportgen.book.extract import formats, reader, table
+from reportgen.book.extract.distinct import numbered
+from reportgen.book.histogram import Histogram
+from reportgen.book.packing import packed
+from tests.books import WITH_ID, assessed, book, changed, in_period, saved, set_aside, spec
+
+BOOK = book(1500, truth=in_period("2023", pl.when(pl.col("region") == "North").then(1.8).otherwise(1)))
+REVERSED = pl.concat([BOOK, BOOK[:50].with_columns(-pl.col("exposure", "claims"))])
+
+
+def figures(results):
+    return results.models[0].model_dump_json(), results.reconciliation
+
+
+@pytest.fixture
+def in_small_batches(monkeypatch):
+    monkeypatch.setattr(table, "BATCH_ROWS", 400)
+    monkeypatch.setattr(formats, "ROWS_AHEAD", 1100)
+    monkeypatch.setattr(shelf, "BYTES_IN_MEMORY", 30_000)
+
+
+@pytest.fixture
+def rows_decoded(monkeypatch):
+    heights, typed_batch = [], reader.typed_batch
+    monkeypatch.setattr(reader, "typed_batch", lambda raw, *rest: heights.append(raw.height) or typed_batch(raw, *rest))
+    return heights
+
+
+@pytest.mark.parametrize("frame", [BOOK, REVERSED], ids=["plain", "reversals"])
+@pytest.mark.parametrize("row_group_size", [70, 1000, 5000])
+def test_parquet_row_groups_change_no_byte(frame, row_group_size, tmp_path, request):
+    whole, path = figures(assessed(frame)), saved(tmp_path, frame, spec())
+    frame.write_parquet(tmp_path / "book.parquet", row_group_size=row_group_size)
+    request.getfixturevalue("in_small_batches")
+    assert figures(reportgen.assess(path)) == whole
+
+
+@pytest.mark.parametrize("data", [{}, WITH_ID])
+def test_a_book_is_read_once(data, in_small_batches, rows_decoded):
+    assessed(BOOK, data=data)
+    assert sum(rows_decoded) == BOOK.height
+
+
+def test_without_room_on_the_disk_the_book_is_read_again(in_small_batches, rows_decoded, monkeypatch):
+    def full(**_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with_room = assessed(BOOK).to_json()
+    rows_decoded.clear()
+    monkeypatch.setattr(tempfile, "TemporaryFile", full)
+    assert assessed(BOOK).to_json() == with_room
+    assert sum(rows_decoded) == 2 * BOOK.height
+
+
+def test_a_value_that_parquets_dictionary_holds_for_no_row_is_not_seen(tmp_path):
+    extra = changed(BOOK[:10], range(10), policy="gone", region="Atlantis", period="03/04/2023")
+    pl.concat([extra, BOOK]).write_parquet(tmp_path / "book.parquet")
+    rest = pl.scan_parquet(tmp_path / "book.parquet").filter(pl.col("policy") != "gone")
+    assert figures(assessed(rest)) == figures(assessed(BOOK))
+
+
+@pytest.mark.parametrize("dtype", [pl.Categorical, pl.Enum(["North", "NA", "Genève", "East", "Unused"])])
+def test_categories_read_as_text_does(dtype):
+    assert figures(assessed(BOOK.cast({"region": dtype, "period": pl.Categorical}))) == figures(assessed(BOOK))
+
+
+def test_a_row_with_several_faults_is_counted_once_under_the_first():
+    frame = changed(changed(BOOK, [0, 1, 2], exposure=None), [2, 3], claims=None, period="2031")
+    counted = {reason: line.rows for reason, line in set_aside(assessed(frame)).items()}
+    assert counted == {"later": 2, "no_exposure": 2}
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pl.Series([f"v{n % 70_000}" for n in range(120_000)] + [None]),
+        pl.Series([f"v{n}" for n in range(256)] + [None]),
+        pl.Series(["same"] * 5),
+        pl.Series([None], dtype=pl.String),
+        pl.Series([], dtype=pl.String),
+        pl.Series([3.0, None, -2.0, 3.0, 7.0]),
+        pl.Series([0.0, 255.0, None]),
+        pl.Series([-1.0, 1e-20, 4.0]),
+        pl.Series([1.0, 2.5, 4.0]),
+        pl.Series([0.0, 1e6]),
+        pl.Series([2.0**53, None]),
+        pl.Series([0.5, float("inf"), 1e300, 0.5]),
+        pl.Series([None, None], dtype=pl.Float64),
+        pl.Series([], dtype=pl.Float64),
+    ],
+)
+def test_numbering_distinct_values_loses_none(values):
+    rows = values.to_frame("own")
+    distinct, positions = numbered(rows, "own")
+    assert len(distinct) == values.n_unique()
+    assert distinct.gather(positions).to_list() == values.to_list()
+
+    feature = FeatureValues.of(rows, "own")
+    restored = [feature.values[position] for position in feature.by_row(np.arange(len(feature.values)))]
+    assert [value if value == value else None for value in restored] == values.to_list()
+
+
+@pytest.mark.parametrize("distinct, most_bytes", [(1, 2.1), (366, 2.3), (10_000, 4.5), (10**7, 8.1)])
+def test_packing_keeps_every_bit(distinct, most_bytes):
+    values = np.random.default_rng(1).integers(distinct, size=200_000) / 365.25
+    values[:5] = [np.nan, -0.0, 0.0, np.inf, 5e-324]
+    data = packed([values, values])
+    first, second = pickle.loads(data)
+    assert first.tobytes() == values.tobytes() and second is first
+    assert len(data) < most_bytes * len(values)
+
+
+def test_a_histogram_of_many_values_is_summed_as_it_grows():
+    histogram, values = Histogram(), np.arange(60_000.0)
+    for _ in range(5):
+        histogram.add(FeatureValues(values, None), np.full(len(values), 3))
+    summed = histogram.table()
+    assert len(histogram.parts) < 5
+    assert summed["key"].to_list() == summed["low"].to_list() == values.tolist()
+    assert set(summed.select("rows", "weight").rows()) == {(5, 15)}
