@@ -47,6 +47,7 @@ class Shelf:
         self.sizes = []
         if self.is_whole:
             self.file.seek(0)
+            self.file.truncate()
 
     def close(self) -> None:
         with suppress(OSError):

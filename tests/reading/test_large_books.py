@@ -15,7 +15,7 @@ from reportgen.book.extract import formats, reader, table
 from reportgen.book.extract.distinct import numbered
 from reportgen.book.histogram import Histogram
 from reportgen.book.packing import packed
-from tests.books import WITH_ID, assessed, book, changed, in_period, saved, set_aside, spec
+from tests.books import WITH_ID, assessed, book, changed, in_period, refusal, saved, set_aside, spec
 
 BOOK = book(1500, truth=in_period("2023", pl.when(pl.col("region") == "North").then(1.8).otherwise(1)))
 REVERSED = pl.concat([BOOK, BOOK[:50].with_columns(-pl.col("exposure", "claims"))])
@@ -131,3 +131,26 @@ def test_a_histogram_of_many_values_is_summed_as_it_grows():
     assert len(histogram.parts) < 5
     assert summed["key"].to_list() == summed["low"].to_list() == values.tolist()
     assert set(summed.select("rows", "weight").rows()) == {(5, 15)}
+
+
+def test_categories_are_trimmed_before_rows_are_compared():
+    padded = REVERSED.with_columns(
+        region=pl.col("region") + pl.when(pl.col("exposure") < 0).then(pl.lit(" ")).otherwise(pl.lit(""))
+    )
+    assert figures(assessed(padded.cast({"region": pl.Categorical}))) == figures(assessed(REVERSED))
+
+
+@pytest.mark.parametrize("kind", ["parquet", "arrow"])
+@pytest.mark.parametrize("kept", [0.2, 0.5, 0.8])
+def test_a_file_that_has_lost_its_middle_is_refused(kind, kept, tmp_path):
+    path, frame = tmp_path / f"book.{kind}", BOOK.sample(fraction=1, shuffle=True, seed=1)
+    frame.write_parquet(path, row_group_size=300) if kind == "parquet" else frame.write_ipc(path, record_batch_size=300)
+    data = path.read_bytes()
+    footer = int.from_bytes(data[-8:-4], "little") + 8 if kind == "parquet" else 3000
+    path.write_bytes(data[: int((len(data) - footer) * kept)] + data[-footer:])
+    assert "Check that it is whole" in refusal(None, data={"policies": str(path)})
+
+
+def test_batches_that_end_early_are_refused(monkeypatch):
+    monkeypatch.setattr(pl.LazyFrame, "collect_batches", lambda frame, **_: iter([frame.head(2900).collect()]))
+    assert "it has 3,000 rows, but 2,900 were read" in refusal(BOOK.lazy())

@@ -216,8 +216,7 @@ def is_plain(dtype: pl.DataType) -> bool:
 
 def _levels(raw: pl.DataFrame, name: str) -> pl.Series | pl.Expr:
     """Text is left untrimmed here, since it is far quicker to trim each distinct level later."""
-    is_text = dtype_of(raw, name) in (pl.String, pl.Categorical, pl.Enum)
-    return pl.nth(raw.get_column_index(name)).cast(pl.String) if is_text else as_text(raw[name])
+    return pl.nth(raw.get_column_index(name)) if dtype_of(raw, name) == pl.String else as_text(raw[name])
 
 
 def as_text(values: pl.Series) -> pl.Series:

@@ -1,7 +1,7 @@
 """Opens a file or a frame of any supported kind."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +56,7 @@ def _readable(name: str) -> Iterator[None]:
         yield
     except UnicodeError:
         raise InputError(f"{name}: this mixes text encodings. Save it again as UTF-8.") from None
-    except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
+    except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
         raise InputError(
             f"{name}: cannot be read ({cause}). Check that it is whole, and named for its format."
@@ -81,7 +81,7 @@ def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
     chosen = _wanted_of(frame, name, wanted)
     if isinstance(chosen, pl.DataFrame):
         return RawTable(name, sliced(chosen))
-    return RawTable(name, lambda: enlarged(chosen.collect_batches(engine="streaming")))
+    return RawTable(name, lambda: _whole(chosen.collect_batches(engine="streaming"), chosen, name))
 
 
 def _wanted_of(frame: Any, name: str, wanted: Wanted) -> Any:
@@ -91,13 +91,29 @@ def _wanted_of(frame: Any, name: str, wanted: Wanted) -> Any:
 
 def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
     scan = _wanted_of(pl.scan_parquet(path, glob=False), path.name, wanted)
-    starts = range(0, scan.select(pl.len()).collect().item(), ROWS_AHEAD)
+    starts = range(0, _height(scan), ROWS_AHEAD)
 
     def batches() -> Iterator[pl.DataFrame]:
         for start in starts:
             yield from scan.slice(start, ROWS_AHEAD).collect_batches(engine="streaming")
 
-    return RawTable(path.name, lambda: enlarged(batches()))
+    return RawTable(path.name, lambda: _whole(batches(), scan, path.name))
+
+
+def _whole(batches: Iterable[pl.DataFrame], scan: pl.LazyFrame, name: str) -> Iterator[pl.DataFrame]:
+    """Where damage makes Polars panic, its batches end early without an error."""
+    read = 0
+    for batch in enlarged(batches):
+        read += batch.height
+        yield batch
+    if read != (rows := _height(scan)):
+        raise InputError(
+            f"{name}: it has {rows:,} rows, but {read:,} were read. Check that it is whole, or export it again."
+        )
+
+
+def _height(scan: pl.LazyFrame) -> int:
+    return scan.select(pl.len()).collect(engine="streaming").item()
 
 
 def _from_pandas(column: Any) -> pl.Series:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil
 
 import polars as pl
 
@@ -35,12 +34,12 @@ def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
 
 
 def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Joins batches so small that the cost of each would outweigh that of its rows, and cuts large ones evenly."""
+    """Joins batches so small that the cost of each would outweigh that of its rows, and cuts large ones."""
     held, rows = [], 0
     for batch in batches:
         held.append(batch)
         if (rows := rows + batch.height) >= BATCH_ROWS * 2 // 3:
-            yield from pl.concat(held, rechunk=False).iter_slices(ceil(rows / round(rows / BATCH_ROWS)))
+            yield from pl.concat(held, rechunk=False).iter_slices(BATCH_ROWS)
             held, rows = [], 0
     if rows:
         yield pl.concat(held, rechunk=False)
