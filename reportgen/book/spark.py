@@ -41,9 +41,12 @@ class SparkPartitions:
         frame = frame.select([frame["`" + name.replace("`", "``") + "`"] for name in stored.values()])
         frame, columns = frame.toDF(*(f"c{position}" for position in range(len(stored)))), tuple(stored)
         decoder = Decoder(NAME, fields, grain, run.spec.data.decimal, run.spec.data.date_order)
-        settled = _on_partitions(frame.limit(BATCH_ROWS).coalesce(1), columns, decoder.settled)
+        decoder = _on_first_rows(frame, columns, decoder.settled) or decoder
+        for column in decoder.unsettled:
+            filled = frame.filter(frame[f"c{columns.index(column)}"].cast("string").rlike(r"\S"))
+            decoder = _on_first_rows(filled, columns, decoder.settled_further) or decoder
         table = RawTable(NAME, lambda: iter(()))
-        return cls(frame, columns, Extract("data.policies", [Part(table, (settled or [decoder])[0], None)]))
+        return cls(frame, columns, Extract("data.policies", [Part(table, decoder, None)]))
 
     def padded_keys(self) -> frozenset[str]:
         head = SparkPartitions(self.frame.limit(BATCH_ROWS), self.columns, self.extract)
@@ -67,6 +70,10 @@ class SparkPartitions:
             return work(batch() for batch in grouped(pending, grouping))
 
         return _on_partitions(frame, self.columns, on_partition) or [work(iter(()))]
+
+
+def _on_first_rows(frame: Any, columns: Sequence[str], work: Callable[[Iterator[pl.DataFrame]], T]) -> T | None:
+    return next(iter(_on_partitions(frame.limit(BATCH_ROWS).coalesce(1), columns, work)), None)
 
 
 def _on_partitions(frame: Any, columns: Sequence[str], work: Callable[[Iterator[pl.DataFrame]], T]) -> list[T]:

@@ -154,3 +154,8 @@ def test_a_file_that_has_lost_its_middle_is_refused(kind, kept, tmp_path):
 def test_batches_that_end_early_are_refused(monkeypatch):
     monkeypatch.setattr(pl.LazyFrame, "collect_batches", lambda frame, **_: iter([frame.head(2900).collect()]))
     assert "it has 3,000 rows, but 2,900 were read" in refusal(BOOK.lazy())
+
+
+def test_a_column_that_begins_empty_is_read_as_its_values_show(in_small_batches):
+    frame = changed(BOOK, range(900), age=None)
+    assert figures(assessed(frame.cast({"age": pl.String}))) == figures(assessed(frame))

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import reportgen
-from tests.books import AMOUNTS, BRIEF, assessed, book, merged, refusal, spec
+from tests.books import AMOUNTS, BRIEF, assessed, book, changed, merged, refusal, spec
 
 sql = pytest.importorskip("pyspark.sql")
 # pyspark leaves its sockets for the collector to close.
@@ -33,3 +33,8 @@ def test_spark(tmp_path, monkeypatch):
         assert on_spark.to_json() == assessed(policies, claims=claims, data=data).to_json()
 
         assert "exposure_unit: days" in refusal(spread(policies.with_columns(pl.col("exposure") * 365)))
+
+        monkeypatch.setattr("reportgen.book.spark.BATCH_ROWS", 500)
+        late = changed(policies, range(900), age=None)
+        as_text = session.createDataFrame(late.cast({"age": pl.String}).to_arrow()).coalesce(1)
+        assert assessed(as_text).to_json() == assessed(late).to_json()

@@ -68,6 +68,23 @@ class Decoder:
         orders = {} if self.date_order else self._date_orders(dated, chain([first], rest))
         return replace(decoder, fields=fields, orders=orders)
 
+    @property
+    def unsettled(self) -> list[str]:
+        """Columns that have been empty so far."""
+        return [spec.column for spec in self.fields.values() if spec.kind in ("feature", "time")]
+
+    def settled_further(self, batches: Iterable[pl.DataFrame]) -> "Decoder":
+        """Reads on until the columns that begin empty show their kind."""
+        decoder = self
+        for batch in batches:
+            fields = {
+                alias: decoder._resolved(spec, batch[spec.column]) if spec.kind in ("feature", "time") else spec
+                for alias, spec in decoder.fields.items()
+            }
+            if not (decoder := replace(decoder, fields=fields)).unsettled:
+                break
+        return decoder
+
     def _resolved(self, spec: Field, values: pl.Series) -> Field:
         if spec.kind not in ("feature", "time", "key"):
             return spec
@@ -124,7 +141,7 @@ class Decoder:
                 return self._periods(raw, spec, first_row)
             case "key":
                 return as_text(raw[spec.column]).str.to_uppercase().str.strip_suffix(".0")
-        # A feature is left unsettled only by a column that begins empty.
+        # A feature is left unsettled only by a column that is empty.
         return _levels(raw, spec.column)
 
     def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:

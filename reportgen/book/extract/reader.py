@@ -116,10 +116,10 @@ def open_extract(
         tables = [(open_file(file, wanted), file) for file in find_files(sources, run)]
     else:
         raise InputError(f"{run.document.at(*role.split('.'))}: '{role}' is missing. Name a file, or pass a frame.")
-    parts = [
-        Part(table, Decoder(table.name, fields, grain, data.decimal, data.date_order).settled(table.batches()), file)
-        for table, file in tables
-    ]
+    parts = []
+    for table, file in tables:
+        decoder = Decoder(table.name, fields, grain, data.decimal, data.date_order).settled(table.batches())
+        parts.append(Part(table, decoder.settled_further(table.batches()) if decoder.unsettled else decoder, file))
     agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
     return Extract(role, parts).reading_as(agreed)
 
