@@ -53,7 +53,8 @@ class LevelBands:
         levels = map(_folded, feature.values)
         bands = np.array([missing if level is None else self.levels.get(level, new) for level in levels], np.int64)
         if (is_new := bands == new).any():
-            rows = np.bincount(feature.by_row(np.arange(len(bands))), minlength=len(bands))
+            assert feature.positions is not None
+            rows = np.bincount(feature.positions, minlength=len(bands))
             for position in np.flatnonzero(is_new & (rows > 0)).tolist():
                 unseen[feature.values[position].strip()] += int(rows[position])
         return feature.by_row(bands)

@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.exact import exact_sum
+from reportgen.book.extract.dates import month_of
 from reportgen.book.extract.decoder import Field
 from reportgen.book.extract.reader import Extract
 from reportgen.book.keys import KeyIndex, preferring
 from reportgen.book.netting import NOTHING
 from reportgen.book.plan import Plan
-from reportgen.book.timeline import month_of
 from reportgen.book.treatment import measures
 from reportgen.errors import InputError, suggest
 from reportgen.spec.data import Claims

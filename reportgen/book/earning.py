@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from reportgen.book.extract.dates import month_of
 from reportgen.book.plan import Plan
 from reportgen.book.refusal import RowsRefused
-from reportgen.book.timeline import month_of
 from reportgen.spec.periods import MONTHS_IN
 
 DAYS_IN_YEAR = 365.25

@@ -3,11 +3,12 @@
 import polars as pl
 
 from reportgen.book.claims import MULTIPLYING, ClaimsFile
+from reportgen.book.extract.dates import month_of
 from reportgen.book.limits import is_past_limit
 from reportgen.book.plan import Plan
 from reportgen.book.refusal import RowsRefused
 from reportgen.book.survey import Survey
-from reportgen.book.timeline import BEFORE, UNKNOWN, month_of
+from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.results.reconciliation import Reason
 
 DOUBLED_SHARE, FEWEST_DOUBLED = 0.25, 10

@@ -10,6 +10,7 @@ import polars as pl
 from reportgen.book.clues import Clues
 from reportgen.book.condensed import Condensed
 from reportgen.book.exact import accumulate
+from reportgen.book.extract.dates import month_of
 from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.book.histogram import Histogram, weights_of
 from reportgen.book.model_survey import ModelSurvey, rows_by_slot
@@ -19,7 +20,7 @@ from reportgen.book.refusal import EXAMPLES, examples_by_slot
 from reportgen.book.screen import Mask, Usable, score, screen
 from reportgen.book.shelf import Shelf
 from reportgen.book.tally import Tally
-from reportgen.book.timeline import UNKNOWN, month_of
+from reportgen.book.timeline import UNKNOWN
 from reportgen.stats.cells import Ints
 
 

@@ -80,19 +80,20 @@ class Timeline:
 
     def slots(self, rows: pl.DataFrame) -> pl.Series:
         if self.sample_values is None:
-            months, slots = self._slots_by_month
-            if is_constant(rows["month"]):
-                return pl.Series("slot", np.full(rows.height, slots.take(rows["month"][0] - months[0], mode="clip")))
-            known = rows["month"].fill_null(0) if rows["month"].has_nulls() else rows["month"]
-            own = slots.take(known.to_numpy() - months[0], mode="clip")
-            if rows["month"].has_nulls():
-                own[rows["month"].is_null().to_numpy()] = UNKNOWN
-            return pl.Series("slot", own)
+            return pl.Series("slot", self._slots_of_months(rows["month"]))
         distinct, positions = numbered(rows, "sample")
         value = pl.first().str.strip_chars().str.to_lowercase()
         train, holdout = (value == name.lower() for name in self.sample_values)
         slot = _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
         return distinct.to_frame().select(slot=slot).to_series()[positions]
+
+    def _slots_of_months(self, months: pl.Series) -> Ints:
+        listed, slots = self._slots_by_month
+        if is_constant(months):
+            return np.full(len(months), slots.take(months[0] - listed.start, mode="clip"))
+        own = slots.take(months.fill_null(0).to_numpy() - listed.start, mode="clip")
+        own[months.is_null().to_numpy()] = UNKNOWN
+        return own
 
     @cached_property
     def _slots_by_month(self) -> tuple[range, Ints]:
@@ -105,7 +106,3 @@ class Timeline:
 
 def _sample_slot(train: pl.Expr, holdout: pl.Expr, unknown: pl.Expr) -> pl.Expr:
     return pl.when(unknown).then(UNKNOWN).when(train).then(TRAIN).when(holdout).then(HOLDOUT).otherwise(BEFORE)
-
-
-def month_of(day: pl.Expr) -> pl.Expr:
-    return day.dt.year() * 12 + day.dt.month().cast(pl.Int32) - 1

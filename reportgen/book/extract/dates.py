@@ -67,3 +67,7 @@ def _valid(year: int, month: int, day: int) -> date | None:
         return date(full_year(year), month, day)
     except ValueError:
         return None
+
+
+def month_of(day: pl.Expr) -> pl.Expr:
+    return day.dt.year() * 12 + day.dt.month().cast(pl.Int32) - 1

@@ -10,7 +10,7 @@ from typing import Literal
 
 import polars as pl
 
-from reportgen.book.extract.dates import DateOrder, is_two_way, orders_shown, read_date, without_time
+from reportgen.book.extract.dates import DateOrder, is_two_way, month_of, orders_shown, read_date, without_time
 from reportgen.book.extract.distinct import numbered
 from reportgen.book.extract.numbers import Decimal, decimal_shown, is_missing, read_numbers, two_way_rows
 from reportgen.book.extract.table import dtype_of
@@ -19,6 +19,7 @@ from reportgen.spec.periods import MONTHS_IN, Grain, Period
 
 Kind = Literal["number", "date", "period", "time", "key", "category", "feature"]
 """`time` is a number or a date, and `feature` a number or a category, as the data shows."""
+_UNSETTLED = ("feature", "time")
 UNREADABLE = float("nan")
 """Stands for text that is no number, where null stands for a missing value."""
 _STRAY_WORDS, _MANY_NUMBERS = 3, 40
@@ -71,14 +72,14 @@ class Decoder:
     @property
     def unsettled(self) -> list[str]:
         """Columns that have been empty so far."""
-        return [spec.column for spec in self.fields.values() if spec.kind in ("feature", "time")]
+        return [spec.column for spec in self.fields.values() if spec.kind in _UNSETTLED]
 
     def settled_further(self, batches: Iterable[pl.DataFrame]) -> "Decoder":
         """Reads on until the columns that begin empty show their kind."""
         decoder = self
         for batch in batches:
             fields = {
-                alias: decoder._resolved(spec, batch[spec.column]) if spec.kind in ("feature", "time") else spec
+                alias: decoder._resolved(spec, batch[spec.column]) if spec.kind in _UNSETTLED else spec
                 for alias, spec in decoder.fields.items()
             }
             if not (decoder := replace(decoder, fields=fields)).unsettled:
@@ -86,7 +87,7 @@ class Decoder:
         return decoder
 
     def _resolved(self, spec: Field, values: pl.Series) -> Field:
-        if spec.kind not in ("feature", "time", "key"):
+        if spec.kind not in (*_UNSETTLED, "key"):
             return spec
         if values.dtype.is_temporal():
             return replace(spec, kind="category" if spec.kind == "feature" else "date")
@@ -180,11 +181,10 @@ class Decoder:
 
         return self._by_distinct_value(raw, spec, first_row, day_number).cast(pl.Date)
 
-    def _periods(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series:
+    def _periods(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series | pl.Expr:
         """Each period's first month or, for a date, its own, counted from year 0."""
         if dtype_of(raw, spec.column) in (pl.Date, pl.Datetime):
-            days = raw[spec.column].dt
-            return days.year() * 12 + days.month().cast(pl.Int32) - 1
+            return month_of(pl.lit(raw[spec.column]))
 
         def month_number(text: str, order: DateOrder | None) -> int | None:
             if (period := Period.parse(text)) is None:

@@ -79,6 +79,9 @@ def numbered(rows: pl.DataFrame, name: str) -> tuple[pl.Series, Positions]:
         return numbered_by_hash(rows[name])
     texts, positions = numbered_text(rows, name)
     distinct = pl.Series(texts, dtype=pl.String)
-    if len(texts) == 1 <= len(positions) or (present := np.bincount(positions, minlength=len(texts)) > 0).all():
+    if len(texts) == 1 and rows.height:
+        return distinct, positions
+    present = np.bincount(positions, minlength=len(texts)) > 0
+    if present.all():
         return distinct, positions
     return distinct.filter(present), (present.cumsum() - 1).take(positions)
