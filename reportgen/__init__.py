@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from reportgen.pipeline import assess
     from reportgen.reproduction import reproduce
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 __all__ = ["InputError", "assess", "build", "load_results", "render_again", "reproduce", "verify"]
 _HOMES = {"assess": "pipeline", "verify": "archive.verify", "reproduce": "reproduction"}
 

@@ -17,7 +17,7 @@ from reportgen.archive.manifest import RESULTS, Manifest
 from reportgen.archive.pack_folder import differences
 from reportgen.archive.snapshot import require_unused, write_snapshot
 from reportgen.book.extract.table import RawTable
-from reportgen.book.read import Book
+from reportgen.book.summing import Book
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
 from reportgen.results.provenance import Input

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.book.read import Book
+from reportgen.book.summing import Book
 from reportgen.checks.calibration import check_calibration, other_losses, with_isotonic
 from reportgen.checks.case import Case, Setting, Side
 from reportgen.checks.level import check_level

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reportgen.assessment.common import book_fields, gather, model_fields, pooled_side, pricing_of, setting_of
 from reportgen.assessment.front_matter import front_matter
 from reportgen.book.rating_tables import read_rating_table
-from reportgen.book.read import Book
+from reportgen.book.summing import Book
 from reportgen.book.timeline import HOLDOUT, TRAIN
 from reportgen.checks.case import Case
 from reportgen.checks.challenger import check_challenger

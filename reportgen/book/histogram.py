@@ -1,10 +1,14 @@
 """The reference's exposure by the value of a feature."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
-from reportgen.book.condensed import FeatureValues
+from reportgen.book.condensed import Condensed, FeatureValues
 from reportgen.book.extract.distinct import numbered_by_hash
+from reportgen.book.plan import Plan
+from reportgen.book.screen import Usable
 from reportgen.stats.cells import Floats, Ints
 
 _KEPT_BITS = ~np.int64((1 << 38) - 1)
@@ -60,3 +64,13 @@ class Histogram:
     def table(self) -> pl.DataFrame:
         """By ascending `key`: `rows`, `weight` and, for a number, its `low` and `high` values."""
         return self._summed().sort("key")
+
+
+def add_reference(histograms: Sequence[Histogram], rows: Usable, condensed: Condensed, plan: Plan) -> None:
+    """Adds those of a batch's rows that lie in the reference."""
+    reference = plan.timeline.reference
+    if histograms and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
+        take = slice(None) if within.all() else np.flatnonzero(within)
+        weights = weights_of(rows.exposure[take])
+        for feature, histogram in zip(condensed.features, histograms, strict=True):
+            histogram.add(feature.within(take), weights)

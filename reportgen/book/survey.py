@@ -12,7 +12,7 @@ from reportgen.book.condensed import Condensed
 from reportgen.book.exact import accumulate
 from reportgen.book.extract.dates import month_of
 from reportgen.book.extract.distinct import is_constant, numbered
-from reportgen.book.histogram import Histogram, weights_of
+from reportgen.book.histogram import Histogram, add_reference
 from reportgen.book.model_survey import ModelSurvey, rows_by_slot
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
@@ -63,12 +63,8 @@ class Survey:
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
             survey.add(rows, scored[position], model, position)
         self._add_clues(prepared, rows, plan)
-        condensed, reference = Condensed.of(rows, scored, plan), plan.timeline.reference
-        if plan.features and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
-            take = slice(None) if within.all() else np.flatnonzero(within)
-            weights = weights_of(rows.exposure[take])
-            for feature, histogram in zip(condensed.features, self.histograms, strict=True):
-                histogram.add(feature.within(take), weights)
+        condensed = Condensed.of(rows, scored, plan)
+        add_reference(self.histograms, rows, condensed, plan)
         return condensed
 
     def _add_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:

@@ -149,6 +149,8 @@ class Data(Section):
     """Whether the `cover_end` date is itself covered."""
     date_order: Keyword[Literal["day_first", "month_first"]] | None = None
     """Needed only where a column of dates could be read either way."""
+    time_zone: Name | None = None
+    """The zone whose calendar timestamps are booked in, such as `Europe/Berlin`."""
     decimal: Keyword[Literal["point", "comma"]] | None = None
     """Needed only where a column of numbers could be read either way."""
     blank_claims: Keyword[Literal["none", "unknown"]] | None = None
