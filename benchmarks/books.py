@@ -18,6 +18,7 @@ CLAIM_COST, COST_SIGMA = 2500.0, 1.2
 LEVELS = (8, 5, 4, 6, 3, 10)
 FEATURES = [f"x{position}" for position in range(len(LEVELS))]
 CORRELATION = 0.15
+SLIPS = (("predicted", 999), ("exposure", 9999), ("claims", 999), ("predicted", 45), ("exposure", 365), ("claims", 99))
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Drift:
     reported: float = 1.0
     has_factors: bool = False
     inflation: float = 1.0
+    cost_sigma: float = COST_SIGMA
+    """In every period, as are the target and the dispersion."""
+    has_huge_claim: bool = False
+    has_absurd_row: bool = False
 
 
 def _period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Generator) -> pl.DataFrame:
@@ -66,7 +71,9 @@ def _period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Ge
     claims = random.poisson(mean)
     severity = CLAIM_COST * np.exp(effects[1] + effects[3])
     each = np.repeat(np.arange(rows), claims)
-    costs = severity[each] * drift.inflation * random.lognormal(-(COST_SIGMA**2) / 2, COST_SIGMA, len(each))
+    costs = severity[each] * drift.inflation * random.lognormal(-(drift.cost_sigma**2) / 2, drift.cost_sigma, len(each))
+    if drift.has_huge_claim:
+        costs[0] = costs.sum() / 3
     rates = {"frequency": predicted, "severity": severity, "burning_cost": predicted * severity}
     figures = {
         "exposure": exposure,
@@ -74,12 +81,16 @@ def _period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Ge
         "amount": np.bincount(each, costs, rows),
         "predicted": rates[drift.target],
     }
+    if drift.has_absurd_row:
+        # Each slip takes its turn, both at a size that is impossible and at one that is merely outlandish.
+        name, value = SLIPS[seed // 2 % len(SLIPS)]
+        figures[name] = np.where(np.arange(rows) == np.argmin(claims), value, figures[name])
     return pl.DataFrame(columns | figures).with_columns(period=pl.lit(label))
 
 
 def simulate(drift: Drift, seed: int, size: float = 1.0) -> tuple[dict[str, Any], pl.DataFrame]:
     """A spec with every default left alone, and its book."""
-    random, calm = np.random.default_rng(seed), Drift(drift.target, drift.dispersion)
+    random, calm = np.random.default_rng(seed), Drift(drift.target, drift.dispersion, cost_sigma=drift.cost_sigma)
     periods = [("2022Q4", REFERENCE_ROWS, calm), ("2024Q1", CURRENT_ROWS, drift)]
     is_young = drift.reported < 1
     if is_young:

@@ -28,6 +28,15 @@ BOOKS: dict[str, tuple[Drift, str]] = {
     "No drift in burning cost": (Drift("burning_cost"), "NO_ACTION"),
     "Level +2%": (Drift(level=1.02), "NO_ACTION"),
     "Level −2%": (Drift(level=0.98), "NO_ACTION"),
+    "One absurd row": (Drift(has_absurd_row=True), "NO_ACTION"),
+    "One absurd row, level +15%": (Drift(level=1.15, has_absurd_row=True), "RECALIBRATE"),
+    "Heavy-tailed cost (σ = 2), no drift": (Drift("burning_cost", cost_sigma=2), "NO_ACTION"),
+    "Heavy-tailed cost, level +40%": (Drift("burning_cost", cost_sigma=2, level=1.4), "RECALIBRATE"),
+    "One claim is a quarter of cost": (Drift("burning_cost", has_huge_claim=True), "NO_ACTION"),
+    "One claim is a quarter of cost, level +30%": (
+        Drift("burning_cost", level=1.3, has_huge_claim=True),
+        "RECALIBRATE",
+    ),
 }
 
 

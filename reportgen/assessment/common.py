@@ -1,8 +1,10 @@
 """What a monitoring pack and a validation assemble alike."""
 
 from collections.abc import Sequence
+from math import isclose
 from typing import Any
 
+from reportgen.assessment.steadying import SWAY
 from reportgen.book.summing import Book
 from reportgen.checks.calibration import check_calibration, other_losses, with_isotonic
 from reportgen.checks.case import Case, Setting, Side
@@ -29,22 +31,26 @@ def gather(case: Case) -> Evidence:
 
 
 def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_year: float) -> Pricing:
-    model, sample = spec.models[position], book.models[position].samples.get(slot or 0)
+    model, own = spec.models[position], book.models[position]
     if model.target != "frequency":
         return Pricing("amounts", 1.0, per_year)
     if model.average_cost:
         return Pricing("average_cost", model.average_cost, per_year)
     # At the severity model's own expectation, the two models' gaps add up to the gap in cost.
     severity = (
-        own.samples.get(slot or 0) for m, own in zip(spec.models, book.models, strict=True) if m.target == "severity"
+        b.steadied.get(slot or 0) for m, b in zip(spec.models, book.models, strict=True) if m.target == "severity"
     )
     if expected := next(filter(None, severity), None):
         return Pricing("severity_model", expected.expected / expected.weight, per_year)
-    if sample and sample.claims > 0 and sample.amount > 0:
-        label = book.timeline.labels[slot or 0]
-        unpriced = next(own.claims_without_amount for own in book.reconciliation.periods if own.period == label)
-        return Pricing("observed", sample.amount / max(sample.claims - unpriced, 1), per_year)
-    return Pricing(None, None, per_year)
+    if slot is None or slot not in own.steadied:
+        return Pricing(None, None, per_year)
+    label = book.timeline.labels[slot]
+    unpriced = next(period.claims_without_amount for period in book.reconciliation.periods if period.period == label)
+    whole, steadied = (s[slot].amount / max(s[slot].claims - unpriced, 1) for s in (own.samples, own.steadied))
+    if steadied <= 0 or own.steadied[slot].claims <= 0:
+        return Pricing(None, None, per_year)
+    is_swayed = not isclose(whole, steadied, rel_tol=SWAY)
+    return Pricing("steadied", steadied, per_year) if is_swayed else Pricing("observed", whole, per_year)
 
 
 def model_fields(claims: Case, mix: Case, evidence: Evidence, pricing: Pricing) -> dict[str, Any]:
@@ -55,6 +61,7 @@ def model_fields(claims: Case, mix: Case, evidence: Evidence, pricing: Pricing) 
         "name": model.name or model.id,
         "target": model.target,
         "predicted": model.predicted,
+        "predicted_is": model.predicted_is,
         "reference_in_sample": model.reference_in_sample,
         "card": Card(**dict(model.card)),
         "ae": evidence.level,

@@ -1,14 +1,18 @@
 """The quarterly assessment: every period is judged by the same rule, and the latest gives the recommendation."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from math import hypot
 
 from reportgen import progress
 from reportgen.assessment.common import book_fields, gather, model_fields, pooled_side, pricing_of, setting_of
 from reportgen.assessment.front_matter import front_matter
+from reportgen.assessment.steadying import judged_steadily
 from reportgen.book.summing import Book
 from reportgen.checks.calibration import component
 from reportgen.checks.case import Case, Side
 from reportgen.checks.challenger import check_challenger
+from reportgen.checks.large_losses import check_large_losses
 from reportgen.checks.level import check_level
 from reportgen.checks.mix import check_features, check_prediction
 from reportgen.checks.ranking import gini_interval
@@ -26,7 +30,7 @@ from reportgen.stats.sample import Sample
 
 def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
     spec, span = run.spec, run.spec.periods.reference
-    models = [_Periods(spec, book, position).result() for position in range(len(spec.models))]
+    models = [_assess(spec, book, position) for position in range(len(spec.models))]
     gap, counted = total_gap(models)
     pack = MonitoringResults(
         **front_matter(run, spec.periods.current),
@@ -41,14 +45,27 @@ def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults
     return pack.model_copy(update={"models": [explained(model, pack) for model in models]})
 
 
+def _assess(spec: MonitoringSpec, book: Book, position: int) -> MonitoringResult:
+    own, model = book.models[position], spec.models[position]
+    result = judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
+    if model.target == "frequency":
+        return result
+    developed = {slot: s.scaled(own.maturities[slot].reported or 1.0, model.power) for slot, s in own.samples.items()}
+    return result.model_copy(
+        update={"large_losses": check_large_losses(developed, own.swings, own.judged, spec.thresholds)}
+    )
+
+
 class _Periods:
     """One model, period by period."""
 
-    def __init__(self, spec: MonitoringSpec, book: Book, position: int) -> None:
+    def __init__(
+        self, spec: MonitoringSpec, book: Book, position: int, samples: Mapping[int, Sample], level_error: float
+    ) -> None:
         self.spec, self.book, self.position, self.own = spec, book, position, book.models[position]
         self.timeline, self.setting = book.timeline, setting_of(spec, book, position)
-        self.raw = {slot: self.own.samples.get(slot) or Sample.empty(book.factors) for slot in self.own.maturities}
-        self.sides = {slot: self._developed(slot) for slot in self.raw}
+        self.raw = {slot: samples.get(slot) or Sample.empty(book.factors) for slot in self.own.maturities}
+        self.sides = {slot: self._developed(slot, level_error) for slot in self.raw}
         self.reference = self._reference({slot: side.sample for slot, side in self.sides.items()})
         self.raw_reference = self._reference(self.raw)
         after = (
@@ -59,11 +76,11 @@ class _Periods:
             progress.report(f"Testing {self.setting.model.id}: {self.timeline.labels[slot]}")
             self.evidence[slot] = gather(Case(self.reference, self.sides[slot]))
 
-    def _developed(self, slot: int) -> Side:
+    def _developed(self, slot: int, level_error: float) -> Side:
         """With its expected claims scaled to the share that should have been reported."""
         maturity = self.own.maturities[slot]
         sample = self.raw[slot].scaled(maturity.reported or 1.0, self.setting.model.power)
-        return Side(self.setting, self.timeline.labels[slot], sample, maturity.error)
+        return Side(self.setting, self.timeline.labels[slot], sample, hypot(maturity.error, level_error))
 
     def _reference(self, samples: dict[int, Sample]) -> Side:
         chosen = [sample for slot, sample in samples.items() if slot in self.timeline.reference and sample.weight]
@@ -82,7 +99,7 @@ class _Periods:
                 period = period.model_copy(update={"recommendation": decision.recommendation})
                 judged = [earlier for earlier in (*trend, period) if earlier.recommendation]
                 follow_up = {
-                    "remedy": remedy(decision, self.evidence[slot]),
+                    "remedy": remedy(decision, self.evidence[slot], period.reported_share or 1),
                     "escalation": escalation(judged, self.spec.thresholds),
                 }
                 decision = decision.model_copy(update=follow_up)

@@ -46,6 +46,8 @@ class Condensed:
     features: Sequence[FeatureValues]
     policy: Ints | None
     time: Floats | None
+    month: Ints | None
+    """Only in a back-test, whose holdout is also shown by period."""
 
     @classmethod
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "Condensed":
@@ -54,6 +56,7 @@ class Condensed:
             [FeatureValues.of(rows.frame, alias) for alias in plan.features],
             rows.policy,
             rows.frame["time"].cast(pl.Float64).to_numpy() if "time" in rows.frame else None,
+            rows.frame["month"].fill_null(0).to_numpy() if plan.timeline.is_sampled and "month" in rows.frame else None,
         )
 
     @classmethod

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from reportgen.book.claim_sizes import ClaimSizes
 from reportgen.book.clues import Clues
 from reportgen.book.exact import whole_sums
 from reportgen.book.screen import Scored, Usable
@@ -40,6 +41,7 @@ class ModelSurvey:
     ratios: Extent = field(default_factory=Extent)
     without_rival: Counter[int] = field(default_factory=Counter)
     treatment: Counter[str] = field(default_factory=Counter)
+    claim_sizes: ClaimSizes = field(default_factory=ClaimSizes)
 
     def add(self, rows: Usable, scored: Scored, model: Model, position: int) -> None:
         for reason, positions in scored.set_aside.items():
@@ -50,6 +52,7 @@ class ModelSurvey:
             terms = np.fmax(rows.frame["term"].to_numpy(), rows.exposure)
         self.clues.add(scored, terms)
         self.rates.include(scored.rate)
+        self.claim_sizes.add(scored)
         quantities = {
             "weight": scored.weight,
             "expected": scored.expected,
@@ -87,6 +90,7 @@ class ModelSurvey:
             getattr(self, name).merge(getattr(other, name))
         self.without_rival.update(other.without_rival)
         self.treatment.update(other.treatment)
+        self.claim_sizes.merge(other.claim_sizes)
 
 
 def rows_by_slot(slots: Ints) -> dict[int, int]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
@@ -11,11 +11,12 @@ import polars as pl
 
 from reportgen.book.bands import Bands
 from reportgen.book.condensed import Condensed
-from reportgen.book.exact import Table
+from reportgen.book.exact import Table, added
 from reportgen.book.extract.distinct import Positions
-from reportgen.book.layout import Grid, ModelLayout, crossed_features
+from reportgen.book.layout import Grid, ModelLayout, Steps, crossed_features
 from reportgen.book.plan import Plan
 from reportgen.book.screen import Scored
+from reportgen.book.suspects import PolicyRows, Sieve, picked
 from reportgen.book.units import Units
 from reportgen.stats.cells import Floats, Ints
 
@@ -36,6 +37,11 @@ class Layout:
     models: tuple[ModelLayout, ...]
     observed_slots: tuple[int | None, ...]
     """For each model that needs rows, the slot whose bare figures are kept."""
+    sieves: tuple[Sieve, ...]
+    months: tuple[int, ...]
+    """Those of a back-test's rows."""
+    month_steps: tuple[tuple[Steps, Steps], ...]
+    """For each model and its challenger, the steps of prediction within a month."""
 
 
 @dataclass
@@ -43,6 +49,7 @@ class Reduction:
     tables: dict[TableKey, pl.DataFrame]
     unseen_levels: list[Counter[str]]
     observations: dict[int, list[Floats]]
+    suspects: dict[int, list[PolicyRows]]
 
 
 @dataclass
@@ -53,6 +60,7 @@ class _Reducer:
     joints: dict[tuple[int, tuple[int, ...]], Table] = field(default_factory=dict)
     """By model and group of features. A row goes once into each, and each feature's own table is a margin."""
     observations: dict[int, list[Floats]] = field(default_factory=lambda: defaultdict(list))
+    suspects: dict[int, list[PolicyRows]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
@@ -64,12 +72,26 @@ class _Reducer:
     def add(self, rows: Condensed) -> None:
         features = zip(self.layout.bands, rows.features, self.unseen, strict=True)
         bands = [own.assign(feature, unseen) for own, feature, unseen in features]
-        for position, (model, scored) in enumerate(zip(self.plan.spec.models, rows.models, strict=True)):
-            units = Units(scored, model, self.layout.models[position].scales, rows.policy)
-            self._add_model(position, units, [band[scored.take] for band in bands])
-            if scored.rival is not None:
-                self._add_challenger(position, units, rows.policy)
-            self._observe(position, rows, scored)
+        for position, scored in enumerate(rows.models):
+            policy, month, time = (picked(own, scored.take) for own in (rows.policy, rows.month, rows.time))
+            own = PolicyRows(
+                replace(scored, take=slice(None)), [band[scored.take] for band in bands], policy, month, time
+            )
+            self.add_rows(position, own)
+            if suspects := self.layout.sieves[position].suspects(own):
+                self.suspects[position].append(suspects)
+
+    def add_rows(self, position: int, rows: PolicyRows) -> None:
+        units = Units(rows.scored, self.plan.spec.models[position], self.layout.models[position].scales, rows.policy)
+        self._add_model(position, units, list(rows.bands))
+        if rows.scored.rival is not None:
+            self._add_challenger(position, units, rows.policy)
+        if self.layout.months:
+            self._add_months(position, units, rows)
+        if (slot := self.layout.observed_slots[position]) is not None:
+            actual = rows.by_row("actual")
+            figures = [rows.scored.weight, actual, rows.scored.rate, actual * 0 if rows.time is None else rows.time]
+            self.observations[position].append(np.array(figures)[:, rows.scored.slot == slot])
 
     def _table(self, key: TableKey, names: Sequence[str], width: int) -> Table:
         if key not in self.tables:
@@ -129,13 +151,17 @@ class _Reducer:
         cells = ratios.cells(rival.log_rate - units.log_rate) * rates.size + rates.cells(units.log_rate)
         self._deposit((position, "pairs"), units, [*RATE_SUMS, "rival"], rates.size * ratios.size, cells)
 
-    def _observe(self, position: int, rows: Condensed, scored: Scored) -> None:
-        if (slot := self.layout.observed_slots[position]) is None:
-            return
-        actual = np.zeros(len(scored.slot))
-        actual[scored.hit] = scored.actual
-        time = actual * 0 if rows.time is None else rows.time[scored.take]
-        self.observations[position].append(np.array([scored.weight, actual, scored.rate, time])[:, scored.slot == slot])
+    def _add_months(self, position: int, units: Units, rows: PolicyRows) -> None:
+        own = [("by_month", units, rows)]
+        if rows.scored.rival is not None:
+            paired = rows.within(~np.isnan(rows.scored.rival))
+            own.append(
+                ("rival_by_month", Units(paired.scored.as_rival(), units.model, units.scales, paired.policy), paired)
+            )
+        for (name, values, kept), steps in zip(own, self.layout.month_steps[position], strict=False):
+            assert kept.month is not None
+            cells = np.searchsorted(self.layout.months, kept.month) * steps.size + steps.cells(values.log_rate)
+            self._deposit((position, name), values, [*RATE_SUMS, "count"], len(self.layout.months) * steps.size, cells)
 
     def finish(self) -> Reduction:
         for (position, group), joint in self.joints.items():
@@ -145,7 +171,7 @@ class _Reducer:
             for axis, feature in enumerate(group, 1):
                 self.tables[position, f"f{feature}"].add_margin(joint, shape, {0, axis})
         tables = {key: table.filled() for key, table in self.tables.items()}
-        return Reduction(tables, self.unseen, dict(self.observations))
+        return Reduction(tables, self.unseen, dict(self.observations), dict(self.suspects))
 
 
 def _groups(widths: Sequence[int], most: int) -> list[tuple[int, ...]]:
@@ -163,3 +189,36 @@ def reduce(plan: Plan, layout: Layout, batches: Iterator[Condensed]) -> Reductio
     for batch in batches:
         reducer.add(batch)
     return reducer.finish()
+
+
+def exchanged(
+    plan: Plan, layout: Layout, parts: Sequence[Reduction], changes: dict[int, tuple[PolicyRows, PolicyRows]]
+) -> Reduction:
+    """The sums with some rows of each model taken out and others put in. They are integers, so this is exact."""
+    out, back = _Reducer(plan, layout), _Reducer(plan, layout)
+    for position, (old, new) in changes.items():
+        out.add_rows(position, old)
+        back.add_rows(position, new)
+    taken, given = out.finish(), [*parts, back.finish()]
+    tables = {}
+    for key in dict.fromkeys(key for part in parts for key in part.tables):
+        less = [taken.tables[key].with_columns(-pl.exclude("cell"))] if key in taken.tables else []
+        tables[key] = added([*(part.tables[key] for part in given if key in part.tables), *less]).filter(
+            pl.col("rows") > 0
+        )
+    observations = {
+        position: [_without([own for part in given for own in part.observations.get(position, [])], taken, position)]
+        for position in {position for part in parts for position in part.observations}
+    }
+    unseen = [sum(own, Counter[str]()) for own in zip(*(part.unseen_levels for part in parts), strict=True)]
+    return Reduction(tables, unseen, observations, {})
+
+
+def _without(observed: list[Floats], taken: Reduction, position: int) -> Floats:
+    def numbered(batches: list[Floats]) -> pl.DataFrame:
+        rows = pl.DataFrame(np.hstack([observed[0][:, :0], *batches]), orient="col")
+        return rows.with_columns(copy=pl.int_range(pl.len()).over(rows.columns))
+
+    kept = numbered(observed)
+    kept = kept.join(numbered(taken.observations.get(position, [])), on=kept.columns, how="anti")
+    return kept.drop("copy").to_numpy().T.copy()

@@ -9,19 +9,25 @@ from reportgen.book.bands import Bands, bands_of
 from reportgen.book.baseline import Baseline
 from reportgen.book.condensed import Condensed
 from reportgen.book.extract.reader import Extract
-from reportgen.book.layout import ModelLayout
+from reportgen.book.holdout import with_periods
+from reportgen.book.layout import ModelLayout, Steps
 from reportgen.book.maturity import Maturity, judged_slot, maturities
 from reportgen.book.partitions import Partitions, in_threads
+from reportgen.book.plan import Plan
 from reportgen.book.prepare import Preparer
 from reportgen.book.readout import Readout
 from reportgen.book.reconcile import model_rows
-from reportgen.book.reduce import Layout, Reduction, reduce
+from reportgen.book.reduce import Layout, Reduction, exchanged, reduce
 from reportgen.book.shelf import Shelf
 from reportgen.book.sources import BookRun, Sources
+from reportgen.book.steadying import Steadying, sieve_for
 from reportgen.book.survey import Survey
-from reportgen.book.timeline import Timeline
+from reportgen.book.suspects import PolicyRows
+from reportgen.book.timeline import HOLDOUT, Timeline
 from reportgen.results.reconciliation import ModelRows, Reconciliation
-from reportgen.stats.sample import Factor, Sample
+from reportgen.stats.sample import Factor, Sample, Swings
+
+MONTH_STEPS = 256
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,9 @@ class ModelBook:
     judged: int | None
     baseline: Sample | None
     rows: ModelRows
+    swings: Swings
+    steadied: dict[int, Sample]
+    """As `samples`, with each large loss at its usual size and without outlying policies."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,8 @@ def sum_book(
     known = [maturities(run, position, plan.timeline, slots) for position in range(len(spec.models))]
     judged = [judged_slot(own, plan.timeline) for own in known]
     needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
+    # A baseline holds no claims, so the extract's own stand in for the reference's.
+    basis = slots if baseline else [slot for slot in slots if slot in plan.timeline.reference]
     layout = Layout(
         slots=tuple(slots),
         bands=tuple(
@@ -67,16 +78,27 @@ def sum_book(
         ),
         models=tuple(ModelLayout.of(own, survey.largest_policy) for own in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
+        months=tuple(sorted({0, *survey.months})) if plan.timeline.is_sampled and survey.months else (),
+        month_steps=tuple((Steps.over(m.rates, MONTH_STEPS), Steps.over(m.rivals, MONTH_STEPS)) for m in survey.models),
+        sieves=tuple(
+            sieve_for(own, model, basis, plan.timeline.size)
+            for own, model in zip(survey.models, spec.models, strict=True)
+        ),
     )
-    readout = Readout(_reduced(partitions, prepare, layout, shelf), layout, plan)
+    parts = _reduced(partitions, prepare, layout, shelf)
+    readout = Readout(parts, layout, plan)
+    samples = [_samples(readout, position) for position in range(len(spec.models))]
+    swings, steadied = _steadied(parts, samples, layout, plan, basis)
     names = [feature.name for feature in spec.data.features]
     models = [
         ModelBook(
-            readout.samples(position),
+            samples[position],
             known[position],
             judged[position],
             baseline.sample_of(model, names) if baseline else None,
             model_rows(survey.models[position], model, plan),
+            swings[position],
+            steadied[position],
         )
         for position, model in enumerate(spec.models)
     ]
@@ -89,3 +111,25 @@ def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, shelf: S
     if shelf and shelf.is_whole:
         return in_threads(summed, shelf.pending())
     return partitions.map(lambda batches: summed(map(condense, batches)), prepare.plan.grouping)
+
+
+def _steadied(
+    parts: Sequence[Reduction], samples: list[dict[int, Sample]], layout: Layout, plan: Plan, basis: Sequence[int]
+) -> tuple[list[Swings], list[dict[int, Sample]]]:
+    swings, changes = [Swings()] * len(samples), {}
+    for position, model in enumerate(plan.spec.models):
+        if found := [rows for part in parts for rows in part.suspects.get(position, [])]:
+            suspects = PolicyRows.joined(found)
+            steadying = Steadying.of(suspects, samples[position], layout.sieves[position], model, basis)
+            swings[position] = steadying.swings
+            if steadying.swings.outliers or any(steadying.swings.large_losses.values()):
+                changes[position] = suspects, steadying.rows
+    readout = Readout([exchanged(plan, layout, parts, changes)], layout, plan) if changes else None
+    return swings, [_samples(readout, at) if readout and at in changes else own for at, own in enumerate(samples)]
+
+
+def _samples(readout: Readout, position: int) -> dict[int, Sample]:
+    samples = readout.samples(position)
+    if readout.layout.months and HOLDOUT in samples:
+        samples[HOLDOUT] = with_periods(samples[HOLDOUT], readout, position)
+    return samples

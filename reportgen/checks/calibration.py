@@ -6,10 +6,19 @@ from scipy.special import ndtri
 from reportgen.checks.case import Case, Side, quiet_status
 from reportgen.checks.one_way import by_prediction
 from reportgen.results.base import Estimate, Status
-from reportgen.results.checks import Calibration, Component, Decomposition, Isotonic, OtherLoss, ReliabilityPoint, Skill
+from reportgen.results.checks import (
+    FLATTEST_SLOPE,
+    Calibration,
+    Component,
+    Decomposition,
+    Isotonic,
+    OtherLoss,
+    ReliabilityPoint,
+    Skill,
+)
 from reportgen.stats import decomposition
 from reportgen.stats.cells import showable_starts
-from reportgen.stats.inference import Z95, detectable, upper_tail
+from reportgen.stats.inference import Z95, detectable, two_sided, upper_tail
 from reportgen.stats.isotonic import isotonic_fit, isotonic_loss, local_p_value
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import cross_subsidy, level_part, standard_errors
@@ -36,6 +45,9 @@ def check_calibration(case: Case) -> Decomposition:
         return Decomposition(status="thin", reason="few_claims", loss=loss, test=test, **figures)
     is_material = test.move >= limits.recalibration_move
     is_alarm = is_material and test.deciding_p_value < alpha
+    if test.flat_p_value is not None and not test.slope_is_off:
+        # The slope is too uncertain to refit for and too low to apply, so only the level can call for a change.
+        is_alarm &= level_part(side.sample.rates, parts.curve.loss) >= limits.recalibration_move**2 * parts.scale
     # A test on two degrees of freedom needs about a tenth more than one on a single figure.
     smallest = 1.1 * detectable(np.sqrt(parts.noise_floor / 2 / parts.scale), alpha, sides=2)
     status: Status = quiet_status(smallest, limits.detectable_level, is_near=is_material)
@@ -60,6 +72,10 @@ def _test(case: Case, parts: decomposition.Parts) -> Calibration | None:
     by_slope = parts.mcb.value - by_level
     # A slope is worth applying if it matters on its own, or more than the level does.
     is_off = is_significant and by_slope >= min(by_level, case.limits.recalibration_move**2 * parts.scale)
+    flat_p_value = (
+        float(two_sided((1 - slope.value) / slope_error)) if slope.value < FLATTEST_SLOPE and slope_error else None
+    )
+    is_off = is_off and (flat_p_value or 0) < case.setting.alpha("calibration")
     could_show = _could_show_skill(case, slope_error)
     return Calibration(
         mcb=component(parts.mcb),
@@ -70,6 +86,7 @@ def _test(case: Case, parts: decomposition.Parts) -> Calibration | None:
         intercept=Estimate.around(curve.intercept, Z95 * intercept_error),
         slope=slope,
         slope_is_off=is_off,
+        flat_p_value=flat_p_value,
         subsidy=Estimate(value=moved[0], lower=min(moved) if is_significant else 0, upper=max(moved)),
         ae_after=after,
         newey_west_lag=side.serial and side.serial.lag,

@@ -92,7 +92,10 @@ def _verdict(looks: Sequence[Look], alpha: float) -> tuple[Verdict, str | None]:
 
 def _difference(value: float, error: float, floor: float = 0.0) -> Difference:
     p_value = float(two_sided(value / error)) if error > 1e-12 else 1.0
-    return Difference(**dict(Estimate.around(value, Z95 * error)), p_value=min(1, max(p_value, floor)))
+    p_value, lower, upper = min(1, max(p_value, floor)), value - Z95 * error, value + Z95 * error
+    if p_value >= 0.05:
+        lower, upper = min(lower, 0), max(upper, 0)
+    return Difference(value=value, lower=lower, upper=upper, p_value=p_value)
 
 
 def _compare(case: Case) -> Comparison | None:

@@ -1,5 +1,8 @@
 """Are claims at the level that the model expects?"""
 
+from collections.abc import Callable
+from math import sqrt
+
 import numpy as np
 from scipy.special import gammainc, gammaincc
 
@@ -10,6 +13,9 @@ from reportgen.stats.inference import Z95, detectable, two_sided
 from reportgen.stats.level import Noise, ratio_interval
 
 FEWEST_FOR_NORMAL = 30
+NEARLY_POISSON = 1.3
+"""Counts that vary up to this many times as much as Poisson counts get the exact Poisson interval."""
+_WIDEST = 150.0
 
 
 def check_level(case: Case) -> Level:
@@ -21,10 +27,15 @@ def check_level(case: Case) -> Level:
     ratio, development = actual / expected, (side.level_error * expected) ** 2
     # Large claims that the period happened to miss could explain a shortfall, but not an excess.
     own = Noise.of(totals, noise.power) if noise.power != 1 and not side.has_few_claims else noise
-    variance = float((own if actual > expected else noise).variance(totals)[0]) + development
-    p_value = float(two_sided((actual - expected) / np.sqrt(variance)))
-    if expected**2 / variance < FEWEST_FOR_NORMAL:
-        p_value = max(p_value, _skewed_p_value(actual, expected, variance))
+
+    def p_value_of(true_ratio: float) -> float:
+        mean = true_ratio * expected
+        variance = (own if actual > mean else noise).variance(totals, true_ratio)[0] + development * true_ratio**2
+        normal = float(two_sided((actual - mean) / np.sqrt(variance)))
+        is_few = mean**2 / variance < FEWEST_FOR_NORMAL
+        return max(normal, _skewed_p_value(actual, mean, float(variance))) if is_few else normal
+
+    p_value = p_value_of(1.0)
     # A handful of amounts says too little about their own spread.
     can_judge = noise.power == 1 or not (side.has_few_claims and case.reference.has_few_claims)
     is_outside = abs(ratio - 1) > limits.ae_green + 1e-12
@@ -34,8 +45,15 @@ def check_level(case: Case) -> Level:
     if is_alarm:
         status = "red" if abs(ratio - 1) > limits.ae_amber + 1e-12 else "amber"
     lower, upper = float(ratio_interval(totals, own)[0][0]), float(ratio_interval(totals, noise)[1][0])
-    reach = Z95 * side.level_error * ratio
+    if reach := Z95 * side.level_error * ratio:
+        lower, upper = ratio - float(np.hypot(ratio - lower, reach)), ratio + float(np.hypot(upper - ratio, reach))
     down, up = (Z95 * np.sqrt(each.variance(totals, ratio or 1)[0] + development) for each in (own, noise))
+    is_poisson = noise.power == 1 and noise.variance(totals, ratio)[0] <= NEARLY_POISSON * max(actual, 1)
+    is_poisson = is_poisson and (lower <= 1 <= upper) == (p_value >= 0.05)
+    if not is_poisson and (ratio > 0 or noise.power == 1):
+        lower = _last_accepted(p_value_of, ratio, ratio / _WIDEST) if ratio else 0.0
+        upper = _last_accepted(p_value_of, ratio or 1e-9, max(ratio, 1) * _WIDEST)
+        down, up = (ratio - lower) * expected, (upper - ratio) * expected
     return Level(
         status=status,
         is_alarm=is_alarm,
@@ -44,13 +62,24 @@ def check_level(case: Case) -> Level:
         actual=actual,
         expected=expected,
         ratio=ratio,
-        lower=ratio - float(np.hypot(ratio - lower, reach)) if reach else lower,
-        upper=ratio + float(np.hypot(upper - ratio, reach)) if reach else upper,
+        lower=lower,
+        upper=upper,
         p_value=p_value,
         gap=Estimate(value=actual - expected, lower=actual - expected - down, upper=actual - expected + up),
         claims=sample.claims,
         dispersion=noise.dispersion,
+        is_poisson=is_poisson,
     )
+
+
+def _last_accepted(p_value_of: Callable[[float], float], near: float, far: float) -> float:
+    """The A/E furthest from `near`, towards `far`, that the test does not reject at 5%."""
+    # Trying 1 first puts it on the side of the interval that its own p-value says.
+    trial = 1.0 if min(near, far) < 1 < max(near, far) else sqrt(near * far)
+    for _ in range(32):
+        near, far = (trial, far) if p_value_of(trial) >= 0.05 else (near, trial)
+        trial = sqrt(near * far)
+    return trial
 
 
 def _skewed_p_value(actual: float, expected: float, variance: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from math import log
 
 from reportgen.decision.rule import Evidence
 from reportgen.results.base import Estimate
@@ -9,14 +10,17 @@ from reportgen.results.monitoring import Decision, Escalation, PeriodResult, Rem
 from reportgen.spec.thresholds import Thresholds
 
 
-def remedy(decision: Decision, evidence: Evidence) -> Remedy | None:
+def remedy(decision: Decision, evidence: Evidence, reported: float) -> Remedy | None:
+    """`reported` is the share of the period's claims by which its predictions were scaled."""
     level, fit = evidence.level, evidence.calibration.test
     if decision.recommendation != "RECALIBRATE" or level.ratio is None:
         return None
     factor = Estimate(value=level.ratio, lower=level.lower, upper=level.upper)
-    if fit is None or not fit.slope_is_off:
+    if fit is None or not fit.slope_is_off or fit.flat_p_value is not None:
         return Remedy(factor=factor, intercept=None, slope=None, ae_after=1.0)
-    return Remedy(factor=factor, intercept=fit.intercept.value, slope=fit.slope, ae_after=fit.ae_after)
+    # The fit is of s·m, and the remedy is for m itself.
+    intercept = fit.intercept.value + (fit.slope.value - 1) * log(reported)
+    return Remedy(factor=factor, intercept=intercept, slope=fit.slope, ae_after=fit.ae_after)
 
 
 def escalation(judged: Sequence[PeriodResult], limits: Thresholds) -> Escalation | None:

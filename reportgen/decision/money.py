@@ -10,11 +10,19 @@ from reportgen.results.base import Estimate
 from reportgen.results.checks import Segment
 from reportgen.results.model import ModelResult, Money, Priced
 from reportgen.results.monitoring import Cause
+from reportgen.results.validation import Finding
+
+_FINDINGS = {
+    "level": ["level"],
+    "relativities": ["calibration"],
+    "ranking": ["no-skill", "overfitting", "ranking", "calibration"],
+}
+"""A validation's findings that each priced one measures."""
 
 
 @dataclass(frozen=True)
 class Pricing:
-    basis: Literal["amounts", "average_cost", "severity_model", "observed"] | None
+    basis: Literal["amounts", "average_cost", "severity_model", "observed", "steadied"] | None
     unit_cost: float | None
     """The money in one unit of the model's actual."""
     per_year: float
@@ -32,7 +40,8 @@ def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
         return Priced(kind=kind, segment=segment, size=yearly, cost=cost)
 
     findings = [priced("level", level.gap)] if level.is_alarm else []
-    if fit and fit.slope_is_off and (evidence.ranking.is_alarm or fit.has_no_skill):
+    is_flat = fit and fit.flat_p_value is not None and evidence.calibration.is_alarm
+    if fit and fit.slope_is_off and (evidence.ranking.is_alarm or fit.has_no_skill or is_flat):
         findings.append(priced("ranking", fit.subsidy.times(level.actual)))
     elif fit and evidence.calibration.is_alarm:
         if fit.slope_is_off:
@@ -46,16 +55,27 @@ def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
         basis=pricing.basis,
         claim_cost=None if pricing.basis == "amounts" else pricing.unit_cost,
         level_gap=priced("level", level.gap).cost,
-        at_stake=findings[0].cost if findings else None,
         findings=findings,
     )
 
 
 def staked_on(money: Money, cause: Cause, lead: Segment | None) -> Money:
     """With the finding that gave the recommendation as the one at stake."""
-    kind = "ranking" if cause == "no_skill" else cause
+    kind = "ranking" if cause in ("no_skill", "flat") else cause
     costs = (finding.cost for finding in money.findings if finding.kind == kind and finding.segment in (None, lead))
     return money.model_copy(update={"at_stake": next(costs, None)})
+
+
+def staked_on_finding(money: Money, findings: Sequence[Finding], lead: Segment | None) -> Money:
+    """With the largest of the findings that gave the opinion as the one at stake, if any of them has a price."""
+    keys = {finding.key for finding in findings if finding.grade == findings[0].grade != "low"}
+
+    def is_behind(priced: Priced) -> bool:
+        if priced.segment is None:
+            return not keys.isdisjoint(_FINDINGS[priced.kind])
+        return f"factor-{priced.segment.feature}" in keys or ("segment" in keys and priced.segment == lead)
+
+    return money.model_copy(update={"at_stake": next((own.cost for own in money.findings if is_behind(own)), None)})
 
 
 def total_gap(models: Sequence[ModelResult]) -> tuple[Estimate | None, list[str]]:

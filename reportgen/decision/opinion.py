@@ -20,6 +20,7 @@ from reportgen.results.validation import (
     Opinion,
     Response,
     Unevenness,
+    ValidationResult,
 )
 from reportgen.spec.models import Model
 from reportgen.spec.review import ModelReview, Review
@@ -48,12 +49,19 @@ def _from_tests(tests: Tests) -> Iterator[Raised]:
         yield "no-skill", "high", "no_skill", (calibration,)
     elif ranking.reason == "constant":
         yield "no-skill", "high", "constant", ()
-    if tests.fit.is_overfitted:
-        yield "overfitting", "high" if ranking.current < ranking.reference / 2 else "medium", "overfitting", (ranking,)
+    if tests.fit.fall:
+        is_halved = ranking.current < ranking.reference / 2
+        grade: Grade = "low" if tests.fit.fall == "flattered" else "high" if is_halved else "medium"
+        yield "overfitting" if tests.fit.is_overfitted else "ranking", grade, "fall", (tests.fit, ranking)
     if level.is_alarm:
         yield "level", "high" if level.status == "red" else "medium", "level", (level,)
     if calibration.is_alarm and calibration.test.slope_is_off:
-        yield "calibration", "medium", "calibration", (calibration.test,)
+        yield (
+            "calibration",
+            "medium" if calibration.test.flat_p_value is None else "high",
+            "calibration",
+            (calibration.test,),
+        )
     for factor in sorted(tests.unevenness, key=lambda factor: -factor.gap):
         if factor.is_missed:
             yield f"factor-{factor.feature}", "medium", "factor", (factor,)
@@ -96,11 +104,6 @@ def opine(tests: Tests, model: Model, review: Review, as_at: date) -> dict[str, 
     grades = {finding.grade for finding in findings}
     proposed: Opinion = "REJECT" if "high" in grades else "APPROVE_WITH_CONDITIONS" if "medium" in grades else "APPROVE"
     given, opinion = own.opinion, own.opinion.outcome.upper() if own.opinion else proposed
-    if given and opinion != proposed and not given.reason:
-        raise InputError(
-            f"The opinion on '{model.id}' is {given.outcome}, but the findings propose {proposed.lower()}. "
-            "Give the opinion a 'reason'."
-        )
     expires = (given and given.expires) or _year_after(given.date if given else as_at)
     return {
         "opinion": opinion,
@@ -115,6 +118,15 @@ def opine(tests: Tests, model: Model, review: Review, as_at: date) -> dict[str, 
         "unused_responses": [key for key in responses if key not in {finding.key for finding in findings}],
         "judgements": judgements,
     }
+
+
+def require_reason(model: ValidationResult) -> None:
+    """The validator may differ from the findings, but not in silence."""
+    if model.given and model.opinion != model.proposed_opinion and not model.given.reason:
+        raise InputError(
+            f"The opinion on '{model.id}' is {model.opinion.lower()}, but the findings propose "
+            f"{model.proposed_opinion.lower()}. Give the opinion a 'reason'."
+        )
 
 
 def _year_after(day: date) -> date:

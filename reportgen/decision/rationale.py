@@ -14,7 +14,7 @@ REASONS = 3
 
 def explained(model: M, pack: BookResults) -> M:
     page = "monitoring" if isinstance(model, MonitoringResult) else "validation"
-    given = (model, pack, model.segments.lead())
+    given = (model.as_judged(), pack, model.segments.lead())
     update: dict[str, object] = {}
     why_not: dict[str, str] = {}
     if isinstance(model, MonitoringResult):

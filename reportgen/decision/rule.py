@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from reportgen.results.base import Status
-from reportgen.results.checks import Check, Decomposition, Level, Ranking, Segments
+from reportgen.results.checks import FLATTEST_SLOPE, Check, Decomposition, Level, Ranking, Segments
 from reportgen.results.monitoring import Cause, Decision, Recommendation, Step
 from reportgen.spec.thresholds import Thresholds
 
 LARGEST_LOCAL_SHARE = 0.3
 LARGEST_UNEXPLAINED = 0.3
+IMPLAUSIBLE = 8.0
+"""An A/E this many times out, either way, is a fault in the data before it is one in the model."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ def decide(evidence: Evidence, limits: Thresholds) -> Decision:
     elif evidence.level.is_alarm and (evidence.level.actual or 0) <= 0:
         # No factor can mend a feed of claims that has failed.
         recommendation, cause = "INVESTIGATE", "no_claims"
+    elif evidence.level.is_alarm and not 1 / IMPLAUSIBLE < (evidence.level.ratio or 1) < IMPLAUSIBLE:
+        recommendation, cause = "INVESTIGATE", "implausible"
     elif step := next((step for step in steps if step.outcome == "met"), None):
         recommendation, cause = step.leads_to, _cause(step, evidence)
     return Decision(recommendation=recommendation, cause=cause, steps=steps, unproven=unproven)
@@ -41,6 +45,7 @@ def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
     gini, fit, lead = ranking.test, calibration.test, segments.lead()
     # Where the rest of the book is off as well, the level is the larger part and is mended first.
     is_general = lead is not None and not lead.rest_is_sound and (level.is_alarm or calibration.is_alarm)
+    is_local = not is_general and _is_one_segments_doing(ranking, segments)
     clearest = lead or next(iter(segments.changed), None)
     skill = "met" if fit and fit.has_no_skill else "not_met" if fit and fit.could_show_skill else None
     return [
@@ -51,7 +56,7 @@ def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
             threshold=-limits.gini_fall,
             p_value=gini and gini.fall_p_value,
             alpha=ranking.alpha,
-            outcome=_outcome(ranking, is_explained=not is_general and _is_one_segments_doing(ranking, segments)),
+            outcome=_outcome(ranking, is_explained=is_local),
         ),
         Step(
             key="skill",
@@ -62,6 +67,7 @@ def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
             alpha=None,
             outcome=skill or ("untested" if fit is None else "not_met" if fit.dsc.p_value < 0.05 else "thin"),
         ),
+        *_slope_step(calibration, is_explained=is_local),
         Step(
             key="segment",
             leads_to="INVESTIGATE",
@@ -92,6 +98,23 @@ def _steps(evidence: Evidence, limits: Thresholds) -> list[Step]:
     ]
 
 
+def _slope_step(calibration: Decomposition, *, is_explained: bool) -> list[Step]:
+    """Only where the correction that fits would flatten or reverse the order of risks, and so is no correction."""
+    fit = calibration.test
+    if not (fit and fit.slope_is_off and fit.flat_p_value is not None and calibration.is_alarm):
+        return []
+    figures = {"figure": fit.slope.value, "threshold": FLATTEST_SLOPE, "p_value": fit.flat_p_value}
+    return [
+        Step(
+            key="slope",
+            leads_to="REFIT",
+            alpha=calibration.alpha,
+            outcome="explained" if is_explained else "met",
+            **figures,
+        )
+    ]
+
+
 def _outcome(check: Check, *, is_explained: bool = False) -> str:
     if check.is_alarm:
         return "explained" if is_explained else "met"
@@ -115,7 +138,7 @@ def _cause(step: Step, evidence: Evidence) -> Cause:
     fit = evidence.calibration.test
     if step.key == "calibration":
         return "relativities" if fit and fit.slope_is_off else "level"
-    return "no_skill" if step.key == "skill" else step.key
+    return "no_skill" if step.key == "skill" else "flat" if step.key == "slope" else step.key
 
 
 def status_of(decision: Decision) -> Status:

@@ -23,7 +23,7 @@ def claim_figures(evidence: Evidence) -> Figures:
         "segments": {"style": "count", "value": evidence.segments.flagged},
     }
     if fit and fit.mcb.value:
-        bounds = {"lower": fit.mcb.lower, "upper": fit.mcb.upper}
+        bounds = {"lower": fit.mcb.lower if fit.deciding_p_value < 0.05 else 0, "upper": fit.mcb.upper}
         figures["calibration"] |= {name: fit.move * (bound / fit.mcb.value) ** 0.5 for name, bound in bounds.items()}
     return {key: figures[key] | {"status": c.status, "detectable": c.detectable} for key, c in vars(evidence).items()}
 

@@ -4,6 +4,9 @@ from typing import Literal
 
 from reportgen.results.base import Estimate, Result, Status, Why
 
+FLATTEST_SLOPE = 0.3
+"""A recalibration with a lower slope would all but flatten the tariff, or reverse it."""
+
 
 class Check(Result):
     status: Status
@@ -26,6 +29,30 @@ class Level(Check):
     """Actual less expected, allowing for the book's dispersion and for any development."""
     claims: float | None = None
     dispersion: float | None = None
+    is_poisson: bool = True
+    """The interval is the exact Poisson one. Otherwise it holds each A/E that the test does not reject at 5%."""
+
+
+class Cost(Result):
+    actual: float
+    expected: float
+
+
+class LargeLosses(Result):
+    """The period's cost, split at a threshold that the reference sets."""
+
+    threshold: float
+    usual: float
+    """What the tests count for each large loss, whatever it cost."""
+    attritional: Cost
+    """Every claim's cost up to the threshold."""
+    excess: Cost
+    """The cost beyond it."""
+    number: Cost
+    p_value: float
+    """Of so many large losses or more, were they as frequent as in the reference."""
+    is_heavy: bool
+    """Their cost beyond the usual would move A/E by more than its green band."""
 
 
 class Band(Result):
@@ -149,6 +176,8 @@ class Calibration(Result):
     intercept: Estimate
     slope: Estimate
     slope_is_off: bool
+    flat_p_value: float | None = None
+    """Of a slope of 1, where the slope is so low that applying it would flatten or reverse the order of risks."""
     subsidy: Estimate
     """The share of claims that the slope would move from some risks to others."""
     ae_after: float

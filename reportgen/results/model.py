@@ -1,7 +1,7 @@
 """What is reported about one model in any kind of pack."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from reportgen.results.base import Estimate, Result, Status
 from reportgen.results.checks import (
@@ -9,6 +9,7 @@ from reportgen.results.checks import (
     Challenger,
     Decomposition,
     FeatureStability,
+    LargeLosses,
     Level,
     OneWay,
     OtherLoss,
@@ -62,11 +63,11 @@ class Priced(Result):
 
 
 class Money(Result):
-    basis: Literal["amounts", "average_cost", "severity_model", "observed"] | None = None
+    basis: Literal["amounts", "average_cost", "severity_model", "observed", "steadied"] | None = None
     claim_cost: float | None = None
     level_gap: Estimate | None = None
     at_stake: Estimate | None = None
-    """The finding behind the recommendation or, in a validation, the largest."""
+    """The finding behind the recommendation or the opinion."""
     findings: list[Priced] = []
 
 
@@ -76,6 +77,20 @@ class Rationale(Result):
     ask: str = ""
     cautions: list[str] = []
     why_not: dict[str, str] = {}
+
+
+class Steadied(Result):
+    """The figures that decided: with each large loss at its usual size, and without outlying policies."""
+
+    outliers: int
+    """The policies left out of the period judged."""
+    other_outliers: int
+    """Those left out of the reference and of other periods."""
+    whole_verdict: str
+    """What the rule would give on the claims as they stand."""
+    ae: Level
+    gini: Ranking
+    decomposition: Decomposition
 
 
 class ModelResult(Result):
@@ -102,3 +117,16 @@ class ModelResult(Result):
     money: Money
     rows: ModelRows
     history: History | None = None
+    predicted_is: Literal["rate", "total"] = "rate"
+    large_losses: LargeLosses | None = None
+    steadied: Steadied | None = None
+    """Set where large losses or outlying policies sway the figures. `ae`, `gini`, `decomposition` and `trend` are
+    still those of the claims as they stand, and every other figure is steadied."""
+
+    def as_judged(self) -> Self:
+        """With the figures that decided in place of the whole ones, which move to `steadied`."""
+        if self.steadied is None:
+            return self
+        names = [name for name in type(self.steadied).model_fields if name in type(self).model_fields]
+        whole = self.steadied.model_copy(update={name: getattr(self, name) for name in names})
+        return self.model_copy(update={name: getattr(self.steadied, name) for name in names} | {"steadied": whole})

@@ -4,16 +4,19 @@ from typing import Literal
 
 from reportgen.results.base import Estimate, Result, Status
 from reportgen.results.checks import Component, Level, OneWay
-from reportgen.results.model import ModelResult
+from reportgen.results.model import ModelResult, Steadied
 
 Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
-Cause = Literal["no_period", "no_claims", "ranking", "no_skill", "segment", "level", "relativities", "mix", "none"]
+Cause = Literal[
+    "no_period", "no_claims", "implausible", "ranking", "no_skill", "segment", "flat", "level", "relativities", "mix",
+    "none",
+]  # fmt: skip
 
 
 class Step(Result):
     """One step of the rule, in the order in which it is applied."""
 
-    key: Literal["ranking", "skill", "segment", "level", "calibration"]
+    key: Literal["ranking", "skill", "slope", "segment", "level", "calibration"]
     leads_to: Recommendation
     figure: float | None
     threshold: float | None
@@ -70,6 +73,10 @@ class Proposal(Result):
     reason: str
 
 
+class SteadiedPeriods(Steadied):
+    trend: list[PeriodResult]
+
+
 class MonitoringResult(ModelResult):
     recommendation: Recommendation
     assessed_period: str | None
@@ -79,6 +86,11 @@ class MonitoringResult(ModelResult):
     decision: Decision
     proposal: Proposal | None
     trend: list[PeriodResult]
+    steadied: SteadiedPeriods | None = None
+
+    @property
+    def verdict(self) -> str:
+        return self.recommendation
 
     def focus(self) -> OneWay | None:
         lead = self.segments.lead() if self.decision.cause == "segment" else None

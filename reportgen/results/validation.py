@@ -26,6 +26,19 @@ class Fit(Result):
     train: SampleFit
     holdout: SampleFit
     is_overfitted: bool
+    fall: Literal["overfitted", "flattered", "break", "shared"] | None = None
+    """What a fall in Gini is put down to. `flattered` is overfitting in a model that still beats its challenger;
+    `break` is a fall part of the way through the holdout; `shared` is one that the challenger suffers too."""
+    break_in: str | None = None
+    challenger_fall: float | None = None
+
+
+class HoldoutPeriod(Result):
+    period: str
+    claims: float
+    ae: Estimate
+    gini: Estimate | None
+    challenger_gini: float | None
 
 
 class Unevenness(Result):
@@ -128,3 +141,9 @@ class ValidationResult(ModelResult):
     relativities: list[Relativities]
     factor_changes: list[FactorChange]
     dislocation: Dislocation | None
+    periods: list[HoldoutPeriod] = []
+    """The holdout of a back-test, period by period."""
+
+    @property
+    def verdict(self) -> str:
+        return self.proposed_opinion

@@ -6,6 +6,7 @@ After Dimitriadis and Puke (arXiv 2603.04275); docs/methods.md gives the weighte
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from reportgen.stats.cells import RateCells
 from reportgen.stats.inference import Z95, upper_tail, weighted_chi_square_tail
@@ -26,7 +27,11 @@ class Component:
         if root == 0:
             return 0.0, 0.0
         reach = Z95 * self.error / (2 * root)
-        return float(max(0, root - reach) ** 2 if self.p_value < 0.05 else 0), float((root + reach) ** 2)
+        if self.p_value >= 0.05:
+            return 0.0, float((root + reach) ** 2)
+        # The test rejects zero, so where the error alone would reach it, the test's own margin is taken.
+        down = reach if reach < root else root * Z95 / -ndtri(max(self.p_value, 1e-300) / 2)
+        return float((root - down) ** 2), float((root + reach) ** 2)
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ class Sample:
     observations: Observations | None = None
     top_key: int | None = None
     """The grid point of the highest prediction, where `rates` are too coarse to show it."""
+    periods: Mapping[str, tuple["Sample", RateCells | None]] = field(default_factory=dict)
+    """For the holdout of a back-test: each period's cells by prediction, and its challenger's."""
 
     @property
     def actual(self) -> float:
@@ -115,3 +117,18 @@ class Factor:
     """The first this many bands are in order, so that neighbours may form one segment."""
     seen_once: tuple[float, ...] = ()
     """Each band's share in levels that the reference had once. New levels are the last band but one."""
+
+
+@dataclass(frozen=True)
+class Swings:
+    """One model's large losses and outlying policies. The mappings are by slot."""
+
+    threshold: float | None = None
+    usual_excess: float = 0.0
+    """What a large loss usually costs beyond the threshold."""
+    excess_error: float = 0.0
+    basis: tuple[int, ...] = ()
+    """The slots whose claims gave those three."""
+    large_losses: Mapping[int, int] = field(default_factory=dict)
+    excess: Mapping[int, float] = field(default_factory=dict)
+    outliers: Mapping[int, int] = field(default_factory=dict)

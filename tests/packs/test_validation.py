@@ -136,3 +136,43 @@ def test_a_segment_that_is_off_on_the_holdout_alone_is_a_finding():
 def test_a_constant_prediction_is_rejected():
     model = validated(book(ROWS).with_columns(PREDICTED.mean()))
     assert (model.opinion, keys(model)[0]) == ("REJECT", "no-skill")
+
+
+QUARTERS = [f"{year}Q{quarter}" for year in (2022, 2023) for quarter in (1, 2, 3, 4)]
+
+
+def back_tested(weakened, rival=PREDICTED * 1.01, **changes):
+    truth = pl.when(weakened).then(0.21 * (PREDICTED / 0.21) ** 0.3).otherwise(PREDICTED)
+    frame = book(8000, QUARTERS, truth=truth).with_columns(rival=rival, year=pl.col("period").str.head(4))
+    return reportgen.assess(validation_spec({"challenger": "rival"}, **changes), frame).models[0], frame
+
+
+@pytest.mark.parametrize("changes", [{}, {"data": {"columns": {"sample": "year"}}}], ids=["periods", "sample column"])
+def test_a_break_in_the_holdout_is_dated_and_not_called_overfitting(changes):
+    model, frame = back_tested(pl.col("period") >= "2023Q3", **changes)
+    assert (model.fit.is_overfitted, model.fit.fall, model.fit.break_in) == (False, "break", "2023Q3")
+    assert "overfitted" not in " ".join(model.rationale.reasons) and "ranking" in keys(model)
+    assert [period.period for period in model.periods] == QUARTERS[4:]
+    alone = judged(frame, periods={"current": "2023Q4"})
+    last = model.periods[-1]
+    assert [last.claims, last.ae.value] == approx([alone.ae.actual, alone.ae.ratio])
+    assert [last.gini.value, last.challenger_gini] == approx([alone.gini.current] * 2, abs=2e-3)
+
+
+def test_a_fall_that_the_challenger_shares_is_not_overfitting():
+    assert back_tested(pl.col("period") >= "2023Q1")[0].fit.fall == "shared"
+
+
+def test_a_model_that_beats_its_challenger_is_not_red_for_a_flattering_training_gini():
+    frame = book(ROWS, truth=in_period("2022", (PREDICTED / 0.21) ** 0.5))
+    model = validated(frame.with_columns(rival=0.2), CARD | {"challenger": "rival"})
+    assert (model.fit.fall, model.gini.status, model.scorecard[1].status) == ("flattered", "amber", "amber")
+    assert (model.opinion, keys(model)[0]) == ("APPROVE", "overfitting")
+
+
+def test_what_is_at_stake_is_the_finding_behind_the_opinion():
+    frame = book(ROWS, truth=PREDICTED * pl.when(use="U3").then(1.5).otherwise(1) / 1.0625)
+    priced = CARD | {"average_cost": 100}
+    assert validated(frame, priced).money.at_stake.value > 0
+    rejected = validated(frame, priced, implementation={"outcome": "unsatisfactory", "reason": "It differs."})
+    assert (rejected.opinion, rejected.money.at_stake, len(rejected.money.findings)) == ("REJECT", None, 1)

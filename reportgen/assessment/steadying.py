@@ -1,0 +1,68 @@
+"""Judges a model twice where it has large losses or outlying policies, so that no verdict rests on them."""
+
+from collections.abc import Callable, Mapping
+from math import isclose
+from typing import TypeVar
+
+from reportgen.book.summing import ModelBook
+from reportgen.checks.large_losses import level_error
+from reportgen.results.model import Steadied
+from reportgen.results.monitoring import MonitoringResult, SteadiedPeriods
+from reportgen.results.validation import ValidationResult
+from reportgen.spec.models import Model
+from reportgen.stats.sample import Sample
+
+M = TypeVar("M", MonitoringResult, ValidationResult)
+SWAY = 0.02
+"""A figure that steadying moves by less than this share is left as it stands."""
+SWAY_IN_MONEY = 0.25
+SLIGHT = 0.25
+"""Large losses that move no period by this many standard errors are not worth judging again for."""
+
+
+def judged_steadily(
+    judge: Callable[[Mapping[int, Sample], float], M], own: ModelBook, model: Model, slot: int | None
+) -> M:
+    """The steadied book decides. Its figures are shown only where the whole book's would tell another story.
+
+    `judge` takes samples by slot, and a relative error in their level.
+    """
+    whole, outliers, by_amount = judge(own.samples, 0.0), own.swings.outliers, model.target != "frequency"
+    if not (outliers or (by_amount and any(_is_moved(s, own.steadied[at]) for at, s in own.samples.items()))):
+        return whole
+    steadied = judge(own.steadied, level_error(own.samples, own.swings) if by_amount else 0.0)
+    if _agree(whole, steadied):
+        return whole
+    here = outliers.get(slot, 0) if slot is not None else 0
+    figures = {"outliers": here, "other_outliers": sum(outliers.values()) - here, "whole_verdict": whole.verdict}
+    figures |= {"ae": steadied.ae, "gini": steadied.gini, "decomposition": steadied.decomposition}
+    # Set beside the steadied curve, the whole one would show where one policy lies.
+    kept = {"ae": whole.ae, "gini": whole.gini.model_copy(update={"lorenz": {}}), "decomposition": whole.decomposition}
+    if isinstance(whole, ValidationResult):
+        return steadied.model_copy(update=kept | {"steadied": Steadied(**figures)})
+    verdicts = ({"recommendation": period.recommendation, "status": period.status} for period in steadied.trend)
+    trend = [period.model_copy(update=verdict) for period, verdict in zip(whole.trend, verdicts, strict=False)]
+    return steadied.model_copy(
+        update=kept | {"trend": trend, "steadied": SteadiedPeriods(**figures, trend=steadied.trend)}
+    )
+
+
+def _is_moved(whole: Sample, steadied: Sample) -> bool:
+    before, after = (float(sample.totals.residual_variance[0]) ** 0.5 for sample in (whole, steadied))
+    return max(abs(whole.actual - steadied.actual), 5 * abs(before - after)) > SLIGHT * after
+
+
+def _agree(whole: M, steadied: M) -> bool:
+    def conclusions(model: M) -> list[object]:
+        if isinstance(model, ValidationResult):
+            return [(finding.key, finding.grade) for finding in model.findings]
+        return [model.decision.cause, model.status, *(period.recommendation for period in model.trend)]
+
+    def largest(model: M) -> float:
+        return max((abs(finding.size.value) for finding in model.money.findings), default=0)
+
+    return (
+        conclusions(whole) == conclusions(steadied)
+        and isclose(whole.ae.ratio or 0, steadied.ae.ratio or 0, rel_tol=SWAY)
+        and isclose(largest(whole), largest(steadied), rel_tol=SWAY_IN_MONEY)
+    )
