@@ -7,20 +7,21 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from reportgen.archive.filing import stored_results
 from reportgen.archive.inputs import inputs_of
-from reportgen.archive.manifest import MANIFEST, RESULTS, Manifest, as_json, digest, sealed, versions
-from reportgen.archive.pack_folder import require_replaceable
-from reportgen.archive.publish import publish
+from reportgen.archive.manifest import MANIFEST, RESULTS, Manifest, as_json, digest, pack_hash, sealed, versions
+from reportgen.archive.pack_folder import require_replaceable, stored_results
+from reportgen.archive.publish import publish, restored
 from reportgen.book.baseline import Baseline
+from reportgen.book.sources import CLAIMS, POLICIES
 from reportgen.book.timeline import HOLDOUT
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
 from reportgen.render.house import House
 from reportgen.render.pack import render
 from reportgen.render.pdf import require_pango
+from reportgen.results.contradictions import contradictions
 from reportgen.results.pack import Results
-from reportgen.results.provenance import Input, Provenance
+from reportgen.results.provenance import Input, Origin, Provenance
 from reportgen.spec import Run, Spec, SpecLike, ValidationSpec, load
 from reportgen.spec.paths import for_the_record
 
@@ -35,6 +36,7 @@ class _Contents:
     inputs: list[Input]
     spec: dict[str, Any]
     files: dict[str, bytes] = field(default_factory=dict)
+    origin: Origin | None = None
 
 
 def build(
@@ -60,8 +62,11 @@ def load_results(source: Folder) -> Results:
 
 
 def render_again(source: Folder, out: Folder, *, spec: SpecLike | None = None, charts: Sequence[str] = ()) -> Results:
-    """Renders stored results, with no data. `spec` supplies the look's files: logo, stylesheet and templates."""
-    path = Path(source) / RESULTS if Path(source).is_dir() else Path(source)
+    """Renders stored results, with no data, into a pack that says where they came from.
+
+    `spec` supplies the look's files: logo, stylesheet and templates.
+    """
+    path = Path(source) / RESULTS if restored(Path(source)).is_dir() else Path(source)
     if Path(out).resolve() == path.parent.resolve():
         raise InputError(f"{out} holds the results themselves. Name another folder.")
     _check_ready(Path(out), charts)
@@ -82,23 +87,28 @@ def _computed(run: Run[Spec], policies: Any, claims: Any) -> _Contents:
     if book and isinstance(run.spec, ValidationSpec) and all(HOLDOUT in model.samples for model in book.models):
         baseline = Baseline.of(run.spec, book.bands, [model.samples[HOLDOUT] for model in book.models])
         files[BASELINE] = baseline.model_dump_json().encode()
-    return _Contents(results, inputs_of(run, book.extracts if book else []), for_the_record(run.spec), files)
+    inputs = inputs_of(run, book.extracts if book else [], {POLICIES: policies, CLAIMS: claims})
+    return _Contents(results, inputs, for_the_record(run.spec), files)
 
 
 def _stored(path: Path) -> _Contents:
     results, data = stored_results(path), path.read_bytes()
+    if found := contradictions(results):
+        raise InputError(f"{path} has been edited: {'; '.join(found[:3])}. Build the pack again from its data.")
     if not (path.parent / MANIFEST).is_file():
         source = Input(role="results", name=path.name, sha256=digest(data), size=len(data))
-        return _Contents(results, [source], {}, {RESULTS: data})
+        return _Contents(results, [source], {}, {RESULTS: data}, Origin(results=digest(data)))
     manifest = Manifest.read(path.parent)
     files = {RESULTS: data} | {name: (path.parent / name).read_bytes() for name in {BASELINE} & set(manifest.outputs)}
     if any(manifest.outputs.get(name) != digest(own) for name, own in files.items()):
         raise InputError(f"{path.parent} has been changed since it was built. `reportgen verify` says how.")
-    return _Contents(results, manifest.inputs, manifest.spec, files)
+    # Rendering twice must not hide where the results first came from.
+    origin = manifest.origin() or Origin(results=digest(data), pack=pack_hash(path.parent))
+    return _Contents(results, manifest.inputs, manifest.spec, files, origin)
 
 
 def _write(contents: _Contents, house: House, out: Path, charts: Sequence[str]) -> Results:
-    provenance = Provenance(inputs=contents.inputs, versions=versions())
+    provenance = Provenance(inputs=contents.inputs, versions=versions(), rendered_from=contents.origin)
     attachments = {RESULTS: contents.files[RESULTS]} | ({"spec.json": as_json(contents.spec)} if contents.spec else {})
     files = render(contents.results, house, provenance, attachments, charts) | contents.files
     publish(sealed(files, provenance, contents.spec), out, require_replaceable)

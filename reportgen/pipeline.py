@@ -24,11 +24,14 @@ def assess(
     return compute(load(spec, period=period, as_at=as_at), policies, claims)[0]
 
 
-def compute(run: Run[Spec], policies: Any = None, claims: Any = None) -> tuple[Results, Book | None]:
+def compute(
+    run: Run[Spec], policies: Any = None, claims: Any = None, *, reads_ledgers: bool = True
+) -> tuple[Results, Book | None]:
+    """The results, and the book that they were drawn from. Without `reads_ledgers`, an overview seeks none."""
     if isinstance(run.spec, CommitteeSpec):
         from reportgen.assessment.committee import assess_committee
 
-        return assess_committee(cast(Run[CommitteeSpec], run)), None
+        return assess_committee(cast(Run[CommitteeSpec], run), reads_ledgers=reads_ledgers), None
     book = read_book(cast(Run[MonitoringSpec | ValidationSpec], run), policies, claims)
     results: MonitoringResults | ValidationResults
     if isinstance(run.spec, MonitoringSpec):

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import reportgen
-from reportgen.archive.finder import Finder
+from reportgen.archive.finder import SNAPSHOT_INDEX, Finder
 from reportgen.archive.inputs import table_input
-from reportgen.archive.manifest import RESULTS, Manifest
+from reportgen.archive.manifest import RESULTS, Manifest, file_digest
 from reportgen.archive.pack_folder import differences
+from reportgen.archive.publish import restored
 from reportgen.archive.snapshot import require_unused, write_snapshot
 from reportgen.book.extract.table import RawTable
 from reportgen.book.summing import Book
@@ -26,7 +27,9 @@ from reportgen.spec.paths import paths_in, put
 
 Folder = str | os.PathLike[str]
 TOLERANCE = 1e-6
-_NOT_FROM_DATA = {"commentary", "look", "history", "overdue", "format"}
+_NOT_FROM_DATA = {"commentary", "look", "history", "format"}
+_NOT_FROM_PACKS = {"overdue", "overrides", "measures", "ledger", "in_ledger", "previous", "name"}
+"""What an overview takes from ledgers and from its spec."""
 _WORDING = {"rationale", "text", "label", "question", "limit", "meaning"}
 _DECIDE_FIGURES = ("data.", "periods.", "models.", "packs.")
 
@@ -51,9 +54,10 @@ def reproduce(
 
 def keep_snapshot(pack: Path, data: Folder | None, folder: Path) -> str:
     """Only inputs that give the pack's own figures are kept. Returns the hash of the snapshot's index."""
+    # A run that was killed after its snapshot can simply be repeated.
+    if (folder / SNAPSHOT_INDEX).is_file() and not _rerun(pack, folder, None, None, TOLERANCE).problems:
+        return file_digest(folder / SNAPSHOT_INDEX)
     require_unused(folder)
-    if folder.resolve().is_relative_to(pack.resolve()):
-        raise InputError("A snapshot holds policy rows, so it must be kept outside the pack.")
     rerun = _rerun(pack, data, None, None, TOLERANCE)
     if rerun.problems or rerun.book is None:
         raise InputError(f"No snapshot can be kept: {(rerun.problems or ['an overview reads no extract'])[0]}.")
@@ -66,7 +70,7 @@ def keep_snapshot(pack: Path, data: Folder | None, folder: Path) -> str:
 
 def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, tolerance: float) -> _Rerun:
     for folder in (pack, Path(data or pack)):
-        if not folder.is_dir():
+        if not restored(folder).is_dir():
             raise InputError(f"{folder} is not a folder.")
     if altered := [f"{name}: {state}" for name, state in differences(pack).items() if state != "added"]:
         return _Rerun(altered)
@@ -82,17 +86,23 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
     ]
     if lost := [_not_found(own, finder) for own, path in found if path is None and frames.get(own.role) is None]:
         return _Rerun(lost)
-    results, book = compute(load(_spec_with(manifest.spec, found, pack)), policies, claims)
-    passed = {
-        e.role: table_input(e.role, e.parts[0])
-        for e in (book.extracts if book else [])
-        if frames.get(e.role) is not None
-    }
+    results, book = compute(load(_spec_with(manifest.spec, found, pack)), policies, claims, reads_ledgers=False)
+    parts = {extract.role: extract.parts[0] for extract in (book.extracts if book else [])}
     problems = [
-        f"{own.name}: its hash differs" for own, path in found if not path and passed[own.role].sha256 != own.sha256
+        f"{own.name}: its hash differs"
+        for own, path in found
+        if not path and own.sha256
+        if table_input(own.role, parts[own.role], frames[own.role] if own.kind == "spark" else None).sha256
+        != own.sha256
     ]
     skipped = _NOT_FROM_DATA | (set() if manifest.versions["reportgen"] == reportgen.__version__ else _WORDING)
     stored, fresh = json.loads((pack / RESULTS).read_bytes()), results.model_dump(mode="json")
+    if results.kind == "committee":
+        # A scorecard's `previous` is a figure, but it is copied from a pack whose hash has been matched.
+        skipped |= _NOT_FROM_PACKS
+        superseded = {(row["pack_hash"], row["id"]) for row in stored["models"] if row["state"] == "superseded"}
+        for content in (stored, fresh):
+            content["models"] = [row for row in content["models"] if (row["pack_hash"], row["id"]) not in superseded]
     return _Rerun([*problems, *_compared(stored, fresh, "", skipped, tolerance)], book, found)
 
 

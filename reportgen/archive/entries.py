@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict
 
 from reportgen.results.base import Result, Status
+from reportgen.results.provenance import Origin
 
 Event = Literal[
     "archive", "signoff", "decision", "action", "move", "close", "trigger", "overlay", "restriction", "lift"
@@ -30,6 +31,9 @@ class Filed(Result):
     expires: datetime.date | None = None
     snapshot: str | None = None
     """The SHA-256 of the snapshot's index, where one was kept."""
+    version: str | None = None
+    """The model's, from its card."""
+    rendered_from: Origin | None = None
 
 
 class Entry(Result):

@@ -1,34 +1,40 @@
 """Archives a pack, and records its sign-off and the committee's decision on it."""
 
+import shutil
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from reportgen.archive.entries import Entry, Filed
-from reportgen.archive.ledger import Ledger, locked
-from reportgen.archive.manifest import MAX_BYTES, RESULTS, pack_hash
-from reportgen.archive.pack_folder import ARCHIVED_PACKS, pack_problems, require_whole
-from reportgen.archive.publish import publish
+from reportgen.archive.ledger import Ledger, append_to_each, locked
+from reportgen.archive.manifest import Manifest, pack_hash
+from reportgen.archive.pack_folder import ARCHIVED_PACKS, is_litter, pack_problems, require_whole, stored_results
+from reportgen.archive.publish import NotWritten, publish
 from reportgen.errors import InputError, suggest
 from reportgen.results.monitoring import MonitoringResult, Recommendation
-from reportgen.results.pack import CommitteeResults, Results, parse_results
+from reportgen.results.pack import CommitteeResults, Results
+from reportgen.results.provenance import Origin
 from reportgen.results.validation import Opinion
-from reportgen.text import read_bytes
 
 COMMITTEE = "committee"
 """The ledger that holds the committee's own overviews."""
 
 
-def stored_results(pack: Path) -> Results:
-    path = pack / RESULTS if pack.is_dir() else pack
-    return parse_results(read_bytes(path, MAX_BYTES), str(path))
+def filed_under(results: Results) -> str:
+    """A ledger has one standing pack under each such name."""
+    return results.period if results.kind == "monitoring" else f"{results.kind}-{results.as_at}"
 
 
-def _filings(results: Results, sha256: str, snapshot: str | None) -> dict[str, Filed]:
-    period = results.period if results.kind == "monitoring" else f"{results.kind}-{results.as_at}"
-    shared = {"kind": results.kind, "period": period, "folder": f"{period}-{sha256[:12]}", "snapshot": snapshot}
-    shared |= {"prepared_by": results.prepared_by, "as_at": results.as_at.isoformat()}
+def _filings(results: Results, sha256: str, snapshot: str | None, origin: Origin | None = None) -> dict[str, Filed]:
+    period = filed_under(results)
+    shared: dict[str, Any] = {
+        "kind": results.kind,
+        "period": period,
+        "folder": f"{period}-{sha256[:12]}",
+        "snapshot": snapshot,
+    }
+    shared |= {"prepared_by": results.prepared_by, "as_at": results.as_at.isoformat(), "rendered_from": origin}
     if isinstance(results, CommitteeResults):
         return {COMMITTEE: Filed(**shared, recommendation="NO_ACTION", status="untested", thresholds={})}
     thresholds = {name: threshold.value for name, threshold in results.thresholds.items()}
@@ -40,7 +46,7 @@ def _filings(results: Results, sha256: str, snapshot: str | None) -> dict[str, F
         else:
             own = {"recommendation": model.opinion, "expires": model.expires.isoformat()}
         figures = {"status": model.status, "ae": model.ae.ratio, "gini": model.gini.current}
-        filings[model.id] = Filed(**shared, **own, **figures, thresholds=thresholds)
+        filings[model.id] = Filed(**shared, **own, **figures, thresholds=thresholds, version=model.card.version)
     return filings
 
 
@@ -54,14 +60,25 @@ def standing_packs(entries: Sequence[Entry]) -> dict[str, Entry]:
     return {entry.filed.period: entry for entry in entries if entry.filed}
 
 
+def supersession(entries: Sequence[Entry], sha256: str) -> Entry | None:
+    """The entry that replaced this pack, unless it has been archived again since."""
+    if any(entry.pack == sha256 for entry in standing_packs(entries).values()):
+        return None
+    return next((entry for entry in reversed(entries) if entry.supersedes == sha256), None)
+
+
 def archive(
     pack: Path, folder: Path, by: str, day: date, *, supersede: str | None = None, snapshot: str | None = None
 ) -> list[Ledger]:
     require_whole(pack)
     sha256 = pack_hash(pack)
-    filings = _filings(stored_results(pack), sha256, snapshot)
+    filings = _filings(stored_results(pack), sha256, snapshot, Manifest.read(pack).origin())
+    if folder.resolve().is_relative_to(pack.resolve()):
+        raise InputError(f"{folder} is inside the pack. Keep the ledger outside it.")
     with locked(folder, create=True):
         ledgers = [Ledger.of(folder, model) for model in filings]
+        for ledger in ledgers:
+            ledger.finish_write()
         before = [
             standing_packs(own.entries).get(filed.period) for own, filed in zip(ledgers, filings.values(), strict=True)
         ]
@@ -76,19 +93,27 @@ def archive(
                 if supersede
                 else f"A pack for {filed.period} is already archived. To supersede it, give --supersede and a reason."
             )
-        _copy(pack, folder / ARCHIVED_PACKS / filed.folder, sha256)
+        lines = []
         for ledger, old in due:
             replacing = {"supersedes": old.pack, "text": supersede} if old else {}
-            ledger.append(
-                Entry(event="archive", date=day, by=by, pack=sha256, filed=filings[str(ledger.model)], **replacing)
-            )
+            filing = filings[str(ledger.model)]
+            lines.append((ledger, Entry(event="archive", date=day, by=by, pack=sha256, filed=filing, **replacing)))
+        target = folder / ARCHIVED_PACKS / filed.folder
+        is_new = not target.exists()
+        _copy(pack, target, sha256)
+        try:
+            append_to_each(lines)
+        except NotWritten:
+            if is_new:
+                shutil.rmtree(target)
+            raise
     return ledgers
 
 
 def _copy(pack: Path, target: Path, sha256: str) -> None:
     if not target.exists():
-        files = {path.relative_to(pack).as_posix(): path.read_bytes() for path in pack.rglob("*") if path.is_file()}
-        publish(files, target, lambda folder: None)
+        paths = (path for path in pack.rglob("*") if path.is_file() and not is_litter(path))
+        publish({path.relative_to(pack).as_posix(): path.read_bytes() for path in paths}, target, lambda folder: None)
     if pack_problems(target) or pack_hash(target) != sha256:
         raise InputError(f"{target} is not the same as {pack}. Move it away, and archive again.")
 
@@ -119,7 +144,7 @@ def _is_same_person(one: str | None, other: str) -> bool:
 
 def sign_off(pack: Path, folder: Path, preparer: str | None, approver: str, day: date) -> list[Ledger]:
     with locked(folder):
-        found = _standing(pack, folder, None)
+        found, lines = _standing(pack, folder, None), []
         for ledger, entry in found:
             named = entry.filed.prepared_by if entry.filed else None
             if not (preparer or named):
@@ -127,7 +152,8 @@ def sign_off(pack: Path, folder: Path, preparer: str | None, approver: str, day:
             if any(_is_same_person(name, approver) for name in (preparer, named)):
                 raise InputError(f"{approver} prepared this pack, and so cannot approve it. Name another approver.")
             people = {"preparer": preparer or named, "approver": approver}
-            ledger.append(Entry(event="signoff", date=day, by=approver, pack=entry.pack, **people))
+            lines.append((ledger, Entry(event="signoff", date=day, by=approver, pack=entry.pack, **people)))
+        append_to_each(lines)
     return [ledger for ledger, _ in found]
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from reportgen.archive.inputs import delta_digest
+from reportgen.archive.inputs import delta_digests
 from reportgen.archive.manifest import MANIFEST, file_digest
 from reportgen.results.provenance import Input
 
@@ -64,6 +64,6 @@ def _is_that_table(path: Path, wanted: Input) -> bool:
     from deltalake.exceptions import DeltaError
 
     try:
-        return delta_digest(path, wanted.version) == wanted.sha256
+        return wanted.sha256 in delta_digests(path, wanted.version)
     except (DeltaError, OSError):
         return False

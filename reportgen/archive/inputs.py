@@ -2,24 +2,30 @@
 
 import hashlib
 import io
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
+
+import numpy as np
+import polars as pl
 
 from reportgen import progress
 from reportgen.archive.manifest import MANIFEST, digest, file_digest, pack_hash
 from reportgen.book.extract.files import stamp_of
 from reportgen.book.extract.reader import Extract, Part
-from reportgen.book.spark import NAME as SPARK_NAME
+from reportgen.book.spark import is_spark, spark_digest
 from reportgen.errors import InputError
 from reportgen.results.provenance import Input
 from reportgen.spec import PackSpec, Run
 from reportgen.spec.paths import bare_name, paths_in
 
 
-def inputs_of(run: Run[PackSpec], extracts: Sequence[Extract]) -> list[Input]:
+def inputs_of(run: Run[PackSpec], extracts: Sequence[Extract], frames: Mapping[str, Any]) -> list[Input]:
+    """`frames` holds, by role, those that were passed in place of files."""
     progress.report("Hashing the inputs")
-    tables = [table_input(extract.role, part) for extract in extracts for part in extract.parts]
+    tables = [table_input(own.role, part, frames.get(own.role)) for own in extracts for part in own.parts]
     spec_file = run.folder / run.document.name
     return [*tables, *([_file("spec", spec_file)] if run.document.lines else []), *_other_inputs(run)]
 
@@ -41,18 +47,14 @@ def _other_inputs(run: Run[PackSpec]) -> Iterator[Input]:
             yield _file(role, path)
 
 
-def table_input(role: str, part: Part) -> Input:
+def table_input(role: str, part: Part, frame: Any = None) -> Input:
     file, table = part.file, part.table
+    if is_spark(frame):
+        return Input(role=role, name=table.name, sha256=spark_digest(frame, part.decoder.fields), kind="spark")
     if file is None:
-        is_spark = table.name == SPARK_NAME
-        return Input(
-            role=role,
-            name=table.name,
-            sha256=None if is_spark else _frame_digest(part),
-            kind="spark" if is_spark else "frame",
-        )
+        return Input(role=role, name=table.name, sha256=_frame_digest(part), kind="frame")
     if file.is_delta:
-        sha256 = delta_digest(file.path, table.version)
+        sha256 = delta_digests(file.path, table.version)[0]
         return Input(
             role=role, name=file.path.name, sha256=sha256, kind="delta", period=file.period, version=table.version
         )
@@ -72,12 +74,19 @@ def _frame_digest(part: Part) -> str:
     return running.hexdigest()
 
 
-def delta_digest(path: Path, version: int | None) -> str:
-    """Of the sorted hashes of that version's data files."""
+def delta_digests(path: Path, version: int | None) -> tuple[str, str]:
+    """Of all that decides a version's rows; and of its data files alone, which packs up to release 0.2 recorded."""
     from deltalake import DeltaTable
 
-    files = (
-        Path(name) if Path(name).exists() else Path(unquote(name))
-        for name in DeltaTable(path, version=version).file_uris()
+    table = DeltaTable(path, version=version)
+    files = (Path(name) if Path(name).exists() else Path(unquote(name)) for name in table.file_uris())
+    of_files = digest("\n".join(sorted(map(file_digest, files))).encode())
+    placed = pl.DataFrame(table.get_add_actions(flatten=True)).select("path", pl.col(r"^partition\..*$"))
+    deleted = sorted(
+        (name.rpartition("/")[2], digest(np.flatnonzero(~kept.to_numpy()).astype("<i8").tobytes()))
+        for batch in map(pl.DataFrame, table.deletion_vectors())
+        for name, kept in zip(batch["filepath"], batch["selection_vector"], strict=True)
     )
-    return digest("\n".join(sorted(map(file_digest, files))).encode())
+    # The log alone says what the columns are called, which partition a file is in, and which of its rows are deleted.
+    columns = [(own.name, own.metadata.get("delta.columnMapping.physicalName")) for own in table.schema().fields]
+    return digest(json.dumps([of_files, columns, placed.sort("path").rows(), deleted], default=str).encode()), of_files

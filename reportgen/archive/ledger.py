@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from reportgen.archive.entries import Entry
 from reportgen.archive.manifest import digest
-from reportgen.archive.publish import replace_file
+from reportgen.archive.publish import NotWritten, replace_file
 from reportgen.errors import InputError, suggest
 from reportgen.results.pack import FORMAT
 from reportgen.text import read_bytes
@@ -25,6 +26,13 @@ _GIT_FILES = {".gitattributes": b"* -text\n", ".gitignore": b".lock\n.*.pending\
 
 class BrokenLedger(InputError):
     pass
+
+
+def _head_in(path: Path) -> str | None:
+    try:
+        return path.read_bytes().decode(errors="replace").removesuffix("\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
 def file_of(folder: Path, model: str) -> Path:
@@ -41,6 +49,8 @@ class Ledger:
     entries: list[Entry] = field(default_factory=list)
     hashes: list[str] = field(default_factory=list)
     stored: bytes = b""
+    is_head_behind: bool = False
+    """The head vouches for an earlier line, but not for the last."""
 
     @classmethod
     def of(cls, folder: Path, model: str) -> "Ledger":
@@ -52,17 +62,19 @@ class Ledger:
     def read(cls, path: Path) -> "Ledger":
         """Checks the whole chain. A file that does not exist is an empty ledger."""
         # The head is read first and written last, so that a writer can only ever be ahead of it.
-        head = read_bytes(path.with_suffix(".head"), 1000) if path.with_suffix(".head").exists() else None
-        ledger = cls(path, stored=read_bytes(path, MAX_BYTES) if path.exists() else b"")
+        head, exists = _head_in(path.with_suffix(".head")), path.exists()
+        ledger = cls(path, stored=read_bytes(path, MAX_BYTES) if exists else b"")
         *lines, rest = ledger.stored.split(b"\n")
         for number, line in enumerate([*lines, rest] if rest else lines, 1):
             if number > len(lines) or not ledger._follow(line):
                 raise BrokenLedger(f"{path.name}, line {number}: changed, removed or out of order. Restore the ledger.")
-        known = [b"\n", *(f"{sha256}\n".encode() for sha256 in ledger.hashes)]
-        if (head is None and lines) or (head is not None and head not in known):
-            raise BrokenLedger(
-                f"{path.name}: its last lines, or {path.stem}.head, were changed or removed. Restore them."
-            )
+        if head is None and not exists:
+            return ledger
+        since = [_head_in(ledger._next_head), _head_in(path.with_suffix(".head"))]
+        if not set(since if head is None else [head]) & set(ledger.hashes):
+            state = "its last lines" if lines else "all its lines"
+            raise BrokenLedger(f"{path.name}: {state}, or {path.stem}.head, were changed or removed. Restore them.")
+        ledger.is_head_behind = ledger.head not in (head, *since) and since[1] == head
         return ledger
 
     def _follow(self, line: bytes) -> bool:
@@ -85,22 +97,84 @@ class Ledger:
     def head(self) -> str | None:
         return self.hashes[-1] if self.hashes else None
 
+    @property
+    def _next_head(self) -> Path:
+        """Written before its line, and renamed after it. It tells a write that was cut short from a ledger that was."""
+        return self.path.with_suffix(".head.next")
+
+    def finish_write(self) -> None:
+        """Call inside `locked`. Completes a write that stopped after its line."""
+        if self.head and _head_in(self._next_head) == self.head:
+            try:
+                self._next_head.replace(self.path.with_suffix(".head"))
+            except OSError as error:
+                raise NotWritten(self.path.with_suffix(".head"), error) from None
+
     def append(self, entry: Entry) -> None:
         """Call inside `locked`. The file is replaced whole, so that no crash can leave half a line."""
         content = {"format": FORMAT, "previous": self.head, "model": self.model}
         body = json.dumps(content | entry.model_dump(mode="json", exclude_none=True), ensure_ascii=False).encode()[1:]
-        sha256, head = digest(body), self.path.with_suffix(".head")
-        if not head.exists():
-            replace_file(head, b"\n")
-        self.stored += b'{"hash": "%s", %s\n' % (sha256.encode(), body)
-        replace_file(self.path, self.stored)
-        replace_file(head, f"{sha256}\n".encode())
+        sha256 = digest(body)
+        stored = self.stored + b'{"hash": "%s", %s\n' % (sha256.encode(), body)
+        self.finish_write()
+        replace_file(self._next_head, f"{sha256}\n".encode())
+        try:
+            replace_file(self.path, stored)
+        except NotWritten:
+            self._next_head.unlink()
+            raise
+        self.stored = stored
         self.entries.append(entry)
         self.hashes.append(sha256)
+        try:
+            self.finish_write()
+        except NotWritten as error:
+            raise InputError(
+                f"{error.problem} The entry itself is in {self.path.name}, with the hash {sha256}, so do not record "
+                "it again. Once that file can be replaced, the next entry brings it up to date."
+            ) from None
+
+
+def append_to_each(due: Sequence[tuple[Ledger, Entry]]) -> None:
+    """Call inside `locked`. A failure says which ledgers have their line."""
+    for position, (ledger, entry) in enumerate(due):
+        before = ledger.head
+        try:
+            ledger.append(entry)
+        except InputError as error:
+            done = position + (ledger.head != before)
+            if not done or done == len(due):
+                raise
+            raise InputError(
+                f"{getattr(error, 'problem', error)} It is recorded for {_named(due[:done])}, but not for "
+                f"{_named(due[done:])}. Run the command again."
+            ) from None
+
+
+def _named(due: Sequence[tuple[Ledger, Entry]]) -> str:
+    return ", ".join(f"'{ledger.model}'" for ledger, _ in due)
 
 
 def ledger_files(folder: Path) -> list[Path]:
-    return sorted({path.with_suffix(".jsonl") for pattern in ("*.jsonl", "*.head") for path in folder.glob(pattern)})
+    """Hidden files are no ledgers: macOS leaves a `._motor.jsonl` on a shared drive."""
+    found = (path for pattern in ("[!.]*.jsonl", "[!.]*.head") for path in folder.glob(pattern))
+    return sorted({path.with_suffix(".jsonl") for path in found})
+
+
+def refuse_misspelt(folder: Path, models: Sequence[str]) -> None:
+    """A folder that is not there may await its first pack, unless one of nearly its name has these models' ledgers."""
+    if folder.is_file():
+        raise InputError(f"The ledger '{folder.name}' is a file. Name the folder that holds it.")
+    if folder.exists() or not folder.parent.is_dir():
+        return
+    beside = {path.name.casefold(): path for path in folder.parent.iterdir()}
+    for name in get_close_matches(folder.name.casefold(), beside, n=10, cutoff=0.7):
+        with suppress(OSError):
+            if any(file_of(beside[name], model).exists() for model in models):
+                raise InputError(
+                    f"There is no ledger folder '{folder.name}'. Did you mean '{beside[name].name}'? "
+                    "To start a new ledger beside that one, make its folder first."
+                )
 
 
 def existing(folder: Path, model: str | None) -> Ledger:

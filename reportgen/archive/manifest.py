@@ -13,7 +13,7 @@ from pydantic import ValidationError
 import reportgen
 from reportgen.errors import InputError
 from reportgen.results.pack import FORMAT
-from reportgen.results.provenance import Provenance
+from reportgen.results.provenance import Origin, Provenance
 from reportgen.text import read_bytes
 
 MANIFEST, CHECKSUMS, RESULTS = "manifest.json", "SHA256SUMS", "results.json"
@@ -36,6 +36,10 @@ class Manifest(Provenance):
             return cls.model_validate_json(read_bytes(folder / MANIFEST, MAX_BYTES))
         except ValidationError:
             raise InputError(f"{folder / MANIFEST}: this is not a whole manifest.") from None
+
+    def origin(self) -> Origin | None:
+        """Null for a pack that was built. Earlier releases marked one from results alone only by its lack of a spec."""
+        return self.rendered_from or (None if self.spec else Origin(results=self.outputs.get(RESULTS, "")))
 
 
 def digest(data: bytes) -> str:

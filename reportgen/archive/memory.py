@@ -6,24 +6,31 @@ from itertools import takewhile
 from pathlib import Path
 
 from reportgen.archive.entries import Entry, Filed
-from reportgen.archive.filing import standing_packs
-from reportgen.archive.ledger import Ledger
-from reportgen.results.history import Action, ChangedThreshold, Happening, History, Measure, Override, Reported
+from reportgen.archive.filing import filed_under, standing_packs, supersession
+from reportgen.archive.ledger import Ledger, refuse_misspelt
+from reportgen.results.history import Action, ChangedThreshold, Happening, History, Measure, Override, Place, Reported
 from reportgen.results.monitoring import PeriodResult
 from reportgen.results.pack import MonitoringResults, ValidationResults
+from reportgen.results.summary import Summary
 from reportgen.spec.periods import Period
 
 PACKS_RECALLED = 8
 
 
 def remembering(results: MonitoringResults | ValidationResults, folder: Path) -> MonitoringResults | ValidationResults:
+    refuse_misspelt(folder, [model.id for model in results.models])
     period = results.period if results.kind == "monitoring" else None
     thresholds = {name: threshold.value for name, threshold in results.thresholds.items()}
     models = [
         model.model_copy(
             update={
                 "history": history(
-                    Ledger.of(folder, model.id), period, results.as_at, thresholds, getattr(model, "trend", [])
+                    Ledger.of(folder, model.id),
+                    period,
+                    results.as_at,
+                    thresholds,
+                    getattr(model, "trend", []),
+                    model.card.version,
                 )
             }
         )
@@ -33,7 +40,12 @@ def remembering(results: MonitoringResults | ValidationResults, folder: Path) ->
 
 
 def history(
-    ledger: Ledger, period: str | None, as_at: date, thresholds: Mapping[str, float], trend: Sequence[PeriodResult]
+    ledger: Ledger,
+    period: str | None,
+    as_at: date,
+    thresholds: Mapping[str, float],
+    trend: Sequence[PeriodResult],
+    version: str | None,
 ) -> History:
     def ends(filed: Filed) -> date:
         return Period.of(filed.period).last_day
@@ -62,8 +74,56 @@ def history(
             for name, value in thresholds.items()
             if before.get(name, value) != value
         ],
-        validation_expires=max((filed.expires for _, filed in packs if filed.expires), default=None),
+        validation_expires=max(
+            (f.expires for e, f in packs if f.expires and _approves(f, decisions.get(e.pack), version)), default=None
+        ),
     )
+
+
+def _approves(validation: Filed, decision: Entry | None, version: str | None) -> bool:
+    """A rejection, or the approval of a candidate of another version, buys the live model no time."""
+    outcome = decision.decision if decision else validation.recommendation
+    return outcome != "REJECT" and (None in (version, validation.version) or version == validation.version)
+
+
+def brought_up_to_date(summary: Summary, recorded: History | None, ledger: Ledger | None, as_at: date) -> Summary:
+    """A pack's summary on a later day: from the ledger if it has entries, and otherwise from what the pack recorded."""
+    changes: dict[str, object] = {"ledger": "not_found"} if ledger and summary.ledger != "read" else {}
+    due, overrides, measures = recorded.actions if recorded else [], summary.overrides, summary.measures
+    if ledger and (entries := ledger.entries):
+        is_monitoring = summary.kind == "monitoring"
+        now = history(ledger, summary.period if is_monitoring else None, as_at, {}, summary.trend, summary.version)
+        due, measures = actions(entries, as_at, len(entries)), _measures(entries, as_at)
+        overrides = [override for override in now.overrides if override.is_of(summary.kind)]
+        changes["ledger"] = "read"
+        changes["previous"] = now.reported[-1] if is_monitoring and now.reported else summary.previous
+    changes["overdue"] = [
+        a.model_copy(update={"is_overdue": True}) for a in due if not a.closed and a.first_due < as_at
+    ]
+    changes["overrides"] = [o.model_copy(update={"has_expired": o.expires < as_at}) for o in overrides]
+    changes["measures"] = [m.model_copy(update={"has_expired": (m.expires or as_at) < as_at}) for m in measures]
+    return summary.model_copy(update=changes)
+
+
+def place_in(ledger: Ledger | None, results: MonitoringResults | ValidationResults, sha256: str) -> Place | None:
+    """Is this the pack that the ledger stands by?"""
+    if ledger is None or not ledger.entries:
+        return None
+
+    def instead(state: str, entry: Entry) -> Place:
+        assert entry.filed
+        filed = entry.filed
+        return Place(state=state, folder=filed.folder, recommendation=filed.recommendation, archived=entry.date)
+
+    packs = standing_packs(ledger.entries)
+    own = packs.get(filed_under(results))
+    if own and own.pack != sha256:
+        return instead("superseded" if supersession(ledger.entries, sha256) else "differs", own)
+    if results.kind == "monitoring":
+        ends = {Period.of(label).last_day: e for label, e in packs.items() if e.filed and e.filed.kind == results.kind}
+        if ends and max(ends) > Period.of(results.period).last_day:
+            return instead("overtaken", ends[max(ends)])
+    return Place(state="archived" if own else "not_archived")
 
 
 def _reported(filed: Filed, decision: Entry | None, trend: Sequence[PeriodResult]) -> Reported:

@@ -1,12 +1,37 @@
 """Compares a pack's folder with its manifest."""
 
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from reportgen.archive.manifest import CHECKSUMS, MANIFEST, Manifest, checksums, file_digest, pack_hash
+from reportgen.archive.manifest import (
+    CHECKSUMS,
+    MANIFEST,
+    MAX_BYTES,
+    RESULTS,
+    Manifest,
+    checksums,
+    file_digest,
+    pack_hash,
+)
+from reportgen.archive.publish import restored
 from reportgen.errors import InputError
+from reportgen.results.contradictions import contradictions
+from reportgen.results.pack import Results, parse_results
+from reportgen.text import read_bytes
 
 ARCHIVED_PACKS = "packs"
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_LITTER = (".ds_store", "._*", "thumbs.db", "desktop.ini", ".directory", "~$*.xlsx", ".~lock.*#")
+
+
+def is_litter(path: Path) -> bool:
+    """What a file browser leaves behind, or a spreadsheet program beside an open workbook."""
+    return any(fnmatchcase(path.name.lower(), pattern) for pattern in _LITTER) and path.is_file()
+
+
+def stored_results(pack: Path) -> Results:
+    """From a pack's folder or a results.json."""
+    path = pack / RESULTS if restored(pack).is_dir() else pack
+    return parse_results(read_bytes(path, MAX_BYTES), str(path))
 
 
 def differences(folder: Path) -> dict[str, str]:
@@ -14,7 +39,7 @@ def differences(folder: Path) -> dict[str, str]:
     present = {
         path.relative_to(folder).as_posix(): path
         for path in sorted(folder.rglob("*"))
-        if path.is_symlink() or not path.is_dir() or not any(path.iterdir())
+        if (path.is_symlink() or not path.is_dir() or not any(path.iterdir())) and not is_litter(path)
     }
     if MANIFEST not in present:
         return {MANIFEST: "missing"}
@@ -37,17 +62,24 @@ def differences(folder: Path) -> dict[str, str]:
 
 
 def pack_problems(folder: Path) -> list[str]:
-    return [f"{name}: {state}" for name, state in sorted(differences(folder).items())]
+    """Files that differ from the manifest or, if none does, verdicts that the results themselves contradict."""
+    if found := differences(folder):
+        return [f"{name}: {state}" for name, state in sorted(found.items())]
+    try:
+        results = parse_results(read_bytes(folder / RESULTS, MAX_BYTES), RESULTS)
+    except InputError as error:
+        return [str(error).removesuffix(".")]
+    return [f"{RESULTS}: {text}" for text in contradictions(results)]
 
 
 def require_whole(folder: Path) -> None:
-    if problems := pack_problems(folder) if folder.is_dir() else ["it is not a folder"]:
+    if problems := pack_problems(folder) if restored(folder).is_dir() else ["it is not a folder"]:
         raise InputError(f"{folder} is not an unaltered pack ({'; '.join(problems[:5])}). Build it again.")
 
 
 def enclosing_ledger(folder: Path) -> Path | None:
     parents = (folder.resolve(), *folder.resolve().parents)
-    return next((p.parent for p in parents if p.name == ARCHIVED_PACKS and any(p.parent.glob("*.head"))), None)
+    return next((p.parent for p in parents if p.name == ARCHIVED_PACKS and any(p.parent.glob("*.head*"))), None)
 
 
 def require_replaceable(folder: Path) -> None:
@@ -63,9 +95,9 @@ def require_replaceable(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the pack.")
-    others = [path.name for path in folder.iterdir() if path.name not in _LITTER]
+    others = [path.name for path in folder.iterdir() if not is_litter(path)]
     if MANIFEST in others:
-        others = [n for n, state in differences(folder).items() if state != "missing" and Path(n).name not in _LITTER]
+        others = [name for name, state in differences(folder).items() if state != "missing"]
     if others:
         raise InputError(
             f"{folder} holds files that reportgen did not write, or that have been edited "

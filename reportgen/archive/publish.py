@@ -1,9 +1,7 @@
-"""Writes a folder so that, whenever the process dies, it holds either all the old files or all the new."""
+"""Writes a folder so that, whenever the process dies, all the old files are kept or all the new."""
 
-import ctypes
 import os
 import shutil
-import sys
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,6 +12,15 @@ from filelock import FileLock, Timeout
 from reportgen.errors import InputError
 
 _WORK = ".reportgen-"
+
+
+class NotWritten(InputError):
+    """A write failed, and left things as they were."""
+
+    def __init__(self, path: Path, error: Exception) -> None:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        self.problem = f"{path}: cannot be written ({cause})."
+        super().__init__(f"{self.problem} Nothing was changed.")
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -30,7 +37,7 @@ def replace_file(path: Path, data: bytes) -> None:
         pending.replace(path)
     except OSError as error:
         pending.unlink(missing_ok=True)
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Nothing was changed.") from None
+        raise NotWritten(path, error) from None
 
 
 def publish(files: Mapping[str, bytes], folder: Path, check: Callable[[Path], None]) -> None:
@@ -51,15 +58,19 @@ def staged(folder: Path, check: Callable[[Path], None]) -> Iterator[Path]:
         with FileLock(work / "lock"):
             yield work / "new"
             check(folder)
-            _swap(work / "new", folder, work / "old")
+            # Killed between these two steps, `recover` puts the old one back.
+            if folder.exists():
+                folder.rename(work / "old")
+            (work / "new").rename(folder)
     except OSError as error:
-        raise InputError(f"{folder}: cannot be written ({error.strerror}). Nothing was changed.") from None
+        raise NotWritten(folder, error) from None
     finally:
         _clear(work, folder)
 
 
 def recover(folder: Path) -> None:
     """Clears up after builds that were killed. One that is still running holds its lock."""
+    folder = folder.resolve()
     for work in list(folder.parent.iterdir()) if folder.parent.is_dir() else ():
         if work.name.startswith(f".{folder.name}{_WORK}"):
             with suppress(Timeout, OSError):
@@ -69,25 +80,17 @@ def recover(folder: Path) -> None:
 
 
 def _clear(work: Path, folder: Path) -> None:
-    if (work / "old").is_dir() and not folder.exists():
-        (work / "old").rename(folder)
+    if (work / "old").is_dir() and (work / "new").is_dir():
+        # The new never took its place. If the old cannot go back, this raises, and so it is not deleted.
+        if folder.is_dir() and not any(folder.iterdir()):
+            folder.rmdir()
+        if not folder.exists():
+            (work / "old").rename(folder)
     shutil.rmtree(work, ignore_errors=True)
 
 
-def _swap(new: Path, folder: Path, old: Path) -> None:
-    if folder.exists():
-        if _exchange(new, folder):
-            return
-        # Windows and network drives cannot exchange. Killed between these two steps, `recover` puts the old one back.
-        folder.rename(old)
-    new.rename(folder)
-
-
-def _exchange(first: Path, second: Path) -> bool:
-    if sys.platform == "win32":
-        return False
-    system, one, other = ctypes.CDLL(None), os.fsencode(first), os.fsencode(second)
-    here, exchange = -100, 2
-    if hasattr(system, "renameat2"):
-        return bool(system.renameat2(here, one, here, other, exchange) == 0)
-    return hasattr(system, "renamex_np") and system.renamex_np(one, other, exchange) == 0
+def restored(folder: Path) -> Path:
+    """`folder`, put back first if a build was killed while replacing it."""
+    if not folder.exists():
+        recover(folder)
+    return folder

@@ -3,6 +3,7 @@
 import io
 import logging
 import warnings
+from datetime import UTC, datetime
 from pathlib import Path
 
 from reportgen.archive.manifest import pack_hash
@@ -25,6 +26,10 @@ def sign(pack: Path, certificate: Path, password: str, out: Path) -> None:
     signer = signers.SimpleSigner.load_pkcs12(certificate, passphrase=password.encode() or None)
     if signer is None:
         raise InputError(f"{certificate}: cannot be opened as PKCS#12. Check the file and the password.")
+    first, last = signer.signing_cert.not_valid_before, signer.signing_cert.not_valid_after
+    if not first <= (now := datetime.now(UTC)) <= last:
+        state = f"expired on {last:%Y-%m-%d}" if now > last else f"is not valid until {first:%Y-%m-%d}"
+        raise InputError(f"{certificate}: the certificate {state}, so no reader would trust it. Use a current one.")
     writer = IncrementalPdfFileWriter(io.BytesIO((pack / "pack.pdf").read_bytes()))
     about = signers.PdfSignatureMetadata(
         field_name="Approval", reason=f"Pack {pack_hash(pack)}", subfilter=fields.SigSeedSubFilter.PADES

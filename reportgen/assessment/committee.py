@@ -1,18 +1,23 @@
 """The committee's overview: each expected pack is verified, and then its first pages are gathered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from reportgen import progress
-from reportgen.archive.filing import stored_results
-from reportgen.archive.ledger import Ledger
-from reportgen.archive.manifest import MANIFEST, pack_hash
-from reportgen.archive.memory import actions
-from reportgen.archive.verify import verify
+from reportgen.archive.ledger import Ledger, refuse_misspelt
+from reportgen.archive.manifest import MANIFEST, Manifest, pack_hash
+from reportgen.archive.memory import brought_up_to_date, place_in
+from reportgen.archive.pack_folder import enclosing_ledger, is_litter, pack_problems, stored_results
+from reportgen.archive.publish import restored
+from reportgen.archive.verify import alterations
 from reportgen.assessment.front_matter import front_matter
+from reportgen.assessment.twins import distinct_names
 from reportgen.errors import InputError
+from reportgen.results.history import History
 from reportgen.results.pack import CommitteeResults
-from reportgen.results.summary import CommitteeRow
+from reportgen.results.summary import CommitteeRow, Summary
 from reportgen.spec import CommitteeSpec, Run
 from reportgen.spec.paths import bare_name
 from reportgen.spec.run import ExpectedPack
@@ -21,63 +26,106 @@ _STATUSES = ("red", "amber", "thin", "untested", "green")
 _NO_TIER = 5
 
 
-def assess_committee(run: Run[CommitteeSpec]) -> CommitteeResults:
+@dataclass
+class _Report:
+    row: CommitteeRow
+    listed_as: str
+    summary: Summary | None = None
+    """Held even for a superseded pack, whose row has none, so that it can be named."""
+
+
+def assess_committee(run: Run[CommitteeSpec], *, reads_ledgers: bool = True) -> CommitteeResults:
+    """Without `reads_ledgers`, the overview rests on the packs alone."""
     folders = [run.path(expected.folder).resolve() for expected in run.spec.packs]
     for position, folder in enumerate(folders):
         if folder in folders[:position]:
             raise InputError(f"{run.document.at('packs', position)}: {folder.name} is listed twice. Remove one.")
-    rows = [
-        row for expected, folder in zip(run.spec.packs, folders, strict=True) for row in _rows(expected, folder, run)
-    ]
-    return CommitteeResults(**front_matter(run, None), models=list(_each_action_once(sorted(rows, key=_urgency))))
+    pairs = zip(run.spec.packs, folders, strict=True)
+    reports = [report for expected, folder in pairs for report in _reports(expected, folder, run, reads_ledgers)]
+    order = sorted(range(len(reports)), key=lambda position: _urgency(reports[position].row))
+    _name_twins(reports)
+    _tell_each_fact_once(reports)
+    return CommitteeResults(**front_matter(run, None), models=[reports[position].row for position in order])
 
 
-def _each_action_once(rows: list[CommitteeRow]) -> Iterator[CommitteeRow]:
-    """A model's monitoring pack and its validation read the same ledger."""
-    seen: set[tuple[str | None, str, str]] = set()
-    for row in rows:
-        if row.summary:
-            fresh = [action for action in row.summary.overdue if (row.id, action.id, action.text) not in seen]
-            seen.update((row.id, action.id, action.text) for action in fresh)
-            row = row.model_copy(update={"summary": row.summary.model_copy(update={"overdue": fresh})})
-        yield row
+def _change(report: _Report, **changes: Any) -> None:
+    summary = report.row.summary and report.row.summary.model_copy(update=changes)
+    report.row = report.row.model_copy(update={"summary": summary, "name": changes.get("name", report.row.name)})
 
 
-def _rows(expected: ExpectedPack, folder: Path, run: Run[CommitteeSpec]) -> Iterator[CommitteeRow]:
+def _name_twins(reports: Sequence[_Report]) -> None:
+    read = [(report, report.summary) for report in reports if report.summary]
+    names = distinct_names([summary for _, summary in read], [report.listed_as for report, _ in read])
+    for (report, _), name in zip(read, names, strict=True):
+        _change(report, name=name)
+
+
+def _tell_each_fact_once(reports: Sequence[_Report]) -> None:
+    """A monitoring pack and a validation can share a ledger. Its actions and overlays are the live model's."""
+    seen: set[tuple[str, str, str]] = set()
+    told = [(report, report.row.summary) for report in reports if report.row.summary]
+    for report, summary in sorted(told, key=lambda pair: pair[1].kind != "monitoring"):
+        fresh = {
+            name: [fact for fact in getattr(summary, name) if (summary.id, fact.id, fact.text) not in seen]
+            for name in ("overdue", "measures")
+        }
+        seen.update((summary.id, fact.id, fact.text) for facts in fresh.values() for fact in facts)
+        _change(report, **fresh)
+
+
+def _reports(expected: ExpectedPack, folder: Path, run: Run[CommitteeSpec], reads_ledgers: bool) -> Iterator[_Report]:
     name = expected.name or bare_name(expected.folder)
     progress.report(f"Verifying {name}")
     known = {"id": None, "name": name, "owner": expected.owner, "tier": expected.tier}
-    if not folder.is_dir() or not any(folder.iterdir()):
-        yield CommitteeRow(**known, state="missing")
+    if not restored(folder).is_dir() or all(map(is_litter, folder.iterdir())):
+        yield _Report(CommitteeRow(**known, state="missing"), name)
         return
-    sha256 = pack_hash(folder) if (folder / MANIFEST).is_file() else None
     # Nothing is taken from a pack that fails, not even its model's name.
-    if problems := verify(folder):
-        yield CommitteeRow(**known, state="failed", problems=problems, pack_hash=sha256)
+    if problems := alterations(folder) if reads_ledgers else pack_problems(folder):
+        failed = pack_hash(folder) if (folder / MANIFEST).is_file() else None
+        yield _Report(CommitteeRow(**known, state="failed", problems=problems, pack_hash=failed), name)
         return
-    results = stored_results(folder)
+    results, manifest, sha256 = stored_results(folder), Manifest.read(folder), pack_hash(folder)
     if isinstance(results, CommitteeResults):
         raise InputError(
             f"{run.document.cite(expected.folder)}: {name} is itself an overview. List the models' own packs."
         )
-    for model, summary in zip(results.models, results.summaries(), strict=True):
-        own = model.history.actions if model.history else []
-        if run.spec.ledger:
-            entries = Ledger.of(run.path(run.spec.ledger), model.id).entries
-            own = actions(entries, run.spec.as_at, len(entries))
-        overdue = [
-            a.model_copy(update={"is_overdue": True}) for a in own if not a.closed and a.first_due < run.spec.as_at
-        ]
-        people = {"owner": summary.owner or expected.owner, "tier": summary.tier or expected.tier}
-        yield CommitteeRow(
+    named = run.path(run.spec.ledger) if run.spec.ledger else None
+    if named:
+        refuse_misspelt(named, [model.id for model in results.models])
+    homes = _homes(folder, manifest, run.folder) if reads_ledgers else []
+    for model, own in zip(results.models, results.summaries(), strict=True):
+        people = {"owner": own.owner or expected.owner, "tier": own.tier or expected.tier}
+        ledger = Ledger.of(named, model.id) if named else None
+        summary = brought_up_to_date(own, model.history, ledger, run.spec.as_at).model_copy(update=people)
+        others = (Ledger.of(home, model.id) for home in homes if home != named)
+        place = place_in(_own_ledger([ledger, *others], sha256, model.history) or ledger, results, sha256)
+        is_superseded = place is not None and place.state == "superseded"
+        row = CommitteeRow(
             id=model.id,
             name=summary.name,
             **people,
-            state="verified",
+            state="superseded" if is_superseded else "verified",
             pack_hash=sha256,
-            recommendation=summary.verdict,
-            summary=summary.model_copy(update={"overdue": overdue, **people}),
+            recommendation=None if is_superseded else summary.verdict,
+            summary=None if is_superseded else summary,
+            in_ledger=place,
+            rendered_from=manifest.origin(),
         )
+        yield _Report(row, name, summary)
+
+
+def _homes(pack: Path, manifest: Manifest, spec_folder: Path) -> list[Path]:
+    """Where the pack's own ledger may be. A manifest records its name, but no path."""
+    name = manifest.spec.get("ledger")
+    beside = [place / name for place in (pack.parent, pack.parent.parent, spec_folder)] if name else []
+    return [home for home in dict.fromkeys((enclosing_ledger(pack), *beside)) if home and home.is_dir()]
+
+
+def _own_ledger(ledgers: Sequence[Ledger | None], sha256: str, history: History | None) -> Ledger | None:
+    """The one that holds the pack or, failing that, the one that it was built on."""
+    holders = [own for own in ledgers if own and any(entry.pack == sha256 for entry in own.entries)]
+    return next(iter(holders or [own for own in ledgers if own and history and history.head in own.hashes]), None)
 
 
 def _urgency(row: CommitteeRow) -> tuple[int, int, float, str]:

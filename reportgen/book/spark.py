@@ -1,5 +1,7 @@
 """Runs the same passes on the partitions of a Spark DataFrame. Only their sums come back."""
 
+import hashlib
+import json
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ import polars as pl
 
 from reportgen.book.extract.decoder import Decoder, Field
 from reportgen.book.extract.formats import stored_names
+from reportgen.book.extract.header import Wanted
 from reportgen.book.extract.reader import Extract, Part, typed_batch, wanted_columns
 from reportgen.book.extract.table import BATCH_ROWS, RawTable, enlarged
 from reportgen.book.keys import padded_keys
@@ -21,10 +24,37 @@ from reportgen.spec.periods import Grain
 
 T = TypeVar("T")
 NAME = "the Spark frame"
+_MOMENT = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
+_EXACT_TIMES = {
+    "timeZone": "UTC",
+    "timestampFormat": _MOMENT,
+    "timestampNTZFormat": _MOMENT,
+    "ignoreNullFields": "true",
+}
+"""Otherwise the session's settings would change a row's text."""
 
 
 def is_spark(frame: Any) -> bool:
     return type(frame).__module__.startswith("pyspark")
+
+
+def _used(frame: Any, wanted: Wanted) -> tuple[Any, tuple[str, ...]]:
+    """The wanted columns, called c0, c1 and so on; and the spec's names for them."""
+    stored = stored_names(frame.columns, NAME, wanted)
+    frame = frame.select([frame["`" + name.replace("`", "``") + "`"] for name in stored.values()])
+    return frame.toDF(*(f"c{position}" for position in range(len(stored)))), tuple(stored)
+
+
+def spark_digest(frame: Any, fields: Mapping[str, Field]) -> str:
+    """Of the columns used. Each row's SHA-256 is summed, so neither row order nor partitioning can matter."""
+    from pyspark.sql import functions
+
+    frame, columns = _used(frame, Wanted(tuple(sorted({field.column for field in fields.values()})), str))
+    row = functions.sha2(functions.to_json(functions.struct(*frame.columns), _EXACT_TIMES), 256)
+    quarters = (functions.conv(functions.substring("row", start, 16), 16, 10) for start in (1, 17, 33, 49))
+    sums = (functions.sum(quarter.cast("decimal(20,0)")) for quarter in quarters)
+    (totals,) = frame.select(row.alias("row")).agg(functions.count("row"), *sums).collect()
+    return hashlib.sha256(json.dumps([columns, [int(total or 0) for total in totals]]).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -37,9 +67,7 @@ class SparkPartitions:
 
     @classmethod
     def of(cls, frame: Any, fields: Mapping[str, Field], run: Run[BookSpec], grain: Grain) -> "SparkPartitions":
-        stored = stored_names(frame.columns, NAME, wanted_columns(fields, run))
-        frame = frame.select([frame["`" + name.replace("`", "``") + "`"] for name in stored.values()])
-        frame, columns = frame.toDF(*(f"c{position}" for position in range(len(stored)))), tuple(stored)
+        frame, columns = _used(frame, wanted_columns(fields, run))
         decoder = Decoder(NAME, fields, grain, run.spec.data.decimal, run.spec.data.date_order)
         decoder = _on_first_rows(frame, columns, decoder.settled) or decoder
         for column in decoder.unsettled:

@@ -15,6 +15,7 @@ from reportgen import progress
 
 if TYPE_CHECKING:
     from reportgen.results.pack import Results
+    from reportgen.results.provenance import Origin
 
 PATH = click.Path(path_type=Path)
 WIDTH = 100
@@ -56,8 +57,16 @@ def showing_progress() -> Iterator[None]:
         yield
 
 
+def origin_of(origin: "Origin") -> str:
+    """Where a rendered pack came from, in the words of its own pages."""
+    from reportgen.wording import words
+
+    return words("standing.origin", origin)
+
+
 def say_verdicts(results: "Results", *, in_full: bool) -> None:
     from reportgen.figures import STYLES
+    from reportgen.render.standing import standing
 
     def paragraph(text: str, first: str = "  ") -> None:
         say(textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first)))
@@ -66,8 +75,11 @@ def say_verdicts(results: "Results", *, in_full: bool) -> None:
         if not row.summary:
             say(f"{row.name}: pack {row.state}")
     for summary in results.summaries():
-        say(f"{summary.id}, {summary.period}: {summary.verdict}{' (too little data)' * (summary.status == 'thin')}")
+        name = summary.name if results.kind == "committee" else summary.id
+        say(f"{name}, {summary.period}: {summary.verdict}{' (too little data)' * (summary.status == 'thin')}")
         paragraph(summary.rationale.headline)
+        for note in standing(summary, results).notes:
+            paragraph(note, "  ! ")
         if not in_full:
             continue
         say("")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import reportgen
-from reportgen.cli.console import PATH, say
+from reportgen.cli.console import PATH, origin_of, say
 
 MOST_SHOWN = 200
 
@@ -20,10 +20,14 @@ def _conclude(problems: Sequence[str], success: str) -> None:
 @click.command()
 @click.argument("folder", type=PATH)
 @click.option("--head", "heads", multiple=True, metavar="HASH", help="A pack's or a ledger's hash, from the minutes.")
-@click.option("--ledger", type=PATH, help="Also checks that the pack is archived in this ledger.")
+@click.option("--ledger", type=PATH, help="Also checks that the pack is archived here, and not superseded.")
 def verify(folder: Path, heads: tuple[str, ...], ledger: Path | None) -> None:
     """Check that a pack, or a ledger and its packs, is unchanged."""
-    _conclude(reportgen.verify(folder, heads=heads, ledger=ledger), f"{folder} is as it was written.")
+    from reportgen.archive.manifest import MANIFEST, Manifest
+
+    problems = reportgen.verify(folder, heads=heads, ledger=ledger)
+    origin = None if problems or not (folder / MANIFEST).is_file() else Manifest.read(folder).origin()
+    _conclude(problems, f"{folder} is as it was written." + (f" It was {origin_of(origin)}." if origin else ""))
 
 
 @click.command()

@@ -1,13 +1,14 @@
 """Commands that write to a ledger."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from reportgen.cli.console import PATH, say
+from reportgen.cli.console import PATH, origin_of, say
 
 if TYPE_CHECKING:
     from reportgen.archive.ledger import Ledger
@@ -56,6 +57,31 @@ def _record(ledger: Path, model: str | None, **fields: Any) -> None:
     _say_heads([written])
 
 
+@contextmanager
+def _snapshot_kept(pack: Path, data: Path | None, folder: Path, ledger: Path) -> Iterator[str]:
+    """If archiving fails, a snapshot that this run made is removed, unless a ledger line already names it."""
+    import shutil
+
+    from reportgen.archive.finder import SNAPSHOT_INDEX
+    from reportgen.archive.ledger import ledger_files
+    from reportgen.archive.snapshot import require_apart
+    from reportgen.reproduction import keep_snapshot
+
+    def mentions() -> int:
+        return sum(path.read_bytes().count(kept.encode()) for path in ledger_files(ledger) if path.is_file())
+
+    require_apart(folder, pack, ledger)
+    is_new = not (folder / SNAPSHOT_INDEX).exists()
+    kept = keep_snapshot(pack, data, folder)
+    before = mentions()
+    try:
+        yield kept
+    except Exception:
+        if is_new and mentions() == before:
+            shutil.rmtree(folder.resolve())
+        raise
+
+
 @click.command()
 @_pack
 @_ledger
@@ -68,23 +94,17 @@ def archive(
     pack: Path, ledger: Path, by: str, date: date, supersede: str | None, snapshot: Path | None, data: Path | None
 ) -> None:
     """Copy a pack into the ledger, where it is never overwritten."""
-    import shutil
-
     from reportgen.archive import filing
 
-    kept = None
-    if snapshot:
-        from reportgen.reproduction import keep_snapshot
-
-        kept = keep_snapshot(pack, data, snapshot)
-    try:
+    with _snapshot_kept(pack, data, snapshot, ledger) if snapshot else nullcontext() as kept:
         ledgers = filing.archive(pack, ledger, by, date, supersede=supersede, snapshot=kept)
-    except Exception:
-        if snapshot:
-            shutil.rmtree(snapshot)
-        raise
     entry = next(entry for entry in reversed(ledgers[0].entries) if entry.filed)
-    say(f"Archived as {ledger / 'packs' / entry.filed.folder}\nPack hash: {entry.pack}")  # type: ignore[union-attr]
+    assert entry.filed
+    say(f"Archived as {ledger / 'packs' / entry.filed.folder}\nPack hash: {entry.pack}")
+    if entry.filed.rendered_from:
+        say(f"It was {origin_of(entry.filed.rendered_from)}.")
+    for started in (own for own in ledgers if len(own.entries) == 1):
+        say(f"This starts a new ledger for {started.model}.")
     _say_heads(ledgers)
 
 
@@ -173,7 +193,8 @@ def log(ledger: Path, model: str | None) -> None:
     for entry in found.entries:
         filed = entry.filed and f"{entry.filed.folder} {entry.filed.recommendation}"
         due = entry.due and f"due {entry.due}"
-        parts = (entry.id, filed, entry.decision, entry.text, entry.owner, due)
+        origin = entry.filed and entry.filed.rendered_from and origin_of(entry.filed.rendered_from)
+        parts = (entry.id, filed, origin, entry.decision, entry.text, entry.owner, due)
         say(f"{entry.date}  {entry.event:<11}  {'; '.join(str(part) for part in parts if part)} ({entry.by})")
     _say_heads([found])
 

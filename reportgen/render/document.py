@@ -3,19 +3,24 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any
 
 from jinja2 import Environment
 from markupsafe import Markup
 
+from reportgen.render.commentary import markdown
 from reportgen.render.exhibits import Chart, Exhibits, declared, enter, name_section, with_references
 from reportgen.render.house import House
 from reportgen.render.outline import Entry, entries
 from reportgen.render.sandbox import templates_from
+from reportgen.render.standing import opening_comments, overview, remarks, standing
 from reportgen.render.tables import Table
-from reportgen.results.pack import Comment, CommitteeResults, Results
+from reportgen.results.pack import CommitteeResults, Results
 from reportgen.results.provenance import Provenance
+from reportgen.results.summary import Comment
+from reportgen.wording import words
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,8 @@ class Document:
 
 
 def compose(results: Results, house: House, provenance: Provenance | None) -> Document:
-    exhibits = Exhibits(results.currency)
+    exhibits, origin = Exhibits(results.currency), provenance.rendered_from if provenance else None
+    opening = opening_comments(results)
     context: dict[str, Any] = {
         "pack": results,
         "summaries": results.summaries(),
@@ -48,14 +54,23 @@ def compose(results: Results, house: House, provenance: Provenance | None) -> Do
         "logo": house.logo,
         "regulations": house.regulations(),
         "provenance": provenance,
+        "origin": words("standing.origin", origin) if origin else None,
+        "opening_remarks": remarks(opening),
+        "standing": partial(standing, results=results),
+        "overview": overview(results) if isinstance(results, CommitteeResults) else None,
     }
     with templates_from(house.templates) as environment:
         first = Markup(environment.get_template("first_page.html").render(context))
         sections = _sections(results, environment, exhibits, context)
         printed = {comment for section in sections for comment in section.comments}
-        # Commentary on a section that the pack does not have is shown, not lost.
-        unplaced = [c for c in results.commentary if c not in printed and (c.section != "summary" or c.model)]
-        context |= {"first_page": first, "sections": sections, "unplaced": unplaced}
+        shown = [*context["opening_remarks"], *(r for s in context["summaries"] for r in standing(s, results).remarks)]
+        # A firm's own first page may leave them out.
+        html = "".join((first, *(section.body for section in sections)))
+        printed |= {remark.comment for remark in shown if remark.is_whole and markdown(remark.markdown) in html}
+        # Commentary that a first page has no room for, or on a section that the pack lacks, is shown, not lost.
+        rest = [comment for comment in results.commentary if comment not in printed]
+        continued, unplaced = [c for c in rest if c in opening], [c for c in rest if c not in opening]
+        context |= {"first_page": first, "sections": sections, "continued": continued, "unplaced": unplaced}
         shell = environment.get_template("pack.html")
         pages = {
             medium: _tidied(with_references(shell.render(context, medium=medium), exhibits))
@@ -89,8 +104,12 @@ def _sections(results: Results, environment: Environment, exhibits: Exhibits, co
 
 
 def _belongs(comment: Comment, entry: Entry, results: Results) -> bool:
-    if comment.section != entry.name or (entry.name == "summary" and comment.model is None):
+    if comment.section != entry.name:
         return False
+    if entry.name == "summary":
+        own = standing(results.summaries()[entry.model or 0], results).remarks
+        is_whole = any(remark.comment == comment and remark.is_whole for remark in own)
+        return comment.model == results.models[entry.model or 0].id and not is_whole
     return entry.model is None or results.models[entry.model].id == (comment.model or results.models[0].id)
 
 

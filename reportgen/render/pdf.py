@@ -18,7 +18,11 @@ PANGO_MISSING = """A PDF needs the Pango library, which is not installed. `repor
   macOS:           brew install pango
   Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango` in its shell, and set
                    WEASYPRINT_DLL_DIRECTORIES=C:\\msys64\\mingw64\\bin"""
-_SQUEEZES = ("#{id} {{ font-size: 0.88em }}", "#{id} {{ font-size: 0.8em }} #{id} figure {{ display: none }}")
+_SQUEEZES = (
+    "#{id} {{ font-size: 0.88em }}",
+    "#{id} {{ font-size: 0.8em }}",
+    "#{id} {{ font-size: 0.74em }} #{id} figure {{ display: none }}",
+)
 _DESCRIPTIONS = {"results.json": "Every figure in this pack", "spec.json": "The run spec, with its defaults filled in"}
 
 

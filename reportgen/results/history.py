@@ -1,6 +1,7 @@
 """What a model's ledger held when the pack was built."""
 
 from datetime import date
+from typing import Literal
 
 from reportgen.results.base import Result, Status
 
@@ -39,6 +40,10 @@ class Override(Result):
     expires: date
     has_expired: bool
 
+    def is_of(self, kind: str) -> bool:
+        """A model's validations and its monitoring packs share a ledger, but not their overrides."""
+        return self.period.startswith("validation") == (kind == "validation")
+
 
 class Measure(Result):
     """An overlay or a restriction on use that has not been lifted."""
@@ -65,9 +70,20 @@ class ChangedThreshold(Result):
     now: float
 
 
+class Place(Result):
+    """Where a pack stands in its ledger. The other fields are of the pack to read instead, if there is one."""
+
+    state: Literal["archived", "not_archived", "superseded", "differs", "overtaken"]
+    """`differs`: it is not archived, and another is for its period. `overtaken`: one is for a later period."""
+    folder: str | None = None
+    recommendation: str | None = None
+    archived: date | None = None
+
+
 class History(Result):
     head: str | None
     entries: int
+    """0 where no ledger was found, so that nothing is known."""
     reported: list[Reported]
     since_last_meeting: list[Happening]
     actions: list[Action]

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.results.base import Estimate, Result
 from reportgen.results.monitoring import MonitoringResult
 from reportgen.results.reconciliation import Reconciliation
-from reportgen.results.summary import CommitteeRow, PastStatus, Summary
+from reportgen.results.summary import Comment, CommitteeRow, PastStatus, Summary
 from reportgen.results.validation import ValidationResult
 
 if TYPE_CHECKING:
@@ -18,15 +18,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 STATUSES_SHOWN = 4
-
-
-class Comment(Result):
-    section: str
-    model: str | None
-    markdown: str
-    author: str | None
-    written_for: str | None
-    is_stale: bool
 
 
 class Threshold(Result):
@@ -79,7 +70,8 @@ class BookResults(PackResults):
     replicates: int
     maturity_months: int
 
-    def _summary(self, model: MonitoringResult | ValidationResult, **own: Any) -> Summary:
+    def _summary(self, model: MonitoringResult | ValidationResult, first: str, **own: Any) -> Summary:
+        """Commentary that names no model is about the one whose id is `first`."""
         history, card = model.history, model.card
         shared = {name: getattr(model, name) for name in ("id", "name", "target", "status", "rationale", "scorecard")}
         return Summary(
@@ -88,6 +80,10 @@ class BookResults(PackResults):
             **{name: getattr(card, name) for name in ("owner", "tier", "version")},
             at_stake=model.money.at_stake,
             overdue=[action for action in history.actions if action.is_overdue] if history else [],
+            ledger="not_named" if history is None else "read" if history.entries else "not_found",
+            overrides=[override for override in history.overrides if override.is_of(own["kind"])] if history else [],
+            measures=history.measures if history else [],
+            commentary=[c for c in self.commentary if c.section == "summary" and (c.model or first) == model.id],
             ae_limits=(self.thresholds["ae_green"].value, self.thresholds["ae_amber"].value),
             **own,
         )
@@ -104,6 +100,7 @@ class MonitoringResults(BookResults):
         return [
             self._summary(
                 model,
+                self.models[0].id,
                 kind=self.kind,
                 assessed_period=model.assessed_period,
                 next_validation=model.card.next_validation or (model.history and model.history.validation_expires),
@@ -143,6 +140,7 @@ class ValidationResults(BookResults):
         return [
             self._summary(
                 model,
+                self.models[0].id,
                 kind=self.kind,
                 assessed_period=None,
                 next_validation=model.expires,

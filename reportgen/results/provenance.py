@@ -9,7 +9,7 @@ class Input(Result):
     name: str
     """Without its folder, which could name a user or a machine."""
     sha256: str | None
-    """Null only for a Spark frame."""
+    """Null only for a Spark frame in a pack from release 0.2 or earlier."""
     kind: str = "file"
     """`file`, `delta`, `pack`, `frame` or `spark`."""
     size: int | None = None
@@ -18,6 +18,16 @@ class Input(Result):
     version: int | None = None
 
 
+class Origin(Result):
+    """Where the results of a pack came from, if it was rendered and not built from data."""
+
+    results: str
+    """The SHA-256 of the results.json."""
+    pack: str | None = None
+    """The hash of the built pack that held it. Null if no manifest vouched for it."""
+
+
 class Provenance(Result):
     inputs: list[Input]
     versions: dict[str, str]
+    rendered_from: Origin | None = None

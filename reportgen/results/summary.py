@@ -5,9 +5,19 @@ from typing import Literal
 
 from reportgen.results.base import Estimate, Result, Status
 from reportgen.results.checks import Band, OneWay
-from reportgen.results.history import Action, Reported
+from reportgen.results.history import Action, Measure, Override, Place, Reported
 from reportgen.results.model import Rationale, Score
 from reportgen.results.monitoring import PeriodResult, Proposal
+from reportgen.results.provenance import Origin
+
+
+class Comment(Result):
+    section: str
+    model: str | None
+    markdown: str
+    author: str | None
+    written_for: str | None
+    is_stale: bool
 
 
 class PastStatus(Result):
@@ -47,6 +57,11 @@ class Summary(Result):
     focus: OneWay | None = None
     """The feature to look at, where one segment is the cause."""
     ae_limits: tuple[float, float]
+    ledger: Literal["read", "not_found", "not_named"] = "read"
+    """Unless it was read, nothing is known of actions, overrides and measures."""
+    overrides: list[Override] = []
+    measures: list[Measure] = []
+    commentary: list[Comment] = []
 
 
 class CommitteeRow(Result):
@@ -54,8 +69,11 @@ class CommitteeRow(Result):
     name: str
     owner: str | None
     tier: int | None
-    state: Literal["verified", "missing", "failed"]
+    state: Literal["verified", "missing", "failed", "superseded"]
     problems: list[str] = []
     pack_hash: str | None = None
     recommendation: str | None = None
     summary: Summary | None = None
+    in_ledger: Place | None = None
+    """Null where no ledger was read."""
+    rendered_from: Origin | None = None

@@ -161,3 +161,68 @@ def test_removing_one_models_whole_ledger_is_caught(run):
     for path in Path("ledger").glob("two.*"):
         path.unlink()
     assert "two.jsonl: missing" in run("verify ledger", 1)
+
+
+@pytest.mark.parametrize("head", [b"", b"\n", None])
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_ledger_cut_short_with_its_head_blanked_is_caught(ledger, run, kept, head):
+    path = ledger / "motor.jsonl"
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:kept]))
+    (ledger / "motor.head").unlink() if head is None else (ledger / "motor.head").write_bytes(head)
+    if not kept:
+        shutil.rmtree(ledger / "packs")
+    assert "motor.jsonl" in run("verify ledger", 1)
+    assert "Restore" in run(f"record trigger Storm {BY}", 2)
+
+
+def test_a_head_that_is_behind_is_reported(ledger, run):
+    earlier = (ledger / "motor.head").read_bytes()
+    run(f"record trigger Storm {BY}")
+    (ledger / "motor.head").write_bytes(earlier)
+    assert "does not vouch for its last line" in run("verify ledger", 1)
+
+
+def test_a_ledger_that_is_not_there_does_not_verify(ledger, run):
+    run("verify ledger/motor.jsonl")
+    run("verify pack --ledger ledger/motor.jsonl")
+    assert "does not exist" in run("verify ledger/moter.jsonl", 2)
+    assert "does not exist" in run("verify pack --ledger ledgr", 2)
+    Path("bare/packs").mkdir(parents=True)
+    assert "holds no ledger" in run("verify bare", 1)
+
+
+def test_a_file_browsers_litter_is_neither_a_change_nor_archived(pack, run):
+    for name in (".DS_Store", "._pack.pdf", "Thumbs.db", "~$tables.xlsx"):
+        (pack / name).write_text("litter")
+    run(f"archive pack {BY}")
+    (archived,) = Path("ledger/packs").iterdir()
+    assert len(list(archived.iterdir())) == 6
+    for name in ("._motor.jsonl", "packs/Thumbs.db", f"packs/{archived.name}/.DS_Store"):
+        Path("ledger", name).write_text("litter")
+    assert reportgen.verify(pack, ledger="ledger") == reportgen.verify("ledger") == []
+
+
+def test_a_superseded_pack_does_not_verify_against_its_ledger(ledger, run):
+    (archived,) = (ledger / "packs").iterdir()
+    run("build spec.yaml --out second --as-at 2025-01-31")
+    run(f"archive second {BY} --date 2025-02-03 --supersede 'Late claims.'")
+    for command in ("verify pack --ledger ledger", f"verify ledger/packs/{archived.name}"):
+        assert "superseded on 2025-02-03" in run(command, 1)
+    for command in ("verify pack", "verify second --ledger ledger", "verify ledger"):
+        run(command)
+    run(f"archive pack {BY} --supersede 'They were not late.'")
+    run("verify pack --ledger ledger")
+
+
+def test_a_misspelt_ledger_is_refused_beside_the_real_one(ledger):
+    with pytest.raises(reportgen.InputError, match="Did you mean 'ledger'"):
+        reportgen.assess(spec(ledger="ledgr"), book())
+    with pytest.raises(reportgen.InputError, match="is a file"):
+        reportgen.assess(spec(ledger="ledger/motor.jsonl"), book())
+
+
+@pytest.mark.parametrize(("folder", "model"), [("elsewhere", "motor"), ("ledger", "moter")])
+def test_no_ledger_found_is_not_no_action_open(ledger, folder, model):
+    reportgen.build(spec({"id": model}, ledger=folder, look={"sections": ["history"]}), "first", book())
+    assert "No ledger was found" in pdf_pages(Path("first"))[0]
+    assert "No action is open" not in html_text(Path("first"))

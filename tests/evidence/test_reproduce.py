@@ -1,11 +1,17 @@
 import json
+import struct
+import zlib
 
 import polars as pl
 import pytest
 from deltalake import write_deltalake
 
 import reportgen
+from reportgen.archive.finder import Finder
+from reportgen.archive.inputs import delta_digests
+from reportgen.archive.manifest import digest, file_digest
 from reportgen.checks import level
+from reportgen.results.provenance import Input
 from tests.books import BRIEF, book, spec
 
 
@@ -52,3 +58,44 @@ def test_a_delta_table_is_read_again_at_its_recorded_version(tmp_path):
     write_deltalake(tmp_path / "table", book(seed=3).to_arrow(), mode="overwrite")
     assert json.loads((tmp_path / "pack/manifest.json").read_bytes())["inputs"][0]["version"] == 1
     assert reportgen.reproduce(tmp_path / "pack", tmp_path) == []
+
+
+def delete_by_vector(table, version, rows):
+    """Commits a deletion vector, laid out as in the Delta protocol, since deltalake writes none."""
+    log = table / "_delta_log"
+    actions = [json.loads(line) for line in (log / f"{version - 1:020}.json").read_text().splitlines()]
+    (before,) = (action["add"] for action in actions if "add" in action)
+    bitmap = struct.pack(f"<IQIIIHHI{len(rows)}H", 1681511377, 1, 0, 12346, 1, 0, len(rows) - 1, 16, *rows)
+    path = table / f"vector{version}.bin"
+    path.write_bytes(b"\x01" + struct.pack(">I", len(bitmap)) + bitmap + struct.pack(">I", zlib.crc32(bitmap)))
+    vector = {"storageType": "p", "pathOrInlineDv": path.as_uri(), "offset": 1}
+    vector |= {"sizeInBytes": len(bitmap), "cardinality": len(rows)}
+    features = dict.fromkeys(("readerFeatures", "writerFeatures"), ("deletionVectors",))
+    commit = [
+        {"protocol": {"minReaderVersion": 3, "minWriterVersion": 7, **features}},
+        {"remove": {"path": before["path"], "dataChange": True, "deletionVector": before.get("deletionVector")}},
+        {"add": before | {"deletionVector": vector}},
+    ]
+    (log / f"{version:020}.json").write_text("\n".join(map(json.dumps, commit)))
+
+
+def test_delta_versions_that_differ_by_a_deletion_vector_have_different_hashes(tmp_path):
+    table = tmp_path / "table"
+    write_deltalake(table, book().to_arrow())
+    delete_by_vector(table, 1, [3, 4])
+    delete_by_vector(table, 2, [3, 5])
+    assert pl.read_delta(str(table)).height == 5998
+    assert len({delta_digests(table, version)[0] for version in range(3)}) == 3
+    reportgen.build(spec(look=BRIEF, data={"policies": table}), tmp_path / "pack")
+    assert reportgen.reproduce(tmp_path / "pack", tmp_path) == []
+
+    (data,) = table.glob("*.parquet")
+    earlier = Input(role="data.policies", name="table", kind="delta", sha256=digest(file_digest(data).encode()))
+    assert Finder([tmp_path]).original(earlier) == table
+
+
+def test_the_same_delta_file_in_another_partition_has_another_hash(tmp_path):
+    write_deltalake(tmp_path, book(periods=["2022"]).to_arrow(), partition_by="period")
+    before, log = delta_digests(tmp_path, 0)[0], tmp_path / f"_delta_log/{0:020}.json"
+    log.write_text(log.read_text().replace('"period":"2022"', '"period":"2023"'))
+    assert delta_digests(tmp_path, 0)[0] != before

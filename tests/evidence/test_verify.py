@@ -66,10 +66,11 @@ def test_another_folder_time_zone_and_thread_count_give_the_same_bytes_quietly(p
     }
 
 
-def test_stored_results_render_to_the_same_pack_without_the_data(pack, run):
+def test_stored_results_render_without_the_data(pack, run):
     (pack.parent / "book.parquet").unlink()
     run("render pack --out again")
-    assert sha256(pack.with_name("again") / "manifest.json") == sha256(pack / "manifest.json")
+    for name in ("results.json", "tables.xlsx"):
+        assert sha256(pack.with_name("again") / name) == sha256(pack / name)
 
 
 def test_results_from_a_later_release_are_refused(pack, run):

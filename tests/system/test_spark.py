@@ -1,11 +1,15 @@
 """A real local Spark gives the bytes that one machine does."""
 
+import json
 import sys
+from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
 import reportgen
+from reportgen.book.extract.decoder import Field
+from reportgen.book.spark import spark_digest
 from tests.books import AMOUNTS, BRIEF, assessed, book, changed, merged, refusal, spec
 
 sql = pytest.importorskip("pyspark.sql")
@@ -26,6 +30,24 @@ def test_spark(tmp_path, monkeypatch):
         model, data = {"challenger": "rival"}, merged(AMOUNTS, {"columns": {"policy_id": "policy"}})
         results = reportgen.build(spec(model, data=data, look=BRIEF), tmp_path / "pack", spread(frame))
         assert results.to_json() == assessed(frame, model, data=data, look=BRIEF).to_json()
+
+        (hashed,) = json.loads((tmp_path / "pack/manifest.json").read_bytes())["inputs"]
+        assert (hashed["kind"], len(hashed["sha256"])) == ("spark", 64)
+        shuffled = session.createDataFrame(frame.reverse().to_arrow()).repartition(2)
+        assert reportgen.reproduce(tmp_path / "pack", tmp_path, policies=shuffled) == []
+
+        def hash_of(*rows):
+            small = session.createDataFrame(rows, "a string, b string, at timestamp")
+            return spark_digest(small, {name: Field(name, "category") for name in small.columns})
+
+        at = datetime(2024, 1, 1, tzinfo=UTC)
+        one, two = ("x", None, at), ("y", "z", at)
+        others = [(one, two), (one, one, one, two), ((None, "x", at), two), (("x", "", at), two)]
+        hashes = [hash_of(*rows) for rows in (*others, (("x", None, at.replace(microsecond=1)), two))]
+        assert len(set(hashes)) == 5
+        session.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+        assert hash_of(two, one) == hashes[0]
+        session.conf.unset("spark.sql.session.timeZone")
 
         policies, claims = book(), book().filter(pl.col("claims") > 0).select("policy", "amount")
         data = {"columns": {"claim_count": None}, "claims": {"match_on": "policy", "amount": "amount"}}
