@@ -16,6 +16,7 @@ from reportgen.spec.models import Model
 from reportgen.spec.periods import Period
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, Cells, RateCells
 from reportgen.stats.sample import Sample
+from reportgen.stats.withholding import Pooling
 from reportgen.text import read_bytes
 
 C = TypeVar("C", bound=Cells)
@@ -112,4 +113,6 @@ def _cells(kind: type[C], columns: Columns) -> C:
 
 
 def _without_few(cells: BandCells) -> BandCells:
-    return cells.map(lambda values: values * (cells.rows >= FEWEST_ROWS))
+    """Pooled as in the pack. A pool that is of small bands alone is no band's reference, and is left out."""
+    is_shown = cells.rows >= FEWEST_ROWS
+    return Pooling.of(cells.rows).pooled(cells).map(lambda values: values * is_shown)

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from reportgen.book.exact import scale_for
+from reportgen.book.identity import WHOLE_POLICY
 from reportgen.book.model_survey import Extent, ModelSurvey
 from reportgen.stats.cells import GRID_STEP, Floats, Ints, grid_key
 
@@ -74,7 +75,7 @@ class ModelLayout:
             bounds["expected"] = bounds["rival"] = max(bounds["expected"], bounds["rival"])
         bounds |= {"log": bounds["expected"] * _LARGEST_LOG, "log_square": bounds["expected"] * _LARGEST_LOG**2}
         return cls(
-            {name: scale_for(bound) for name, bound in bounds.items()} | {"rows": 1.0},
+            {name: scale_for(bound) for name, bound in bounds.items()} | {"rows": float(WHOLE_POLICY)},
             Grid.over(survey.rates),
             Grid.over(survey.rivals),
             Steps.over(survey.rates, 32),

@@ -7,13 +7,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.book.bands import Bands, LevelBands
+from reportgen.book.bands import EPOCH, LevelBands, NumberBands
 from reportgen.book.exact import added
+from reportgen.book.identity import policy_columns
 from reportgen.book.layout import Grid, crossed_features
 from reportgen.book.plan import Plan
 from reportgen.book.reduce import Layout, Reduction
 from reportgen.book.terms import smooth_losses
 from reportgen.spec.data import Feature
+from reportgen.stats.banding import RUNS_ON
 from reportgen.stats.cells import (
     FEWEST_ROWS,
     BandCells,
@@ -30,6 +32,8 @@ from reportgen.stats.sample import Contest, Factor, Sample
 C = TypeVar("C", bound=Cells)
 Sums = dict[str, Any]
 NAMED_NEW_LEVELS = 3
+LATER_DATES = 0.1
+"""Time alone brings later dates, such as of birth, so the last band takes in up to this share of the weight."""
 
 
 def _as(kind: type[C], sums: Sums) -> C:
@@ -42,6 +46,9 @@ class Readout:
         self.parts, self.layout, self.plan = parts, layout, plan
         keys = dict.fromkeys(key for part in parts for key in part.tables)
         self.tables = {key: added([part.tables[key] for part in parts if key in part.tables]) for key in keys}
+        # The model with the most rows has the fullest view of the book.
+        self.fullest = max(range(len(layout.models)), key=lambda model: self.tables[model, "totals"]["rows"].sum())
+        self.is_identified = bool(policy_columns(plan))
         self.foldings = [self._folding(position) for position in range(len(layout.bands))]
 
     def _sparse(self, model: int, name: str, width: int, block: int) -> Sums:
@@ -51,6 +58,9 @@ class Readout:
         for name in {"weight", "expected", "rival"} & set(sums):
             # A sliver of exposure at a tiny rate can round to nothing, and a rate must stay above zero.
             sums[name] = np.maximum(sums[name], 1)
+        if self.is_identified and self.layout.slots[block] in (reference := self.plan.timeline.reference):
+            # The reference's periods are pooled, and one policy may be in them all.
+            sums["rows"] = -(-sums["rows"] // sum(slot in reference for slot in self.layout.slots))
         return {
             name: values - block * width if name == "cell" else values / scales[name] for name, values in sums.items()
         }
@@ -62,23 +72,50 @@ class Readout:
 
     def _folding(self, position: int) -> Ints:
         bands = self.layout.bands[position]
-        own = np.arange(len(bands.labels))
         if isinstance(bands, LevelBands) or bands.reference_rows is None:
-            return own
-        # The model with the most rows has the fullest view of the book.
-        model = max(range(len(self.layout.models)), key=lambda model: self.tables[model, "totals"]["rows"].sum())
-        blocks = range(len(self.layout.slots))
-        return bands.bins.folding(
-            np.array([self._dense(model, f"f{position}", b, own)["weight"] for b in blocks]), bands.reference_rows
-        )
+            return np.arange(len(bands.labels))
+        weights = self._by_period_and_band(position, "weight")
+        return bands.bins.folding(weights, bands.reference_rows, LATER_DATES * bands.is_date)
+
+    def _by_period_and_band(self, position: int, name: str) -> Floats:
+        own, blocks = np.arange(len(self.layout.bands[position].labels)), range(len(self.layout.slots))
+        return np.array([self._dense(self.fullest, f"f{position}", block, own)[name] for block in blocks])
 
     def factors(self) -> list[Factor]:
-        return [
-            _factor(feature, bands, sum((part.unseen_levels[position] for part in self.parts), Counter()))
-            for position, (feature, bands) in enumerate(
-                zip(self.plan.spec.data.features, self.layout.bands, strict=True)
-            )
-        ]
+        """Each feature, with the names of its bands."""
+        return [self._factor(position, feature) for position, feature in enumerate(self.plan.spec.data.features)]
+
+    def _factor(self, position: int, feature: Feature) -> Factor:
+        bands = self.layout.bands[position]
+        name, labels = feature.label or feature.name, [label or "Rare value" for label in bands.labels]
+        if isinstance(bands, LevelBands):
+            labels[-2] = self._new_levels(position) or labels[-2]
+            return Factor(feature.name, name, feature.rated, tuple(labels), 0, bands.seen_once)
+        if self._runs_on(bands):
+            labels[-2] = RUNS_ON
+        return Factor(feature.name, name, feature.rated, tuple(labels), len(bands.bins.points))
+
+    def _runs_on(self, bands: NumberBands) -> bool:
+        """Whether the feature is a date that keeps up with the calendar, as inception does and birth does not."""
+        timeline = self.plan.timeline
+        if not (bands.is_date and timeline.periods):
+            return False
+        first = timeline.period(0 if timeline.is_sampled else max(timeline.reference.start - 1, 0))
+        return bands.bins.top > (first.last_day - EPOCH).days - 366
+
+    def _new_levels(self, position: int) -> str | None:
+        """Names the commonest, of those that surely have enough policies."""
+        unseen = sum((part.unseen_levels[position] for part in self.parts), Counter[str]())
+        if not 0 < len(unseen) <= NAMED_NEW_LEVELS * 3:
+            return None
+        least = float(FEWEST_ROWS)
+        if self.is_identified:
+            # At worst, every policy recurs in each period, and every further row of a policy is in this level.
+            policies = self._by_period_and_band(position, "rows")[:, -2]
+            least = FEWEST_ROWS * max(int(np.count_nonzero(policies)), 1) + unseen.total() - policies.sum()
+        common = sorted((level for level, rows in unseen.items() if rows >= least), key=lambda v: (-unseen[v], v))
+        named = common[:NAMED_NEW_LEVELS]
+        return f"New: {', '.join(named)}{' and others' if len(unseen) > len(named) else ''}" if named else None
 
     def samples(self, model: int) -> dict[int, Sample]:
         filled = self.tables[model, "totals"]["cell"]
@@ -138,14 +175,3 @@ class Readout:
 def _log_moments(sums: Sums) -> Floats:
     mean = divide(sums["log"], sums["expected"])
     return np.array([mean, np.maximum(divide(sums["log_square"], sums["expected"]) - mean**2, 0)])
-
-
-def _factor(feature: Feature, bands: Bands, unseen: Counter[str]) -> Factor:
-    name, labels = feature.label or feature.name, [label or "Rare value" for label in bands.labels]
-    if not isinstance(bands, LevelBands):
-        return Factor(feature.name, name, feature.rated, tuple(labels), len(bands.bins.points))
-    common = sorted((level for level, rows in unseen.items() if rows >= FEWEST_ROWS), key=lambda v: (-unseen[v], v))
-    if common and len(unseen) <= NAMED_NEW_LEVELS * 3:
-        named = common[:NAMED_NEW_LEVELS]
-        labels[-2] = f"New: {', '.join(named)}{' and others' if len(unseen) > len(named) else ''}"
-    return Factor(feature.name, name, feature.rated, tuple(labels), 0, bands.seen_once)

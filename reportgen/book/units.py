@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.book.exact import Table
 from reportgen.book.extract.distinct import Positions
+from reportgen.book.identity import WHOLE_POLICY, shares_of
 from reportgen.book.layout import PRODUCTS
 from reportgen.book.screen import Scored
 from reportgen.book.terms import outcome_terms
@@ -33,6 +34,16 @@ class Units:
     def shared(self) -> Ints:
         """Rows whose policy has others in the period. Their products are taken after they are summed."""
         return np.zeros(0, np.int64) if self.policy is None else np.flatnonzero(self.policy >= 0)
+
+    @cached_property
+    def shares(self) -> Ints | int:
+        """What each row counts for: its share of its policy's rows in the period."""
+        if self.policy is None:
+            return WHOLE_POLICY
+        shares = np.full(len(self.policy), WHOLE_POLICY)
+        _, policy, rows = np.unique(self.policy[self.shared], return_inverse=True, return_counts=True)
+        shares[self.shared] = shares_of(rows)[policy]
+        return shares
 
     def is_on_claim_rows(self, name: str) -> bool:
         return name in _ON_CLAIM_ROWS or name in self.terms
@@ -68,7 +79,8 @@ class Units:
     def deposit(self, table: Table, cells: Ints, without: Collection[str] = ()) -> None:
         with_claims = cells[self.rows.hit]
         for name in (name for name in table.sums if name not in without):
-            table.add(name, with_claims if self.is_on_claim_rows(name) else cells, 1 if name == "rows" else self[name])
+            units = self.shares if name == "rows" else self[name]
+            table.add(name, with_claims if self.is_on_claim_rows(name) else cells, units)
 
     def deposit_policies(self, table: Table, cells: Positions) -> None:
         """The products that `deposit` leaves out. `cells` are those of the `shared` rows."""

@@ -1,6 +1,7 @@
 """Has the kind of business changed? PSI of the prediction, and CSI of each feature."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from reportgen.checks.case import Case
 from reportgen.results.base import Status
 from reportgen.results.checks import Bin, Curve, FeatureStability, PredictionStability
 from reportgen.spec.thresholds import Thresholds
-from reportgen.stats.banding import NumberBins
-from reportgen.stats.cells import FEWEST_ROWS, GRID_STEP, Cells, Floats, RateCells
+from reportgen.stats.banding import QUANTILES, RUNS_ON, NumberBins
+from reportgen.stats.cells import FEWEST_ROWS, GRID_STEP, Cells, Floats, RateCells, showable_starts
+from reportgen.stats.sample import Sample
+from reportgen.stats.stability import Stability as Index
 from reportgen.stats.stability import allowing_for_new_levels, chance_level, is_within_chance, stability
+from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
 
 DISTRIBUTION_BINS = 28
 
@@ -20,21 +24,36 @@ def _graded(value: float, amber: float, red: float) -> Status:
     return "red" if value >= red else "amber" if value >= amber else "green"
 
 
-def _index(
-    old: Floats, new: Floats, labels: Sequence[str], rows: tuple[float, float], limits: Thresholds
-) -> dict[str, Any]:
-    found, filled = stability(old, new), np.flatnonzero(old + new).tolist()
-    bins = [
-        Bin(
-            label=labels[at],
-            reference=found.reference[at],
-            current=found.current[at],
-            contribution=found.contributions[at],
-            status=_graded(found.contributions[at], limits.bin_amber, limits.bin_red),
+def _bins(
+    found: Index, then: Cells, now: Cells, labels: Sequence[str], limits: Thresholds, in_order: bool
+) -> list[Bin]:
+    """Bands with too few policies in either period are pooled. A pool's contribution is the sum of its bands'."""
+    first = Pooling.of(now.rows, in_order=in_order)
+    target = Pooling.of(first.summed(then.rows), in_order=in_order).target[first.target]
+    shares, is_named = found.reference + found.current, np.maximum(then.rows, now.rows) >= FEWEST_ROWS
+    bins = []
+    for pool in np.unique(target[shares > 0]):
+        members = np.flatnonzero((target == pool) & (shares > 0)).tolist()
+        # It is named for the band that tells most of the shift. On a scale, its neighbours go without saying.
+        lead = max(members, key=lambda at: (is_named[at], found.contributions[at], shares[at]))
+        label = labels[lead] + WITH_OTHERS * (len(members) > 1) if is_named[lead] else SMALL_BANDS
+        contribution = found.contributions[members].sum()
+        bins.append(
+            Bin(
+                label=labels[lead] if in_order else label,
+                reference=found.reference[members].sum(),
+                current=found.current[members].sum(),
+                contribution=contribution,
+                status=_graded(contribution, limits.bin_amber, limits.bin_red),
+            )
         )
-        for at in filled
-    ]
-    chance = chance_level(len(bins), *rows)
+    return bins
+
+
+def _index(case: Case, then: Cells, now: Cells, labels: Sequence[str], *, in_order: bool = False) -> dict[str, Any]:
+    found, rows, limits = stability(then.weight, now.weight), _effective_rows(case), case.limits
+    bins = _bins(found, then, now, labels, limits, in_order)
+    chance = chance_level(int(np.count_nonzero(then.weight + now.weight)), *rows)
     is_noise = chance > limits.psi_amber and is_within_chance(found, *rows)
     status = "thin" if is_noise else _graded(found.value, limits.psi_amber, limits.psi_red)
     return {
@@ -60,9 +79,12 @@ def check_features(case: Case) -> list[FeatureStability]:
     tables = zip(case.setting.factors, case.reference.sample.bands, case.current.sample.bands, strict=True)
     for factor, then, now in tables:
         figures: dict[str, Any] = {"status": "untested", "reason": "no_rows"}
-        if then.weight.sum() and now.weight.sum():
+        if factor.bands[-2] == RUNS_ON and now.weight[-2]:
+            # Such a date would show a shift in every period, whatever the business did.
+            figures = {"status": "untested"}
+        elif then.weight.sum() and now.weight.sum():
             old = allowing_for_new_levels(then.weight, now.weight, factor.seen_once)
-            figures = _index(old, now.weight, factor.bands, _effective_rows(case), case.limits)
+            figures = _index(case, replace(then, weight=old), now, factor.bands)
             if not (then.rows[:-1].any() or now.rows[:-1].any()):
                 figures |= {"status": "untested", "reason": "no_values"}
         found.append(FeatureStability(feature=factor.name, label=factor.label, **figures))
@@ -73,23 +95,42 @@ def check_prediction(case: Case) -> PredictionStability:
     old, new = case.reference.sample.rates, case.current.sample.rates
     if not (len(old) and len(new)):
         return PredictionStability(status="untested", reason="no_rows")
-    bins = NumberBins.of(old.key.astype(float), old.weight, old.rows)
-    if (top := case.reference.sample.top_key) is not None:
-        bins = NumberBins(bins.points, top, bins.exact and top == bins.top)
-    weights = np.array(
-        [np.bincount(bins.assign(cells.key.astype(float)), cells.weight, bins.count) for cells in (old, new)], float
-    )
-    then, now = (np.bincount(bins.folding(weights, old.rows.sum()), row, bins.count).astype(float) for row in weights)
+    bins = _prediction_bins(case.reference.sample)
+    sides = [cells.grouped(bins.assign(_predictions(cells.key)), bins.count) for cells in (old, new)]
+    folding = bins.folding(np.array([side.weight for side in sides]), old.rows.sum())
+    then, now = (side.grouped(folding, bins.count) for side in sides)
     count = len(bins.points)
     labels = [*map(str, range(1, count + 1)), "Below", "New" if bins.exact else "Above", "Missing"]
-    riskiest = (cells.weight[cells.key >= bins.points[-1]].sum() / cells.weight.sum() for cells in (old, new))
+    riskiest = (_top_share(cells, bins) for cells in (old, new))
     return PredictionStability(
-        **_index(then, now, labels, _effective_rows(case), case.limits),
+        **_index(case, then, now, labels, in_order=True),
         shift=_shift(old, new),
         top_share=(next(riskiest), next(riskiest)),
         medians=(_quantile(old, 0.5), _quantile(new, 0.5)),
         distributions=_distributions(old, new),
     )
+
+
+def _predictions(keys: Any) -> Floats:
+    return np.exp(np.asarray(keys) * GRID_STEP)
+
+
+def _prediction_bins(reference: Sample) -> NumberBins:
+    cells, top = reference.rates, reference.top_key
+    values = _predictions(cells.key)
+    if top is None or (top == cells.key[-1] and np.allclose(cells.rate, values, 2 * GRID_STEP, 0)):
+        return NumberBins.of(values, cells.weight, cells.rows)
+    # A baseline's cells are ranges, and can be parted only where one begins.
+    heavy = np.flatnonzero(cells.weight >= cells.weight.sum() / QUANTILES)
+    starts = np.union1d(showable_starts(cells.weight, cells.rows, QUANTILES), heavy)
+    return NumberBins(tuple(values[starts].tolist()), float(_predictions(top)))
+
+
+def _top_share(cells: RateCells, bins: NumberBins) -> float:
+    """Of the weight, in the riskiest band or above it. It is nothing where too few policies are there to show."""
+    values, last = _predictions(cells.key), len(bins.points) - 1
+    top = cells[(bins.assign(values) == last) | (values > bins.points[-1])]
+    return float(top.weight.sum() / cells.weight.sum()) if top.rows.sum() >= FEWEST_ROWS else 0.0
 
 
 def _quantile(cells: Cells, share: float) -> float:

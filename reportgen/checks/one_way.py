@@ -9,9 +9,12 @@ from reportgen.results.base import Estimate
 from reportgen.results.checks import Band, OneWay
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, showable_starts
 from reportgen.stats.level import Noise, ratio_interval
+from reportgen.stats.sample import Factor
+from reportgen.stats.withholding import Pooling
 
 
 def banded(cells: BandCells, labels: Sequence[str], noise: Noise, reference: BandCells | None = None) -> list[Band]:
+    """The cells that have enough policies to show. Any with fewer must have been pooled already."""
     lower, upper = ratio_interval(cells, noise)
     bands = []
     for at in np.flatnonzero(cells.rows >= FEWEST_ROWS).tolist():
@@ -43,13 +46,15 @@ def by_prediction(case: Case, groups: int = 10) -> list[Band]:
 
 def by_feature(case: Case) -> list[OneWay]:
     tables = zip(case.setting.factors, case.current.sample.bands, case.reference.sample.bands, strict=True)
-    return [
-        OneWay(
-            feature=factor.name,
-            label=factor.label,
-            bands=banded(current, factor.bands, case.noise, reference),
-            withheld=int(((current.rows > 0) & (current.rows < FEWEST_ROWS)).sum()),
-            ordered=factor.ordered > 0,
-        )
-        for factor, current, reference in tables
-    ]
+    return [_one_way(factor, now, then, case.noise) for factor, now, then in tables]
+
+
+def _one_way(factor: Factor, now: BandCells, then: BandCells, noise: Noise) -> OneWay:
+    pooling = Pooling.of(now.rows)
+    return OneWay(
+        feature=factor.name,
+        label=factor.label,
+        bands=banded(pooling.pooled(now), pooling.labels(factor.bands), noise, pooling.pooled_reference(then, now)),
+        withheld=pooling.withheld,
+        ordered=factor.ordered > 0,
+    )

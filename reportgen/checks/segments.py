@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -16,6 +17,7 @@ from reportgen.stats.gini import segment_effect
 from reportgen.stats.inference import Z95, detectable, holm, two_sided
 from reportgen.stats.level import ratio_interval
 from reportgen.stats.sample import Factor, summed
+from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
 
 LARGEST_RUN = 0.6
 """Neighbouring bands form a segment up to this share of expected claims."""
@@ -34,25 +36,32 @@ class _Feature:
     def factor(self) -> Factor:
         return self.case.setting.factors[self.position]
 
-    @property
-    def now(self) -> BandCells:
-        return self.case.current.sample.bands[self.position]
+    @cached_property
+    def pooling(self) -> Pooling:
+        """As in the feature's own table, or a segment less its bands there would leave a policy or two."""
+        return Pooling.of(self.case.current.sample.bands[self.position].rows)
 
-    @property
+    @cached_property
+    def now(self) -> BandCells:
+        return self.pooling.pooled(self.case.current.sample.bands[self.position])
+
+    @cached_property
     def then(self) -> BandCells:
-        return self.case.reference.sample.bands[self.position]
+        then, now = (side.sample.bands[self.position] for side in (self.case.reference, self.case.current))
+        return self.pooling.pooled_reference(then, now)
 
     def candidates(self) -> Members:
         """Each band and, where the bands are in order, each run of neighbours."""
         bands, shares = np.arange(len(self.now)), self.now.expected / self.now.expected.sum()
-        ordered = [band for band in range(self.factor.ordered) if self.now.rows[band]]
+        small = self.pooling.is_small
+        ordered = [band for band in range(self.factor.ordered) if self.now.rows[band] and not small[band]]
         runs = [(bands >= first) & (bands <= last) for first, last in combinations(ordered, 2)]
         members = np.array([*np.eye(len(bands), dtype=bool), *(r for r in runs if shares[r].sum() <= LARGEST_RUN)])
         return members[self._is_showable(members)]
 
     def _is_showable(self, members: Members) -> Members:
-        inside = (members * self.now.rows).sum(axis=1)
-        return np.minimum(inside, self.now.rows.sum() - inside) >= FEWEST_ROWS
+        inside, outside = ((side * self.now.rows).sum(axis=1) for side in (members, ~members))
+        return np.minimum(inside, outside) >= FEWEST_ROWS
 
     def change_z(self, members: Members, among: Members) -> Floats:
         now, then = (Split.of(cells[among], members[:, among]) for cells in (self.now, self.then))
@@ -111,18 +120,25 @@ class _Feature:
 
     def _name(self, members: Members) -> str:
         at = np.flatnonzero(members)
-        labels = [self.factor.bands[band] for band in at]
-        if len(at) > 1 and at[-1] < self.factor.ordered and at[-1] - at[0] == len(at) - 1:
-            return _joined_range(labels[0], labels[-1])
+        own = at[self.pooling.is_small[at] == 0]
+        if not len(own):
+            return SMALL_BANDS
+        labels, others = [self.factor.bands[band] for band in own], WITH_OTHERS * self.pooling.is_mixed[at].any().item()
+        if len(own) > 1 and own[-1] < self.factor.ordered and members[own[0] : own[-1]].all():
+            return _joined_range(labels[0], labels[-1]) + others
         more = len(labels) - MOST_NAMED_BANDS
-        return ", ".join(labels[:MOST_NAMED_BANDS]) + (f" and {more} more" if more > 0 else "")
+        return ", ".join(labels[:MOST_NAMED_BANDS]) + (f" and {more} more" if more > 0 else others)
 
 
 def _joined_range(first: str, last: str) -> str:
     start, end = first.split(" to ")[0], last.split(" to ")[-1]
-    if first.startswith("Under "):
+    if first.startswith(("Under ", "Before ")):
         return end.capitalize() if end.startswith("under ") else f"Up to {end}"
-    return f"{start} and over" if last.endswith(" and over") else f"{start} to {end}"
+    if last.endswith(" and later"):
+        return f"{start} and later"
+    if last.endswith(" and over") or end.startswith("Over "):
+        return start if start.startswith("Over ") else f"{start} and over"
+    return f"{start} to {end}"
 
 
 Score = Callable[[_Feature, Members, Members], Floats]

@@ -4,6 +4,7 @@ A row has a weight w, an actual a and an expected e = w·m, where m is the predi
 are sums of products: `aw` is Σa·w. Sums use `ndarray.sum` throughout, never BLAS, whose threads change the last bits.
 """
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -17,7 +18,8 @@ Ints = NDArray[np.int64]
 GRID_STEP = 1e-4
 """Predictions within this distance in logs share a cell."""
 FEWEST_ROWS = 5
-"""Nothing that is shown describes fewer rows than this, so that no policy can be picked out."""
+"""Nothing that is shown describes fewer policies than this, so that none can be picked out."""
+_SHOWN_GROUPINGS = (10, 20, 50)
 
 
 def grid_key(log_rate: Floats) -> Ints:
@@ -40,18 +42,24 @@ def equal_weight_starts(weight: Floats, groups: int) -> Ints:
 
 
 def showable_starts(weight: Floats, rows: Floats, groups: int) -> Ints:
-    """As `equal_weight_starts`, less any cut that would leave a run with too few rows to show."""
-    before = np.concatenate([[0], np.cumsum(rows)])
-    kept = [0] if len(rows) else []
-    for start in equal_weight_starts(weight, groups)[1:]:
-        if min(before[start] - before[kept[-1]], before[-1] - before[start]) >= FEWEST_ROWS:
-            kept.append(start)
-    return np.array(kept, np.int64)
+    """As `equal_weight_starts`, less any cut that would leave a run with too few policies to show.
+
+    A pack shows the same cells in tenths, twentieths and fiftieths. A cut must keep clear of the coarser ones too,
+    or one exhibit less another would leave a policy or two.
+    """
+    before, kept = np.concatenate([[0], np.cumsum(rows)]), [0, len(rows)]
+    for count in (*(coarser for coarser in _SHOWN_GROUPINGS if coarser < groups), groups):
+        for start in equal_weight_starts(weight, count)[1:].tolist():
+            at = bisect(kept, start)
+            if min(before[start] - before[kept[at - 1]], before[kept[at]] - before[start]) >= FEWEST_ROWS:
+                kept.insert(at, start)
+    return np.intersect1d(kept, equal_weight_starts(weight, groups))
 
 
 @dataclass(frozen=True)
 class Cells:
     rows: Floats
+    """Each counts as its share of its policy, so five or more are at least five policies."""
     weight: Floats
     actual: Floats
     expected: Floats
@@ -70,7 +78,7 @@ class Cells:
         return self.map(lambda values: np.add.reduceat(values, starts))
 
     def grouped(self, group: Ints, count: int) -> Self:
-        return self.map(lambda values: np.bincount(group, values, count))
+        return self.map(lambda values: np.bincount(group, values, count).astype(float))
 
     def total(self) -> Self:
         return self.map(lambda values: values.sum(keepdims=True))

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from reportgen.stats.cells import BandCells, Floats, divide
+from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
 from reportgen.stats.level import Noise
 
 Members = NDArray[np.bool_]
 """A row for each segment, a column for each band."""
 FEWEST_EFFECTIVE_CLAIMS = 5.0
+_VAGUEST = 2.0
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,18 @@ def effective_claims(cells: BandCells, noise: Noise) -> Floats:
 
 
 def reference_relativity(split: Split, noise: Noise) -> tuple[Floats, Floats]:
-    """The relativity and its log variance. A segment that the reference lacked is taken to be priced rightly."""
+    """The relativity and its log variance. A segment that the reference lacked is taken to be priced rightly.
+
+    So is one that rested on too few policies to show, but with the widest allowance for error.
+    """
     inside, outside = split.inside, split.outside
     known = (inside.expected > 0) & (outside.actual > 0)
     # Half a claim keeps a segment that had none off zero.
     floor = 0.5 / np.maximum(effective_claims(inside, noise), 0.5)
-    relativity = np.where(known, np.maximum(split.relativity, floor), 1.0)
-    return relativity, np.where(known, np.minimum(split.log_variance(noise), 2.0), 0.0)
+    is_shown = np.minimum(inside.rows, outside.rows) >= FEWEST_ROWS
+    relativity = np.where(known & is_shown, np.maximum(split.relativity, floor), 1.0)
+    variance = np.where(is_shown, np.minimum(split.log_variance(noise), _VAGUEST), _VAGUEST)
+    return relativity, np.where(known, variance, 0.0)
 
 
 def unevenness(bands: BandCells, noise: Noise) -> tuple[float, float]:
