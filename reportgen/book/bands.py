@@ -84,7 +84,11 @@ def _without_noise(table: pl.DataFrame) -> pl.DataFrame:
 
     def plain(name: str) -> pl.Expr:
         value = pl.col(name)
-        near = pl.when(value.abs() < 1e-12 * value.abs().median()).then(0.0).otherwise(value.round_sig_figs(6))
+        near = (
+            pl.when(value.abs() < (1e-12 * value.abs().median()).clip(0, 1e-9))
+            .then(0.0)
+            .otherwise(value.round_sig_figs(6))
+        )
         is_noise = ((near - value).abs() <= (NOISE * value.abs()).clip(0, 0.01)) | (near == 0)
         return pl.when(is_noise).then(near).otherwise(value).alias(name)
 
