@@ -58,8 +58,9 @@ class Readout:
         for name in {"weight", "expected", "rival"} & set(sums):
             # A sliver of exposure at a tiny rate can round to nothing, and a rate must stay above zero.
             sums[name] = np.maximum(sums[name], 1)
-        if self.is_identified and self.layout.slots[block] in (reference := self.plan.timeline.reference):
-            # The reference's periods are pooled, and one policy may be in them all.
+        reference = self.plan.timeline.reference
+        if self.is_identified and self.layout.slots[block] in reference and name != "totals":
+            # What is shown of the reference pools its periods, and one policy may be in them all.
             sums["rows"] = -(-sums["rows"] // sum(slot in reference for slot in self.layout.slots))
         return {
             name: values - block * width if name == "cell" else values / scales[name] for name, values in sums.items()
