@@ -1,6 +1,6 @@
 """Claims that come in a file of their own: transactions into claims, and claims on to policy rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,9 +9,11 @@ from reportgen.book.exact import exact_sum
 from reportgen.book.extract.dates import month_of
 from reportgen.book.extract.decoder import Field
 from reportgen.book.extract.reader import Extract
+from reportgen.book.impossible import marked_amounts
 from reportgen.book.keys import KeyIndex, preferring
 from reportgen.book.netting import NOTHING
 from reportgen.book.plan import Plan
+from reportgen.book.reversals import without_reversals
 from reportgen.book.treatment import measures
 from reportgen.errors import InputError, suggest
 from reportgen.spec.data import Claims
@@ -31,6 +33,21 @@ class ClaimsFile:
     without_peril: pl.DataFrame
     is_detailed: bool
     """With nothing but keys to go by, two claims on one policy look like a repeat."""
+    policy_keys: list[str]
+    """The keys that say which policy, as against when."""
+    reversals: int
+    """Rows that cancelled another, and went with it."""
+    shared_ids: int
+    """Claim ids that are on more than one policy."""
+
+    @property
+    def count(self) -> int:
+        return self.index.table.height + self.other_perils.height + self.without_peril.height
+
+    def screened(self) -> "ClaimsFile":
+        """With impossible amounts marked."""
+        table = self.index.table
+        return replace(self, index=replace(self.index, table=marked_amounts(table))) if "amount" in table else self
 
 
 def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
@@ -46,8 +63,11 @@ def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
 
 
 def read_claims(extract: Extract, claims: Claims, padded_in_policies: frozenset[str]) -> ClaimsFile:
-    rows = extract.collect()
+    read = extract.collect()
     keys = [alias for alias in extract.fields if alias.startswith("k")]
+    policy_keys = [alias for alias in keys if extract.fields[alias].kind == "key"]
+    read = read.with_columns(kept=_of_perils(read, claims, extract.name))
+    rows = without_reversals(read, keys)
     is_detailed = any(alias in rows for alias in ("loss_date", "claim")) or (
         "amount" in rows and rows["amount"].n_unique() > rows.height / 4
     )
@@ -55,9 +75,18 @@ def read_claims(extract: Extract, claims: Claims, padded_in_policies: frozenset[
     # Where transactions are only counted as claims, a repeated one does no harm.
     can_repeat = "amount" in rows or "claim" not in rows
     rows = rows.with_columns(doubled=(copies > 1 if is_detailed else copies % 2 == 0) & can_repeat)
-    kept = _of_perils(rows, claims, extract.name)
-    own, others, unknown = (_as_claims(rows.filter(mask), keys) for mask in (kept, ~kept, kept.is_null()))
-    return ClaimsFile(KeyIndex.of(own, keys, padded_in_policies), rows.height, others, unknown, is_detailed)
+    kept = pl.col("kept")
+    own, others, unknown = (_as_claims(rows.filter(mask).drop("kept"), keys) for mask in (kept, ~kept, kept.is_null()))
+    index, reversals = KeyIndex.of(own, keys, padded_in_policies), (read.height - rows.height) // 2
+    shared = _shared_ids(own, policy_keys)
+    return ClaimsFile(index, read.height, others, unknown, is_detailed, policy_keys, reversals, shared)
+
+
+def _shared_ids(claims: pl.DataFrame, policy_keys: list[str]) -> int:
+    if "claim" not in claims:
+        return 0
+    ids = claims.select("claim", *policy_keys).drop_nulls().unique()["claim"]
+    return ids.filter(ids.is_duplicated()).n_unique()
 
 
 def _of_perils(rows: pl.DataFrame, claims: Claims, name: str) -> pl.Series:

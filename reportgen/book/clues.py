@@ -12,15 +12,21 @@ SAMPLED_ROWS = 20_000
 class Clues:
     """These only ever stop a build and reach no figure, so they need not be exact."""
 
-    NAMES = ("rows", "actual", "expected", "n", "x", "y", "xx", "xy", "yy")
+    NAMES = (
+        "rows", "weight", "actual", "expected", "hits", "gross", "log_gross", "priced", "log_cost",
+        "n", "x", "y", "xx", "xy", "yy",
+    )  # fmt: skip
 
     def __init__(self, slots: int) -> None:
         self.sums = {name: np.zeros(slots) for name in self.NAMES}
 
     def add(self, rows: Scored, terms: Floats | None) -> None:
         """`terms` stands in for the weights where cover has been cut short or split."""
-        self._add(rows.slot[rows.hit], actual=rows.actual)
-        self._add(rows.slot, rows=1.0, expected=rows.expected)
+        slots, hit, priced = rows.slot[rows.hit], rows.actual > 0, rows.amount > 0
+        self._add(slots, actual=rows.actual)
+        self._add(slots[hit], hits=1.0, gross=rows.actual[hit], log_gross=np.log(rows.actual[hit]))
+        self._add(slots[priced], priced=1.0, log_cost=np.log(rows.amount[priced] / np.fmax(rows.count[priced], 1)))
+        self._add(rows.slot, rows=1.0, weight=rows.weight, expected=rows.expected)
         some = slice(None, None, len(rows.slot) // SAMPLED_ROWS + 1)
         x, y = np.log((rows.weight if terms is None else terms[rows.take])[some]), np.log(rows.rate[some])
         self._add(rows.slot[some], n=1.0, x=x, y=y, xx=x * x, xy=x * y, yy=y * y)

@@ -1,7 +1,7 @@
 """Stops the build where too much of the book cannot be used, or a period that it needs has no rows."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import ceil, sqrt
 
 from reportgen.book.plan import Plan
 from reportgen.book.refusal import RowsRefused
@@ -11,12 +11,24 @@ from reportgen.book.timeline import UNKNOWN
 from reportgen.errors import InputError
 from reportgen.results.reconciliation import OUT_OF_SCOPE, Reason
 from reportgen.spec import MonitoringSpec
+from reportgen.spec.data import MOST_SET_ASIDE, MOST_UNEXPLAINED
 from reportgen.spec.document import Document
 from reportgen.spec.periods import MONTHS_IN, Period
 
+_IMPOSSIBLE = (
+    "Such values are far above the rest, and nothing else on their rows bears them out: look for a code for 'unknown', "
+    "or for other units. If they are right, add 'skip_checks: impossible_values' under data"
+)
 _FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
     "no_period": ("no readable period", "Give each a period or a date", ("month", "sample", "start", "end")),
     "no_exposure": ("no readable exposure", "Fill in the exposure or the cover dates", ("exposure", "start", "end")),
+    "impossible_exposure": ("an impossible exposure", _IMPOSSIBLE, ("exposure", "count")),
+    "impossible_count": (
+        "an impossible claim count, unless the column holds amounts",
+        _IMPOSSIBLE,
+        ("count", "exposure"),
+    ),
+    "impossible_prediction": ("an impossible prediction", _IMPOSSIBLE, ()),
     "negative_exposure": (
         "negative exposure that nets against nothing",
         "Name a 'policy_id' under data.columns, and give each reversal the period of the row that it reverses",
@@ -34,7 +46,11 @@ _FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
         ("count", "amount"),
     ),
     "no_prediction": ("a missing, zero or negative prediction", "Score every row, and check any keys", ()),
-    "no_amount": ("claims but a missing amount", "Give each claim its amount, or 0 if it is nil", ("count", "amount")),
+    "no_amount": (
+        "claims but a missing or impossible amount",
+        "Give each claim its amount, or 0 if it is nil",
+        ("count", "amount"),
+    ),
     "amount_without_claim": ("an amount but no claim", "Correct the counts", ("count", "amount")),
 }
 
@@ -44,6 +60,15 @@ def is_past_limit(lost: float, total: float, limit: float, *, by_chance: bool = 
     allowed = limit * total
     slack = 3 * sqrt(max(allowed, 0)) if by_chance else max(min(2, 5 * allowed) - allowed, 0)
     return lost > allowed + slack + 1e-9
+
+
+def how_to_accept(share: float) -> str:
+    """A sentence to follow a refusal; nothing where no pack may lose so much."""
+    needed = ceil(share * 100) / 100
+    if needed > MOST_SET_ASIDE:
+        return ""
+    reason = ", and say why in 'set_aside_reason'" if needed > MOST_UNEXPLAINED else ""
+    return f" To go on without them, set 'max_set_aside: {needed:g}' under data{reason}; page one will show the loss."
 
 
 def refuse_large_losses(survey: Survey, plan: Plan) -> None:
@@ -58,8 +83,9 @@ def refuse_large_losses(survey: Survey, plan: Plan) -> None:
             rows, missing = own.clues.at(slot)["rows"], own.without_rival[slot]
             if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
                 raise RowsRefused(
-                    f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero or "
-                    f"negative on {missing:,} of {rows:,.0f} rows. Score every row of the period, or none.",
+                    f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero, "
+                    f"negative or impossible on {missing:,} of {rows:,.0f} rows. "
+                    "Score every row of the period, or none.",
                     [],
                     [],
                 )
@@ -85,7 +111,7 @@ def _refuse(book: Tally, tallies: Sequence[Tally], slot: int, plan: Plan, predic
     measure = next(name for name in past if past[name])
     worst = max(faults, key=lambda reason: (abs(faults[reason][0][measure]), reason))
     fault, remedy, aliases = _FAULTS[worst]
-    if worst == "no_prediction":
+    if worst in ("no_prediction", "impossible_prediction"):
         aliases = ("j0", "j1", "j2", *predictions)
         fault += " in '" + next(p.column for p, alias in plan.predictions.items() if alias in predictions) + "'"
     share, noun = abs(lost[measure] / (total[measure] or 1)), {"count": "claims"}.get(measure, measure)
@@ -93,7 +119,7 @@ def _refuse(book: Tally, tallies: Sequence[Tally], slot: int, plan: Plan, predic
     rows = faults[worst][0].rows
     raise RowsRefused(
         f"{where}, {share:.1%} of the {noun} cannot be used, and the limit is {limit:.1%} (data.max_set_aside). "
-        f"{rows:,} {'row has' if rows == 1 else 'rows have'} {fault}. {remedy}.",
+        f"{rows:,} {'row has' if rows == 1 else 'rows have'} {fault}. {remedy}.{how_to_accept(share)}",
         faults[worst][1],
         aliases,
     )

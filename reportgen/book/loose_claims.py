@@ -1,15 +1,20 @@
 """Judges the match of a claims file, and gives the claims that reached no row."""
 
+from collections.abc import Mapping
+
+import numpy as np
 import polars as pl
 
 from reportgen.book.claims import MULTIPLYING, ClaimsFile
 from reportgen.book.extract.dates import month_of
-from reportgen.book.limits import is_past_limit
+from reportgen.book.limits import how_to_accept, is_past_limit
+from reportgen.book.partitions import Partitions
 from reportgen.book.plan import Plan
 from reportgen.book.refusal import RowsRefused
+from reportgen.book.strays import diagnosis, with_policy_slots
 from reportgen.book.survey import Survey
 from reportgen.book.timeline import BEFORE, UNKNOWN
-from reportgen.results.reconciliation import Reason
+from reportgen.results.reconciliation import OUT_OF_SCOPE, Reason
 
 DOUBLED_SHARE, FEWEST_DOUBLED = 0.25, 10
 UNDATED_LIMIT = 5
@@ -17,21 +22,39 @@ UNDATED_LIMIT = 5
 
 
 def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason, pl.DataFrame]:
-    """By reason. It refuses a match that multiplies, that repeats, or that loses too many."""
-    table = claims.index.table.with_columns(sign=survey.signs, matches=survey.matches, slot=survey.claim_slots)
+    """By reason. It refuses a match that multiplies or that repeats."""
+    table = _with_matches(claims.index.table, survey)
     _refuse_multiplying(table, claims)
     if "repeated_rows" not in plan.spec.data.skip_checks:
         _refuse_repeats(table, claims, plan)
     lost, uncoded = (_dated(own, survey, plan) for own in (table.filter(pl.col("sign") <= 0), claims.without_peril))
     inside, bare = ~pl.col("outside"), pl.col("matches") > 0
-    unusable: dict[Reason, pl.DataFrame] = {
+    return {
         "claims_on_zero_exposure": lost.filter(inside, bare),
         "unmatched_claims": lost.filter(inside, ~bare),
         "no_peril": uncoded.filter(inside),
+        "other_perils": claims.other_perils,
+        "claims_outside": pl.concat([lost, uncoded], how="diagonal").filter("outside"),
     }
-    _refuse_large_losses(unusable, claims, survey, plan)
-    outside = pl.concat([lost, uncoded], how="diagonal").filter("outside")
-    return unusable | {"other_perils": claims.other_perils, "claims_outside": outside}
+
+
+def matched_claims(claims: ClaimsFile, loose: Mapping[Reason, pl.DataFrame]) -> int:
+    return claims.count - sum(own.height for own in loose.values())
+
+
+def unmatched(loose: Mapping[Reason, pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat([loose["unmatched_claims"], loose["claims_on_zero_exposure"]])
+
+
+def _with_matches(table: pl.DataFrame, survey: Survey) -> pl.DataFrame:
+    signs, matches = np.zeros((2, table.height), np.int64)
+    slots = np.full(table.height, UNKNOWN)
+    for own in survey.matches:
+        entries = own["entry"].to_numpy()
+        signs[entries] += own["sign"].to_numpy()
+        matches[entries] += own["matches"].to_numpy()
+        slots[entries] = np.maximum(slots[entries], own["slot"].to_numpy())
+    return table.with_columns(sign=signs, matches=matches, slot=slots)
 
 
 def _refused(message: str, rows: pl.DataFrame, claims: ClaimsFile) -> RowsRefused:
@@ -77,27 +100,38 @@ def _dated(claims: pl.DataFrame, survey: Survey, plan: Plan) -> pl.DataFrame:
     )
 
 
-def _refuse_large_losses(unusable: dict[Reason, pl.DataFrame], claims: ClaimsFile, survey: Survey, plan: Plan) -> None:
+def refuse_lost_claims(
+    loose: Mapping[Reason, pl.DataFrame], claims: ClaimsFile, survey: Survey, plan: Plan, partitions: Partitions
+) -> None:
+    unusable = {reason: own for reason, own in loose.items() if reason not in OUT_OF_SCOPE}
     lost = pl.concat(own.select("place", "slot", is_uncoded=reason == "no_peril") for reason, own in unusable.items())
-    limit, matched = plan.spec.data.max_set_aside, int((survey.signs > 0).sum())
-    tests = [("In all", lost, matched, limit)]
+    limit, matched = plan.spec.data.max_set_aside, matched_claims(claims, loose)
+    tests = [("In all", lost, matched, 1)]
     for (slot,), own in lost.sort("slot").partition_by("slot", as_dict=True).items():
         if slot == UNKNOWN:
             typical = matched / max(len(survey.tally.used_slots), 1)
-            tests.append(("Were they all of one period", own, round(typical), limit * UNDATED_LIMIT))
+            tests.append(("Were they all of one period", own, round(typical), UNDATED_LIMIT))
         elif slot in survey.tally.used_slots:
-            tests.append((f"In {plan.timeline.labels[slot]}", own, round(survey.tally.used(slot)["count"]), limit))
-    for where, own, used, allowed in tests:
-        if is_past_limit(own.height, used + own.height, allowed, by_chance=True):
-            fault = (
-                f"are unmatched: no policy row with exposure has their keys"
-                f"{' and covers their date' if 'loss_date' in claims.index.table else ''}. "
-                "Check that both files cover the same policies and periods, and spell the keys alike"
-            )
-            if own["is_uncoded"].sum() > own.height / 2:
-                fault = "have no peril. Give each claim its peril"
-            message = (
-                f"{where}, {own.height:,} of {used + own.height:,} claims {fault}. "
-                f"The limit is {allowed:.1%} (data.max_set_aside)."
-            )
-            raise _refused(message, own, claims)
+            tests.append((f"In {plan.timeline.labels[slot]}", own, round(survey.tally.used(slot)["count"]), 1))
+    failed = [
+        (where, own, used, times)
+        for where, own, used, times in tests
+        if is_past_limit(own.height, used + own.height, limit * times, by_chance=True)
+    ]
+    if not failed:
+        return
+    needed = max(own.height / (used + own.height) / times for _, own, used, times in failed)
+    where, own, used, times = failed[0]
+    fault = "have no peril. Give each claim its peril."
+    if own["is_uncoded"].sum() <= own.height / 2:
+        strays = with_policy_slots(unmatched(loose).join(own, "place", "semi"), claims, partitions, plan)
+        fault = (
+            f"are unmatched: no policy row with exposure has their keys"
+            f"{' and covers their date' if 'loss_date' in claims.index.table else ''}. {diagnosis(strays, plan)} "
+            "For the full list, add '--unmatched FILE.csv' or, in Python, call reportgen.unmatched.unmatched_claims."
+        )
+    message = (
+        f"{where}, {own.height:,} of {used + own.height:,} claims {fault} "
+        f"The limit is {limit * times:.1%} (data.max_set_aside).{how_to_accept(needed)}"
+    )
+    raise _refused(message, own, claims)

@@ -42,6 +42,18 @@ def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> None:
             "id, as when an extract is appended twice. Export it again."
         )
         raise _stop("repeated_rows", plan, slot, message, survey.examples["repeats", slot], ["id", "month"])
+    faults = {
+        True: "are given more than once, as when an extract is appended twice",
+        False: "are given again with other predictions, as when a period is rescored and appended twice",
+    }
+    for is_scored_alike, fault in faults.items():
+        kinds = survey.repeats.kinds.get((slot, is_scored_alike))
+        if kinds and (share := kinds.repeated_share()):
+            message = (
+                f"{'all' if share == 1 else f'about {share:.0%}'} of the rows with claims {fault}. Rows that are "
+                "merely alike would not come in such even numbers. Export it again."
+            )
+            raise _stop("repeated_rows", plan, slot, message, kinds.examples(), ["id", "month", "exposure", "amount"])
 
 
 def _cover_dates(survey: Survey, plan: Plan, slot: int) -> None:

@@ -28,6 +28,8 @@ def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     alike = [*plan.predictions.values(), *plan.features]
     owner = [name for name in ("id", "k0") if name in rows][:1]
     whole = _EXPOSURE.is_finite() & ~pl.col("blank") & (pl.col("id").is_not_null() if "id" in rows else True)
+    if "count" in rows:
+        whole &= ~pl.col("count").is_infinite().fill_null(False)
     group = ["slot", *(owner if "id" in rows else [*owner, *alike])]
     touched = rows.select((whole & needs_netting(rows).any().over(group)).fill_null(False)).to_series()
     mixed = rows.filter(touched)

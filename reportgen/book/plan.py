@@ -1,10 +1,12 @@
 """What the spec asks of the rows, in a form that can travel to another thread or machine."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from reportgen.book.extract.decoder import Field, Kind
 from reportgen.book.extract.header import fold
+from reportgen.book.magnitudes import Usual
 from reportgen.book.timeline import Timeline
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.models import Model
@@ -24,8 +26,10 @@ class Plan:
     file_months: tuple[int, ...] = ()
     """The month that each file's name gives, where there is no period column."""
     has_reversals: bool = False
-    """Learnt from a first look at the rows, as is the next."""
+    """Learnt from a first look at the rows, as are the next two."""
     has_zero_counts: bool = False
+    usual: Mapping[str, Usual] = field(default_factory=dict)
+    """How large each column's values run. Empty unless some stand far above the rest."""
 
     @cached_property
     def predictions(self) -> dict[Prediction, str]:

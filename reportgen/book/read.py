@@ -1,23 +1,33 @@
 """Reads a book in two passes: a survey, and then the reduction to cells of what the survey kept."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from functools import reduce as fold
 from typing import Any
 
+import polars as pl
+
 from reportgen.book.bands import NumberBands
 from reportgen.book.baseline import Baseline
+from reportgen.book.claims import ClaimsFile
 from reportgen.book.extract.decoder import Field
+from reportgen.book.far_out import refuse_far_out
+from reportgen.book.impossible import usual_values
 from reportgen.book.limits import refuse_empty_periods, refuse_large_losses
+from reportgen.book.loose_claims import loose_claims, refuse_lost_claims, unmatched
+from reportgen.book.maturity import maturities
 from reportgen.book.mistakes import refuse_mistakes
 from reportgen.book.partitions import Partitions
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Preparer
 from reportgen.book.reconcile import reconcile
 from reportgen.book.refusal import RowsRefused
+from reportgen.book.repeats import refuse_copied_files
 from reportgen.book.shelf import Shelf
-from reportgen.book.sources import POLICIES, BookRun, Sources
+from reportgen.book.sources import CLAIMS, POLICIES, BookRun, Sources
+from reportgen.book.strays import listed, with_policy_slots
 from reportgen.book.summing import Book, sum_book
 from reportgen.book.survey import Survey
 from reportgen.book.timeline import Timeline
@@ -26,6 +36,23 @@ from reportgen.spec import MonitoringSpec
 
 
 def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
+    sources, baseline = _open(run, policies, claims)
+    with _quoting_rows(sources), closing(Shelf()) as shelf:
+        return _read(run, sources, baseline, None if sources.spark else shelf)
+
+
+def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl.DataFrame:
+    """The claims of a claims file that reach no policy row, however many they are."""
+    sources, _ = _open(run, policies, claims)
+    with _quoting_rows(sources):
+        file, prepare, survey = _surveyed(sources, None)
+        assert file is not None
+        strays = unmatched(loose_claims(file, survey, prepare.plan))
+        strays = with_policy_slots(strays, file, sources.partitions(), prepare.plan)
+        return listed(strays, sources.extracts[CLAIMS], prepare.plan)
+
+
+def _open(run: BookRun, policies: Any, claims: Any) -> tuple[Sources, Baseline | None]:
     spec, baseline, kinds = run.spec, None, {}
     plan = Plan(spec, Timeline.of(spec))
     if isinstance(spec, MonitoringSpec) and spec.periods.baseline:
@@ -35,10 +62,13 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
         for alias, feature in zip(plan.features, spec.data.features, strict=True):
             is_number = isinstance(baseline.bands_of(feature.name), NumberBands)
             kinds[alias] = Field(feature.name, "number" if is_number else "category")
-    sources = Sources.open(run, plan, kinds, policies, claims)
+    return Sources.open(run, plan, kinds, policies, claims), baseline
+
+
+@contextmanager
+def _quoting_rows(sources: Sources) -> Iterator[None]:
     try:
-        with closing(Shelf()) as shelf:
-            return _read(run, sources, baseline, None if sources.spark else shelf)
+        yield
     except RowsRefused as refusal:
         extract = sources.extracts[refusal.role]
         # A Spark frame's rows have no numbers.
@@ -48,17 +78,34 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
 
 
 def _read(run: BookRun, sources: Sources, baseline: Baseline | None, shelf: Shelf | None) -> Book:
-    claims, predictions = sources.side_tables()
-    partitions = sources.partitions()
-    prepare, survey = _survey(partitions, Preparer(sources.plan, claims.index if claims else None, predictions), shelf)
+    claims, prepare, survey = _surveyed(sources, shelf)
     plan = prepare.plan
-    survey.tally.drop_grand_total()
     refuse_large_losses(survey, plan)
     refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
-    reconciliation = reconcile(survey, plan, claims)
+    loose = loose_claims(claims, survey, plan) if claims else {}
+    if claims:
+        refuse_lost_claims(loose, claims, survey, plan, sources.partitions())
+    reconciliation = reconcile(survey, plan, claims, loose)
     refuse_mistakes(survey, plan)
-
+    slots = survey.tally.used_slots
+    refuse_far_out(survey, plan, [maturities(run, own, plan.timeline, slots) for own in range(len(survey.models))])
     return sum_book(run, sources, prepare, survey, baseline, shelf, reconciliation)
+
+
+def _surveyed(sources: Sources, shelf: Shelf | None) -> tuple[ClaimsFile | None, Preparer, Survey]:
+    plan, data = sources.plan, sources.plan.spec.data
+    if "repeated_rows" not in data.skip_checks:
+        refuse_copied_files(sources.extracts[POLICIES], periods_tell_apart=bool(data.claims and plan.file_months))
+        if data.claims:
+            refuse_copied_files(sources.extracts[CLAIMS], periods_tell_apart=False)
+    claims, predictions = sources.side_tables()
+    if claims and "impossible_values" not in data.skip_checks:
+        claims = claims.screened()
+    prepare, survey = _survey(
+        sources.partitions(), Preparer(plan, claims.index if claims else None, predictions), shelf
+    )
+    survey.tally.drop_grand_total()
+    return claims, prepare, survey
 
 
 def _survey(partitions: Partitions, prepare: Preparer, shelf: Shelf | None) -> tuple[Preparer, Survey]:
@@ -69,8 +116,9 @@ def _survey(partitions: Partitions, prepare: Preparer, shelf: Shelf | None) -> t
         plan,
         has_reversals=plan.has_reversals or bool(survey.counts["reversals"]),
         has_zero_counts=plan.has_zero_counts or bool(survey.counts["zero_counts"] and survey.counts["blank_counts"]),
+        usual=plan.usual or usual_values(survey.magnitudes, plan),
     )
-    if (learnt.grouping, learnt.blank_count_is_unknown) == (plan.grouping, plan.blank_count_is_unknown):
+    if all(getattr(learnt, name) == getattr(plan, name) for name in ("grouping", "blank_count_is_unknown", "usual")):
         return prepare, survey
     if shelf:
         shelf.clear()

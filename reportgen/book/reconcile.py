@@ -1,5 +1,7 @@
 """Accounts for every row and claim that was read."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import numpy as np
@@ -7,7 +9,7 @@ import polars as pl
 
 from reportgen.book.claims import ClaimsFile
 from reportgen.book.exact import UNIT, whole_sums
-from reportgen.book.loose_claims import loose_claims
+from reportgen.book.loose_claims import matched_claims, unmatched
 from reportgen.book.model_survey import ModelSurvey
 from reportgen.book.plan import Plan
 from reportgen.book.survey import Survey
@@ -15,6 +17,7 @@ from reportgen.book.tally import Sums, Tally
 from reportgen.errors import InputError
 from reportgen.results.reconciliation import (
     OUT_OF_SCOPE,
+    AcceptedLoss,
     ClaimsMatch,
     ClaimTreatment,
     Control,
@@ -51,18 +54,22 @@ def _by_reason(tally: Tally, extra: dict[Reason, Sums], plan: Plan) -> list[SetA
     ]
 
 
-def reconcile(survey: Survey, plan: Plan, claims: ClaimsFile | None) -> Reconciliation:
+def reconcile(
+    survey: Survey, plan: Plan, claims: ClaimsFile | None, loose: Mapping[Reason, pl.DataFrame]
+) -> Reconciliation:
+    """`loose` holds the claims of a claims file that reached no row."""
     tally, data = survey.tally, plan.spec.data
-    loose = loose_claims(claims, survey, plan) if claims else {}
     extra = {reason: _claim_sums(table) for reason, table in loose.items()}
     everything = sum(extra.values(), tally.total(lambda *_: True))
     read = Totals(**_figures(everything, plan) | {"rows": survey.counts["read"]})
     set_aside = _by_reason(tally, extra, plan)
     unusable = [line for line in set_aside if line.unusable]
     controls = _controls(read, tally.total(lambda _, reason: reason == "blank").rows, plan)
-    matched = int((survey.signs > 0).sum())
+    amounts = claims.index.table.get_column("amount", default=None) if claims else None
+    impossible = survey.counts["impossible_amounts"] if amounts is None else int(amounts.is_infinite().sum())
+    has_faults = bool(unusable or data.skip_checks or impossible or survey.counts["impossible_premiums"])
     return Reconciliation(
-        status=_status(controls, bool(unusable or data.skip_checks)),
+        status=_status(controls, has_faults),
         read=read,
         rows_added=survey.counts["added"],
         rows_netted=survey.counts["netted"],
@@ -81,13 +88,46 @@ def reconcile(survey: Survey, plan: Plan, claims: ClaimsFile | None) -> Reconcil
         claims_file=claims
         and ClaimsMatch(
             transactions=claims.transactions,
-            claims=len(survey.signs) + claims.other_perils.height + claims.without_peril.height,
-            matched=matched,
-            unmatched=loose["unmatched_claims"].height + loose["claims_on_zero_exposure"].height,
+            claims=claims.count,
+            matched=matched_claims(claims, loose),
+            unmatched=unmatched(loose).height,
+            reversals=claims.reversals,
+            shared_ids=claims.shared_ids,
         ),
         blank_counts=survey.counts["blank_counts"],
         skipped_checks=list(data.skip_checks),
+        coded_amounts=survey.counts["coded_amounts"],
+        impossible_amounts=impossible,
+        impossible_premiums=survey.counts["impossible_premiums"],
+        accepted_loss=_accepted_loss(survey, plan, loose),
     )
+
+
+def _accepted_loss(survey: Survey, plan: Plan, loose: Mapping[Reason, pl.DataFrame]) -> AcceptedLoss | None:
+    """With the largest share of any period's rows or claims that any model lost."""
+    if plan.spec.data.set_aside_reason is None:
+        return None
+    tally, losses = survey.tally, []
+    strays = Counter(slot for reason, own in loose.items() if reason not in OUT_OF_SCOPE for slot in own["slot"])
+    slots = [slot for slot in tally.used_slots if slot >= plan.timeline.reference.start]
+    for slot in (None, *slots):
+
+        def within(at: int, reason: Reason | None, slot: int | None = slot) -> bool:
+            return reason not in OUT_OF_SCOPE and slot in (at, None)
+
+        stray = Sums(count=UNIT * (strays.total() if slot is None else strays[slot]))
+        whole = tally.total(within) + stray
+        unusable = tally.total(lambda at, reason: reason is not None and within(at, reason)) + stray
+        for model in survey.models:
+            lost, period = (
+                unusable + model.set_aside.total(within),
+                None if slot is None else plan.timeline.labels[slot],
+            )
+            losses += [(lost[name] / whole[name], name, period) for name in ("count", "rows") if whole[name] > 0]
+    share, name, period = max(losses, key=lambda loss: loss[0], default=(0, "rows", None))
+    quantity: Any = "claims" if name == "count" else name
+    loss = AcceptedLoss(reason=plan.spec.data.set_aside_reason, share=share, quantity=quantity, period=period)
+    return loss if share > 0 else None
 
 
 def _status(controls: list[Control], has_faults: bool) -> Any:

@@ -67,13 +67,15 @@ def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, pla
         "no_period": slot == UNKNOWN,
         "other_sample" if plan.timeline.is_sampled else "earlier": slot == BEFORE,
         "later": slot == plan.timeline.size,
-        "no_exposure": ~((exposure >= -LARGEST) & (exposure <= LARGEST)),
+        "impossible_exposure": np.abs(exposure) > LARGEST,
+        "no_exposure": np.isnan(exposure),
         "negative_exposure": exposure < 0,
         "claims_on_zero_exposure": is_slight & has_claims,
         "zero_exposure": is_slight,
     }
     if "count" in claims:
-        faults["bad_count"] = ~((claims["count"] >= 0) & (claims["count"] <= LARGEST))
+        faults["impossible_count"] = claims["count"] > LARGEST
+        faults["bad_count"] = ~(claims["count"] >= 0)
     if plan.blank_count_is_unknown:
         faults["blank_claims"] = rows[next(iter(claims))].is_null().to_numpy()
     return faults
@@ -157,8 +159,10 @@ def score(rows: Usable, plan: Plan, position: int) -> Scored:
         weight[rows.hit] = claims.count
         set_aside["amount_without_claim"] = rows.hit[(claims.count <= 0) & (claims.amount != 0) & kept[rows.hit]]
         kept &= weight > 0
-    set_aside["no_prediction"] = np.flatnonzero(kept & ~_is_rate(rate))
-    kept[set_aside["no_prediction"]] = False
+    unscored = np.flatnonzero(kept & ~_is_rate(rate))
+    is_impossible = rate[unscored] >= LARGEST
+    set_aside["impossible_prediction"], set_aside["no_prediction"] = unscored[is_impossible], unscored[~is_impossible]
+    kept[unscored] = False
     take: Any = slice(None) if kept.all() else np.flatnonzero(kept)
     own = kept[rows.hit]
     hit = rows.hit if isinstance(take, slice) else np.searchsorted(take, rows.hit[own])
@@ -174,4 +178,4 @@ def score(rows: Usable, plan: Plan, position: int) -> Scored:
 
 
 def _is_rate(values: Floats) -> Mask:
-    return (values >= SMALLEST_RATE) & (values <= LARGEST)
+    return (values >= SMALLEST_RATE) & (values < LARGEST)

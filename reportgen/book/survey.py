@@ -1,6 +1,6 @@
 """The first pass: what the book holds, and all that must be known before it can be reduced."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -13,25 +13,26 @@ from reportgen.book.exact import accumulate
 from reportgen.book.extract.dates import month_of
 from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.book.histogram import Histogram, add_reference
+from reportgen.book.impossible import column_of, scales
+from reportgen.book.magnitudes import Magnitudes
 from reportgen.book.model_survey import ModelSurvey, rows_by_slot
 from reportgen.book.plan import Plan
 from reportgen.book.prepare import Prepared, Preparer
 from reportgen.book.refusal import EXAMPLES, examples_by_slot
+from reportgen.book.repeats import Repeats
 from reportgen.book.screen import Mask, Usable, score, screen
 from reportgen.book.shelf import Shelf
 from reportgen.book.tally import Tally
-from reportgen.book.timeline import UNKNOWN
-from reportgen.stats.cells import Ints
 
 
 @dataclass
 class Survey:
     models: list[ModelSurvey]
     histograms: list[Histogram]
-    signs: Ints
-    """For each claim in the claims file, the rows that it matches, less the reversals."""
-    matches: Ints
-    claim_slots: Ints
+    matches: list[pl.DataFrame] = field(default_factory=list)
+    """For each batch, only the claims that it matched: `entry`, `matches`, `sign` (less reversals) and `slot`."""
+    magnitudes: dict[str, Magnitudes] = field(default_factory=lambda: defaultdict(Magnitudes))
+    repeats: Repeats = field(default_factory=Repeats)
     tally: Tally = field(default_factory=Tally)
     counts: Counter[str] = field(default_factory=Counter)
     by_slot: Counter[tuple[str, int]] = field(default_factory=Counter)
@@ -44,9 +45,8 @@ class Survey:
     @classmethod
     def of(cls, prepare: Preparer, shelf: Shelf | None, batches: Iterator[pl.DataFrame]) -> "Survey":
         plan = prepare.plan
-        signs, matches = np.zeros((2, prepare.claims.table.height if prepare.claims else 0), np.int64)
         models = [ModelSurvey(Clues(plan.timeline.size), Clues(plan.timeline.size)) for _ in plan.spec.models]
-        survey = cls(models, [Histogram() for _ in plan.features], signs, matches, np.full_like(signs, UNKNOWN))
+        survey = cls(models, [Histogram() for _ in plan.features])
         for batch in batches:
             condensed = survey.add(prepare(batch), plan)
             if shelf:
@@ -63,6 +63,7 @@ class Survey:
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
             survey.add(rows, scored[position], model, position)
         self._add_clues(prepared, rows, plan)
+        self._add_magnitudes(prepared.unnetted, plan)
         condensed = Condensed.of(rows, scored, plan)
         add_reference(self.histograms, rows, condensed, plan)
         return condensed
@@ -71,18 +72,17 @@ class Survey:
         every = prepared.rows
         self.counts.update(
             read=prepared.read,
-            added=prepared.after_splitting - prepared.read,
-            netted=prepared.after_splitting - every.height,
+            added=prepared.unnetted.height - prepared.read,
+            netted=prepared.unnetted.height - every.height,
+            coded_amounts=prepared.coded_amounts,
             reversals=int(prepared.has_reversals),
         )
         if not plan.spec.data.claims:
             claims = rows.frame["count" if "count" in rows.frame else "amount"]
             self.counts.update(blank_counts=claims.null_count(), zero_counts=int((claims == 0).any()))
         if prepared.matches is not None:
-            entries = prepared.matches["entry"].to_numpy()
-            np.add.at(self.signs, entries, prepared.matches["sign"].to_numpy().astype(np.int64))
-            np.add.at(self.matches, entries, 1)
-            np.maximum.at(self.claim_slots, entries, prepared.matches["slot"].to_numpy())
+            sums = (pl.len().alias("matches"), pl.col("sign").cast(pl.Int32).sum(), pl.col("slot").cast(pl.Int32).max())
+            self.matches.append(prepared.matches.group_by("entry").agg(sums))
         if rows.policy is not None:
             self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
         if "month" in every:
@@ -90,6 +90,14 @@ class Survey:
             self.months.update([months[0]] if is_constant(months) else months.unique().drop_nulls())
         if "sample" in every:
             self.samples.update(numbered(every, "sample")[0].drop_nulls().sort().head(20))
+
+    def _add_magnitudes(self, rows: pl.DataFrame, plan: Plan) -> None:
+        for name in scales(plan):
+            if (column := column_of(name, plan)) in rows:
+                values = rows[column].to_numpy()
+                self.magnitudes[name].add(values)
+                if column in ("amount", "premium"):
+                    self.counts[f"impossible_{column}s"] += int(np.isinf(values).sum())
 
     def _add_clues(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         """Counts for the safeguards in mistakes.py."""
@@ -99,6 +107,7 @@ class Survey:
         if "term" in rows.frame and "month" in rows.frame and not plan.splits_cover:
             begun, listed = (plan.timeline.index_of(month) for month in (month_of(pl.col("start")), pl.col("month")))
             self._note("early_cover", rows.frame.filter(begun < listed))
+        self.repeats.add(rows, plan)
         if prepared.repeats is not None:
             self._note("claim_rows", prepared.repeats)
             self._note("repeats", prepared.repeats.filter("repeat"))
@@ -127,9 +136,10 @@ class Survey:
     def merge(self, other: "Survey") -> "Survey":
         for ours, theirs in zip([*self.models, *self.histograms], [*other.models, *other.histograms], strict=True):
             ours.merge(theirs)  # type: ignore[attr-defined]
-        self.signs += other.signs
         self.matches += other.matches
-        self.claim_slots = np.maximum(self.claim_slots, other.claim_slots)
+        for name, magnitudes in other.magnitudes.items():
+            self.magnitudes[name].merge(magnitudes)
+        self.repeats.merge(other.repeats)
         self.tally.merge(other.tally)
         self.counts.update(other.counts)
         self.by_slot.update(other.by_slot)

@@ -8,6 +8,7 @@ Reason = Literal[
     "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",
     "no_period", "no_exposure", "negative_exposure", "claims_on_zero_exposure", "bad_count", "blank_claims",
     "unmatched_claims", "no_peril", "no_prediction", "no_amount", "amount_without_claim",
+    "impossible_exposure", "impossible_count", "impossible_prediction",
 ]  # fmt: skip
 OUT_OF_SCOPE: frozenset[Reason] = frozenset(
     ["blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside"]
@@ -50,6 +51,20 @@ class ClaimsMatch(Result):
     claims: int
     matched: int
     unmatched: int
+    reversals: int = 0
+    """Rows that cancelled another on the same policy. Neither of the two is a claim."""
+    shared_ids: int = 0
+    """Claim ids that are on more than one policy, and so count on each."""
+
+
+class AcceptedLoss(Result):
+    """Why the spec accepts unusable rows or claims, and the largest share lost."""
+
+    reason: str
+    share: float
+    quantity: Literal["rows", "claims"]
+    period: str | None
+    """Null where the share is of the whole extract."""
 
 
 class Reconciliation(Result):
@@ -72,6 +87,12 @@ class Reconciliation(Result):
     blank_counts: int
     """Rows whose blank claim count was read as no claims."""
     skipped_checks: list[str]
+    coded_amounts: int = 0
+    """Rows with no claim whose amount, such as -999, was read as nothing."""
+    impossible_amounts: int = 0
+    """These, and impossible premiums, are in no total."""
+    impossible_premiums: int = 0
+    accepted_loss: AcceptedLoss | None = None
 
 
 class ClaimTreatment(Result):

@@ -9,7 +9,11 @@ from reportgen.spec.base import FilePath, Keyword, Name, OneOrMore, Section, sho
 from reportgen.spec.periods import PeriodLabel
 
 MAX_FEATURES = 100
-Safeguard = Literal["prediction_units", "claim_counts", "exposure_units", "cover_dates", "repeated_rows"]
+MOST_UNEXPLAINED, MOST_SET_ASIDE = 0.05, 0.5
+Safeguard = Literal[
+    "prediction_units", "claim_counts", "exposure_units", "cover_dates", "repeated_rows", "impossible_values",
+    "reference_level", "period_units",
+]  # fmt: skip
 
 
 class Source(Section):
@@ -99,7 +103,7 @@ class Claims(Section):
     amount: Name | None = None
     """The cost of the claim or transaction."""
     claim_id: Name | None = None
-    """Transactions with one id make one claim. Without it, each row is a claim."""
+    """Transactions with one id make one claim. Without it, each row is a claim, unless another cancels it."""
     peril: Peril | None = None
     """Keeps only some perils."""
 
@@ -157,8 +161,10 @@ class Data(Section):
     """What a blank claim count means. By default no claims, unless the column holds zeros as well."""
     control_totals: ControlTotals | None = None
     """Totals to reconcile to."""
-    max_set_aside: float = Field(0.01, ge=0, le=0.05)
-    """The share of a period's rows, exposure or claims that may be unusable before the build stops."""
+    max_set_aside: float = Field(0.01, ge=0, le=MOST_SET_ASIDE)
+    """The share of a period's rows, exposure or claims that may be unusable before the build stops. At most 0.5."""
+    set_aside_reason: Name | None = None
+    """Why so large a loss is accepted, for page one. A `max_set_aside` above 0.05 needs it."""
     skip_checks: OneOrMore[Keyword[Safeguard]] = ()
     """Safeguards to switch off where you know that they are mistaken. The pack lists them."""
 
@@ -175,6 +181,8 @@ class Data(Section):
             raise ValueError(f"'named' renames {', '.join(sorted(strays))}, which 'match_on' does not list")
         if columns.policy_id and columns.policy_id.casefold() in (f.name.casefold() for f in self.features):
             raise ValueError(f"'{columns.policy_id}' names policies, so it cannot be a feature. Remove it")
+        if self.max_set_aside > MOST_UNEXPLAINED and not self.set_aside_reason:
+            raise ValueError(f"a 'max_set_aside' above {MOST_UNEXPLAINED} needs a 'set_aside_reason'. Say why")
         for names in ([f.name.casefold() for f in self.features], [f.label or f.name for f in self.features]):
             if repeated := sorted({name for name in names if names.count(name) > 1}):
                 raise ValueError(f"'features' lists {', '.join(repeated)} twice. Remove one")

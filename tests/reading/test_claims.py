@@ -5,7 +5,10 @@ from datetime import date
 import polars as pl
 import pytest
 
-from tests.books import AMOUNTS, assessed, book, changed, merged, refusal, rounded, set_aside
+from reportgen import InputError
+from reportgen.cli import packs
+from reportgen.unmatched import unmatched_claims
+from tests.books import AMOUNTS, assessed, book, changed, merged, refusal, rounded, saved, set_aside, spec
 
 BOOK = book(1000).with_columns(amount=pl.col("claims") * 1000.0)
 POLICIES = BOOK.drop("claims", "amount")
@@ -141,3 +144,88 @@ def test_a_claim_with_no_peril_is_unusable_and_not_of_another_peril():
     line = set_aside(assessed(POLICIES, claims=changed(CLAIMS, [0], peril=" "), data=named))["no_peril"]
     assert (line.claim_count, line.unusable) == (1, True)
     assert "have no peril" in refusal(POLICIES, claims=changed(CLAIMS, range(50), peril=None), data=named)
+
+
+@pytest.mark.parametrize(
+    ("named", "booked"), [({}, "06-15"), ({"loss_date": "loss"}, "06-15"), ({"loss_date": "loss"}, "09-01")]
+)
+def test_without_a_claim_id_a_reversal_goes_with_the_row_that_it_cancels(joined, named, booked):
+    wrong = CLAIMS.gather_every(10).with_columns(cost=pl.col("claim") % 2 * 250.0 + 1000)
+    undone = wrong.with_columns(-pl.col("cost"), loss=pl.col("period") + f"-{booked}")
+    # Equal amounts on one day would look like a file appended twice.
+    data_ = data(**named) | {"skip_checks": "repeated_rows"}
+    results = assessed(POLICIES, claims=pl.concat([undone, CLAIMS, wrong]), data=data_)
+    assert rounded(results.models[0].ae) == joined["ae"]
+    found = results.reconciliation.claims_file
+    assert (found.transactions, found.reversals) == (CLAIMS.height + 2 * wrong.height, wrong.height)
+    assert found.claims == found.matched == CLAIMS.height
+
+
+def test_a_negative_row_that_cancels_nothing_on_its_own_policy_is_a_claim():
+    lone = pl.concat([CLAIMS.head(5).with_columns(cost=-400.0), changed(CLAIMS.head(1), [0], cost=-1000.0)])
+    lone = changed(lone, [5], policy=BOOK.filter(claims=0)["policy"][0])
+    found = assessed(POLICIES, claims=pl.concat([CLAIMS, lone]), data=data()).reconciliation
+    assert (found.used.claim_count, found.claims_file.reversals) == (CLAIMS.height + 6, 0)
+
+
+def test_an_impossible_amount_is_a_claim_of_unknown_cost():
+    found = assessed(POLICIES, claims=changed(CLAIMS, [0], cost=1e13), data=data()).reconciliation
+    assert (found.used.claim_count, found.impossible_amounts) == (CLAIMS.height, 1)
+    assert found.read.claim_amount == 1000 * (CLAIMS.height - 1)
+
+
+def test_one_claim_id_on_two_policies_is_counted():
+    claims = changed(CLAIMS, [CLAIMS.height - 1], claim=0)
+    found = assessed(POLICIES, claims=claims, data=data(claim_id="claim")).reconciliation.claims_file
+    assert (found.shared_ids, found.matched) == (1, CLAIMS.height)
+
+
+LATE = CLAIMS.filter(period="2022").head(40).with_columns(period=pl.lit("2023"), loss=pl.lit("2023-03-01"))
+WITH_LATE = pl.concat([CLAIMS, LATE]).with_columns(claim=pl.int_range(pl.len()))
+
+
+@pytest.mark.parametrize("named", [{"loss_date": "loss"}, {"match_on": ["policy", "period"]}])
+def test_unmatched_claims_are_traced_to_the_year_before(named):
+    message = refusal(POLICIES, claims=WITH_LATE, data=data(claim_id="claim", **named))
+    assert "They all fall in 2023. For all of them the policy is in the year before, 2022," in message
+    assert "--unmatched" in message
+    assert "set_aside_reason" in message
+
+
+def test_unmatched_claims_whose_policies_are_unknown_say_so():
+    claims = pl.concat([CLAIMS, LATE.with_columns(policy="X" + pl.col("policy"))])
+    assert "For all of them the policy is nowhere" in refusal(POLICIES, claims=claims, data=data())
+
+
+def test_a_larger_loss_is_accepted_with_a_reason_that_reaches_page_one():
+    named = data(claim_id="claim", loss_date="loss") | {"max_set_aside": 0.3}
+    assert "needs a 'set_aside_reason'" in refusal(POLICIES, claims=WITH_LATE, data=named)
+    results = assessed(POLICIES, claims=WITH_LATE, data=named | {"set_aside_reason": "Run-off is priced apart."})
+    share = 40 / (40 + CLAIMS.filter(period="2023").height)
+    assert results.reconciliation.accepted_loss.share == pytest.approx(share)
+    cautions = " ".join(results.models[0].rationale.cautions).replace("\u00a0", " ")
+    assert f"leave out {share:.1%} of the claims in 2023. The spec accepts this: “Run-off is priced apart.”" in cautions
+
+
+def test_the_full_list_is_written_outside_the_pack_even_when_the_build_stops(tmp_path):
+    changed(WITH_LATE, [WITH_LATE.height - 1], policy="=1+1").write_csv(tmp_path / "claims.csv")
+    path = saved(tmp_path, POLICIES, spec(data=data(file="claims.csv", claim_id="claim", loss_date="loss")))
+    found = unmatched_claims(path)
+    assert found["policy"].to_list() == [*LATE["policy"][:-1], "=1+1"]
+    assert found.row(0)[:4] == (
+        f"claims.csv, row {CLAIMS.height + 2}", "its policy is there for other dates", "2023", "2022",
+    )  # fmt: skip
+
+    def build(name):
+        with pytest.raises(InputError) as error:
+            packs.build.callback(path, tmp_path / "pack", None, None, (), tmp_path / name)
+        return str(error.value)
+
+    for _ in range(2):
+        assert "are unmatched" in build("lost.csv")
+    assert pl.read_csv(tmp_path / "lost.csv", infer_schema=False)["policy"].to_list()[38:] == [
+        LATE["policy"][38],
+        "'=1+1",
+    ]
+    assert "outside the pack" in build("pack/lost.csv")
+    assert "not an earlier list" in build("claims.csv")

@@ -3,7 +3,8 @@
 import polars as pl
 import pytest
 
-from tests.books import assessed, book, changed, in_period, judged, refusal
+import reportgen
+from tests.books import AMOUNTS, WITH_ID, assessed, book, changed, in_period, judged, refusal, validation_spec
 
 BOOK = book()
 PREDICTED, EXPOSURE = pl.col("predicted"), pl.col("exposure")
@@ -19,6 +20,7 @@ PREDICTED, EXPOSURE = pl.col("predicted"), pl.col("exposure")
         (BOOK.with_columns((EXPOSURE * 365).round()), {}, "exposure_unit: days"),
         (BOOK.with_columns((EXPOSURE * 12).round()), {}, "exposure_unit: months"),
         (changed(BOOK, range(0, 6000, 10), predicted=None), {}, "Score every row"),
+        (BOOK.with_columns(claims=pl.col("amount").round()), {}, "holds amounts"),
         (pl.concat([BOOK, BOOK]), {}, "appended twice"),
         (pl.concat([BOOK, BOOK.filter(period="2023")]), {}, "appended twice"),
     ],
@@ -68,3 +70,88 @@ def test_lists_of_policies_in_force_would_earn_each_cover_twice():
 def test_monthly_rows_in_months():
     frame = book(20_000, ("2023-01", "2023-02"), truth=PREDICTED / 12)
     assert "exposure_unit: months" in refusal(frame, periods={"reference": "2023-01", "current": "2023-02"})
+
+
+COSTED = BOOK.with_columns(cost=PREDICTED * pl.col("severity"))
+COST = {"target": "burning_cost", "predicted": "cost"}
+SEVERITY = {"target": "severity", "predicted": "severity"}
+
+
+def scaled(column, factor, period=None):
+    return COSTED.with_columns(
+        pl.col(column) * (pl.when(pl.col("period") == period).then(factor).otherwise(1) if period else factor)
+    )
+
+
+@pytest.mark.parametrize(
+    ("frame", "model", "cause"),
+    [
+        (scaled("predicted", 100), {}, "percentages"),
+        (scaled("predicted", 1000), {}, "per mille"),
+        (scaled("predicted", 1 / 12), {}, "for a month"),
+        (scaled("amount", 100), COST, "amounts are in pence"),
+        (scaled("amount", 100), SEVERITY, "amounts are in pence"),
+        (scaled("amount", 0.001), SEVERITY, "in thousands"),
+        (COSTED, {"predicted": "cost"}, "holds a cost, not a frequency"),
+        (COSTED, {"challenger": "cost"}, "'cost' holds a cost, not a frequency"),
+        (COSTED, {"target": "burning_cost"}, "holds a frequency, not a cost"),
+    ],
+)
+def test_a_reference_that_is_many_times_out_is_refused_with_its_likely_cause(frame, model, cause):
+    message = refusal(frame, model, data=AMOUNTS)
+    assert cause in message
+    assert "skip_checks: reference_level" in message
+
+
+def test_a_training_sample_that_is_many_times_out_is_refused():
+    with pytest.raises(reportgen.InputError, match="In Train, claims are about 1/"):
+        reportgen.assess(validation_spec(), scaled("predicted", 100))
+
+
+def test_a_reference_known_to_be_far_out_can_be_let_through():
+    assert judged(scaled("predicted", 100), data={"skip_checks": "reference_level"}).ae.ratio < 0.02
+
+
+@pytest.mark.parametrize("factor", [100, 0.01])
+@pytest.mark.parametrize(("column", "model"), [("predicted", {}), ("cost", COST), ("amount", COST), ("amount", {})])
+def test_a_later_period_in_other_units_is_refused(column, model, factor):
+    message = refusal(scaled(column, factor, "2023"), model, data=AMOUNTS)
+    assert "In 2023," in message
+    assert "other units" in message
+
+
+def test_young_claims_thin_books_large_losses_and_bad_years_are_not_other_units():
+    young = book(truth=in_period("2023", 0.01)).with_columns(pl.col("amount") * in_period("2023", 0.02) / PREDICTED)
+    assert judged(young, data=AMOUNTS, as_at="2024-01-05").assessed_period is None
+    assert judged(book(truth=PREDICTED * 0.01), as_at="2023-12-31", periods={"maturity_months": 36}).status != "green"
+    assert judged(book(truth=in_period("2023", 12))).ae.ratio > 10
+    claimed = COSTED["claims"].arg_max()
+    assert assessed(changed(COSTED, [claimed], amount=1e9), COST, data=AMOUNTS).reconciliation.unusable_rows == 0
+    for seed in range(8):
+        assert assessed(book(50, seed=seed), SEVERITY, data=AMOUNTS).reconciliation.unusable_rows == 0
+
+
+LATEST = BOOK.filter(period="2023")
+RESCORED = LATEST.with_columns(PREDICTED * 1.03)
+TARIFF = book(truth=0.1 + 0 * PREDICTED).with_columns(predicted=0.1, exposure=1.0)
+
+
+@pytest.mark.parametrize("data", [{}, AMOUNTS, WITH_ID])
+@pytest.mark.parametrize("again", [BOOK, LATEST, RESCORED, LATEST.head(2400), pl.concat([LATEST, LATEST])])
+def test_rows_appended_again_are_refused_with_or_without_an_id(again, data):
+    assert "appended twice" in refusal(pl.concat([BOOK, again]).sample(fraction=1, shuffle=True, seed=1), data=data)
+
+
+@pytest.mark.parametrize("features", [[], ["region"], ["region", "use"], ["age"], ["age", "region", "use"]])
+def test_a_small_tariffs_rows_are_honestly_alike(features):
+    assert assessed(TARIFF, data={"features": features}).reconciliation.used.rows == TARIFF.height
+
+
+def test_a_small_tariff_appended_twice_is_refused():
+    assert "appended twice" in refusal(pl.concat([TARIFF, TARIFF]), data={"features": ["region", "use"]})
+
+
+def test_a_copy_of_a_file_is_refused_by_name(tmp_path):
+    for name, rows in {"a": BOOK.head(500), "a - Copy": BOOK.head(500), "b": BOOK.tail(-500)}.items():
+        rows.write_csv(tmp_path / f"{name}.csv")
+    assert "a - Copy.csv and a.csv are identical" in refusal(None, data={"policies": tmp_path / "*.csv"})
