@@ -1,18 +1,24 @@
 """Reads the text files that users write."""
 
+import logging
 from pathlib import Path
 
 from reportgen.errors import InputError
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    """That of a byte order mark, or UTF-8 where the bytes are valid as such, or else Windows-1252."""
+    if data.isascii():
+        return "utf-8"
+    # Slow to import, and most files never get here.
+    from bs4.dammit import UnicodeDammit
 
-    # Without the short list, detection is slow and takes Western European text for other code pages.
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if best is None:
+    # It warns of bytes that are no text, which are refused below.
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+    encoding = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).original_encoding
+    if encoding is None or not encoding.startswith(("utf-", "cp1252")):
         raise InputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return best.encoding
+    return encoding
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -5,7 +5,6 @@ import polars as pl
 from reportgen.book.extract.dates import month_of
 from reportgen.book.plan import Plan
 from reportgen.book.refusal import RowsRefused
-from reportgen.spec.periods import MONTHS_IN
 
 DAYS_IN_YEAR = 365.25
 UNITS_IN_YEAR = {"years": 1.0, "months": 12.0, "days": DAYS_IN_YEAR}
@@ -50,7 +49,7 @@ def earned(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 
 
 def _split(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
-    timeline, size = plan.timeline, MONTHS_IN[plan.timeline.grain]
+    timeline = plan.timeline
     # Whatever lies before or after the pack's periods stays in one piece.
     first, last = (
         timeline.index_of(month_of(pl.col(name))).clip(timeline.periods.start - 1, timeline.periods.stop)
@@ -63,10 +62,11 @@ def _split(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     index = pl.col("index")
 
     def first_day(period: pl.Expr) -> pl.Expr:
-        return pl.date(period * size // 12, period * size % 12 + 1, 1)
+        month = timeline.first_month(period)
+        return pl.date(month // 12, month % 12 + 1, 1)
 
     return pieces.with_columns(
-        month=index * size,
+        month=timeline.first_month(index),
         start=pl.when(index > pl.col("first")).then(first_day(index)).otherwise("start"),
         end=pl.when(index < pl.col("last")).then(first_day(index + 1) - pl.duration(days=1)).otherwise("end"),
     ).drop("first", "last", "index")

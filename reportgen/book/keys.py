@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,7 +21,7 @@ def unpadded(name: str, dtype: pl.DataType) -> pl.Expr:
 
 
 def key_hashes(rows: pl.DataFrame, names: Sequence[str]) -> NDArray[np.uint64]:
-    """Equal for keys that differ only in leading zeros, which a spreadsheet drops."""
+    """Equal for keys that differ only in leading zeros, which a spreadsheet drops. Only for use in this process."""
     return rows.select(unpadded(name, rows.schema[name]) for name in names).hash_rows().to_numpy()
 
 
@@ -39,30 +41,38 @@ def dated_keys(*extracts: Extract) -> dict[str, Field]:
 class KeyIndex:
     table: pl.DataFrame
     names: tuple[str, ...]
-    hashes: NDArray[np.uint64]
     strict: frozenset[str]
     """Keys whose leading zeros both files have kept, and which must therefore agree in them."""
 
     @classmethod
     def of(cls, table: pl.DataFrame, names: Sequence[str], padded_in_policies: frozenset[str]) -> "KeyIndex":
-        hashes = key_hashes(table, names)
-        order = np.argsort(hashes, kind="stable")
-        return cls(table[order], tuple(names), hashes[order], padded_in_policies & padded_keys(table))
+        return cls(table, tuple(names), padded_in_policies & padded_keys(table))
+
+    @cached_property
+    def _sorted(self) -> tuple[NDArray[np.uint64], Ints]:
+        """The table's hashes in order, and the entry of each."""
+        hashes = key_hashes(self.table, self.names)
+        entries = np.argsort(hashes, kind="stable")
+        return hashes[entries], entries
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Polars does not promise another process the same hashes, so each works out its own."""
+        return {name: value for name, value in vars(self).items() if name != "_sorted"}
 
     def candidates(self, rows: pl.DataFrame) -> tuple[Ints, Ints]:
-        """For each row, where its run of candidates starts in the table, and its length."""
+        """For each row, where its run of candidates starts in the index, and its length."""
         hashes = key_hashes(rows, self.names)
         order = np.argsort(hashes)
         first, last = np.empty((2, len(hashes)), np.int64)
         # A binary search is several times quicker when the values sought are in order too.
-        first[order] = np.searchsorted(self.hashes, hashes[order], "left")
-        last[order] = np.searchsorted(self.hashes, hashes[order], "right")
+        first[order] = np.searchsorted(self._sorted[0], hashes[order], "left")
+        last[order] = np.searchsorted(self._sorted[0], hashes[order], "right")
         return first, last - first
 
     def pairs(self, rows: pl.DataFrame, first: Ints, lengths: Ints) -> pl.DataFrame:
         """Each `row` with each `entry` of the table that has its key; `exact` where the leading zeros agree."""
         row = np.repeat(np.arange(rows.height), lengths)
-        entry = np.arange(len(row)) + np.repeat(first - np.cumsum(lengths) + lengths, lengths)
+        entry = self._sorted[1][np.arange(len(row)) + np.repeat(first - np.cumsum(lengths) + lengths, lengths)]
         ours, theirs = rows.select(self.names)[row], self.table.select(self.names)[entry]
         exact = alike = pl.Series(np.ones(len(row), bool))
         for name in self.names:

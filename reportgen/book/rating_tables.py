@@ -23,7 +23,7 @@ def read_rating_table(file: str, run: Run[BookSpec]) -> dict[tuple[str, str], fl
         raise InputError(
             f"{file}: has {table.height:,} levels; the limit is {MAX_LEVELS:,}. Leave out the largest factor."
         )
-    repeated = ~pl.struct(pl.col("factor", "level").str.to_lowercase()).is_first_distinct()
+    repeated = ~pl.struct(pl.col("factor", "level").str.normalize("NFKC").str.to_lowercase()).is_first_distinct()
     if (faulty := table.filter(repeated | ~pl.col("value").is_between(1e-9, 1e9))).height:
         factor, level = faulty.select("factor", "level").row(0)
         raise InputError(f"{file}: give '{level}' of '{factor}' once, with a relativity above zero.")

@@ -13,7 +13,7 @@ from reportgen.book.predictions import index_predictions
 from reportgen.book.spark import SparkPartitions, is_spark
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, Run, ValidationSpec
-from reportgen.spec.periods import MONTHS_IN, Period
+from reportgen.spec.labels import MONTHS_IN, Period, read_label
 
 BookRun = Run[MonitoringSpec | ValidationSpec]
 POLICIES, CLAIMS, PREDICTIONS = "data.policies", "data.claims.file", "data.predictions.file"
@@ -28,11 +28,15 @@ class Sources:
     @classmethod
     def open(cls, run: BookRun, plan: Plan, kinds: dict[str, Field], policies: Any, claims: Any) -> "Sources":
         data, grain, fields = run.spec.data, plan.timeline.grain, plan.policy_fields | kinds
+        # A feature that is to be a number may be stored as dates.
+        fields |= {
+            alias: replace(fields[alias], kind="time") for alias in plan.features if fields[alias].kind == "number"
+        }
         spark = SparkPartitions.of(policies, fields, run, grain) if is_spark(policies) else None
         own = (
             spark.extract if spark else open_extract(POLICIES, data.policies, fields, run, frame=policies, grain=grain)
         )
-        extracts = {POLICIES: own}
+        extracts = {POLICIES: own.in_calendar_of(run.spec)}
         if data.claims:
             frame = claims.toArrow() if is_spark(claims) else claims
             wanted = claim_fields(data.claims, plan)
@@ -70,6 +74,11 @@ def _file_months(extract: Extract, plan: Plan, run: BookRun) -> tuple[int, ...]:
         return ()
     months = []
     for part in extract.parts:
+        if part.file and part.file.label and part.file.period is None:
+            try:
+                read_label(part.file.label, run.spec.periods.year_starts)
+            except ValueError as error:
+                raise InputError(f"{part.table.name}: in its name, {error}.") from None
         if part.file is None or part.file.period is None:
             raise InputError(
                 f"{run.document.at('data', 'columns')}: nothing gives the period of {part.table.name}. Name a 'period' "

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.extract.distinct import is_constant, numbered
+from reportgen.book.extract.table import normalised
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
@@ -27,24 +28,34 @@ class Timeline:
     """The periods within which cover is split."""
     sample_periods: tuple[range, range] | None = None
     sample_values: tuple[str, str] | None = None
+    year_starts: int = 1
 
     @classmethod
     def of(cls, spec: MonitoringSpec | ValidationSpec) -> "Timeline":
+        starts = spec.periods.year_starts or 1
         if isinstance(spec, MonitoringSpec):
-            grain, current = spec.periods.grain, Period.of(spec.periods.current).index
+            grain = spec.periods.grain
+            current = Period.of(spec.periods.current).indices(grain, starts)[0]
             periods = range(current + 1 - MAX_PERIODS, current + 1)
-            chosen = spec.periods.reference.indices(grain) if spec.periods.reference else range(0)
+            chosen = spec.periods.reference.indices(grain, starts) if spec.periods.reference else range(0)
             reference = range(chosen.start - periods.start, chosen.stop - periods.start) if chosen else range(0)
-            return cls(grain, tuple(str(Period(grain, index)) for index in periods), reference, periods)
+            printed = tuple(str(Period(grain, index, starts)) for index in periods)
+            return cls(grain, printed, reference, periods, year_starts=starts)
         samples, labels, reference = spec.samples, ("Train", "Holdout"), range(TRAIN, TRAIN + 1)
         if spec.data.columns.sample:
-            return cls("year", labels, reference, range(0), sample_values=(str(samples.train), str(samples.holdout)))
-        train, holdout = (span.indices(samples.grain) for span in samples.spans())
+            values = (str(samples.train), str(samples.holdout))
+            return cls("year", labels, reference, range(0), sample_values=values, year_starts=starts)
+        train, holdout = (span.indices(samples.grain, starts) for span in samples.spans())
         periods = range(min(train.start, holdout.start), max(train.stop, holdout.stop))
-        return cls(samples.grain, labels, reference, periods, sample_periods=(train, holdout))
+        return cls(samples.grain, labels, reference, periods, sample_periods=(train, holdout), year_starts=starts)
+
+    def slots_of(self, label: str) -> range:
+        """The slots of a monitoring pack that a period touches."""
+        indices = Period.of(label).indices(self.grain, self.year_starts)
+        return range(indices.start - self.periods.start, indices.stop - self.periods.start)
 
     def slot_after(self, label: str) -> int:
-        return Period.of(label).indices(self.grain).stop - self.periods.start
+        return self.slots_of(label).stop
 
     def after(self, label: str) -> "Timeline":
         """With an empty reference that ends with this period, so that only later ones are judged."""
@@ -66,10 +77,14 @@ class Timeline:
         return bool(self.sample_periods or self.sample_values)
 
     def period(self, slot: int) -> Period:
-        return Period(self.grain, self.periods[slot])
+        return Period(self.grain, self.periods[slot], self.year_starts)
 
     def index_of(self, month: pl.Expr) -> pl.Expr:
-        return month // MONTHS_IN[self.grain]
+        return (month - (self.year_starts - 1)) // MONTHS_IN[self.grain]
+
+    def first_month(self, index: pl.Expr) -> pl.Expr:
+        """Of the period with this index."""
+        return index * MONTHS_IN[self.grain] + (self.year_starts - 1)
 
     def slot_of(self, month: pl.Expr) -> pl.Expr:
         index = self.index_of(month)
@@ -83,9 +98,9 @@ class Timeline:
             return pl.Series("slot", self._slots_of_months(rows["month"]))
         distinct, positions = numbered(rows, "sample")
         value = pl.first().str.strip_chars().str.to_lowercase()
-        train, holdout = (value == name.lower() for name in self.sample_values)
+        train, holdout = (value == name for name in normalised(pl.Series(self.sample_values)).str.to_lowercase())
         slot = _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
-        return distinct.to_frame().select(slot=slot).to_series()[positions]
+        return normalised(distinct).to_frame().select(slot=slot).to_series()[positions]
 
     def _slots_of_months(self, months: pl.Series) -> Ints:
         listed, slots = self._slots_by_month
@@ -98,8 +113,8 @@ class Timeline:
     @cached_property
     def _slots_by_month(self) -> tuple[range, Ints]:
         """From the month before the periods to the month after them."""
-        size = MONTHS_IN[self.grain]
-        months = range(self.periods.start * size - 1, self.periods.stop * size + 1)
+        first, stop = (Period(self.grain, index, self.year_starts) for index in (self.periods.start, self.periods.stop))
+        months = range(first.months[0] - 1, stop.months[0] + 1)
         slots = pl.select(self.slot_of(pl.lit(pl.Series(months)))).to_series()
         return months, slots.cast(pl.Int64).to_numpy()
 

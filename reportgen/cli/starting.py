@@ -1,6 +1,7 @@
 """Commands for a first pack."""
 
 from pathlib import Path
+from zoneinfo import available_timezones
 
 import click
 
@@ -27,13 +28,16 @@ def demo(out: Path) -> None:
 @click.option("--claims", metavar="FILE", help="A file of claims, if they are not in the extract.")
 @click.option("--out", type=PATH, help="Writes the spec to this new file. By default it is printed.")
 @click.option("--date-order", type=click.Choice(["day_first", "month_first"]), help="For dates that could be either.")
-def init(file: str, claims: str | None, out: Path | None, date_order: str | None) -> None:
+@click.option("--time-zone", metavar="ZONE", help="For timestamps in UTC: the book's own zone, such as Europe/Berlin.")
+def init(file: str, claims: str | None, out: Path | None, date_order: str | None, time_zone: str | None) -> None:
     """Draft a commented spec from an extract's columns."""
     from reportgen.drafting import draft_spec
 
+    if time_zone and time_zone not in available_timezones():
+        raise InputError(f"'{time_zone}' is not a time zone. Name one like Europe/Berlin.")
     if out and out.exists():
         raise InputError(f"{out} exists already, so it is left alone. Name a new file.")
-    text = draft_spec(file, claims, out.parent if out else None, date_order)
+    text = draft_spec(file, claims, out.parent if out else None, date_order, time_zone)
     if out is None:
         emit(text)
         return

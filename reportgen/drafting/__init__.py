@@ -9,62 +9,61 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from reportgen.book.extract.header import fold
 from reportgen.drafting import guesses
+from reportgen.drafting.claims import GuessedClaims
 from reportgen.drafting.glance import Glance
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Period
 from reportgen.wording import TEMPLATES
 
 
-def draft_spec(file: str, claims: str | None, folder: Path | None, date_order: Any = None) -> str:
+def draft_spec(
+    file: str, claims: str | None, folder: Path | None, date_order: Any = None, time_zone: str | None = None
+) -> str:
     """Paths are written relative to `folder`, where the spec will be saved, or else as they were given."""
-    glance = Glance.of(file, date_order)
+    glance = Glance.of(file, date_order, time_zone)
     columns = guesses.roles(glance)
-    matching = _claims(glance, Glance.of(claims, date_order), columns) if claims else None
+    matching = GuessedClaims.of(glance, Glance.of(claims, date_order, time_zone)) if claims else None
+    if matching:
+        columns = {role: name for role, name in columns.items() if role not in ("claim_count", "claim_amount")}
     periods = [] if "sample" in columns else guesses.periods(glance, columns)[-MAX_PERIODS:]
-    samples = glance.distinct(columns["sample"]) if "sample" in columns else []
-    models = guesses.models(glance, columns)
-    taken = {*columns.values(), *(model.column for model in models), *(matching["match_on"] if matching else ())}
+    samples = glance.distinct(columns["sample"]).to_list() if "sample" in columns else []
+    models = guesses.models(glance, columns, matching)
+    # A spec keeps one set of perils, so the models of any other are only mentioned.
+    peril = models[0].peril if models else None
+    taken = {*columns.values(), *(model.column for model in models), *(matching.match_on if matching else ())}
     # The first year, or the first half of a shorter extract.
     length = max(1, min(12 // MONTHS_IN[periods[0].grain], len(periods) // 2)) if periods else 0
     environment = Environment(loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["yaml"] = _scalar
+    environment.filters |= {"yaml": _scalar, "label": _label}
     return (
         environment.get_template("draft.yaml.j2").render(
             title=re.sub(r"[_*\s]+", " ", Path(file).name.split(".")[0]).strip() or "Model monitoring",
             as_at=_valuation_date(periods),
             policies=_relative(file, folder),
             columns=columns,
-            claims=matching and matching | {"file": _relative(str(claims), folder)},
+            claims=matching,
+            claims_file=claims and _relative(claims, folder),
+            peril=peril,
+            time_zone=time_zone,
+            is_fiscal=any(period.year_starts != 1 for period in periods),
             unit=guesses.exposure_unit(glance, columns),
             date_order=date_order,
             features=guesses.features(glance, taken),
             periods=periods,
             reference=periods[:length],
             samples=sorted(samples, key=lambda value: "train" not in value.lower()),
-            models=models,
+            models=[model for model in models if model.peril == peril],
+            other_models=[model for model in models if model.peril != peril],
         )
         + "\n"
     )
 
 
-def _claims(policies: Glance, claims: Glance, columns: dict[str, str]) -> dict[str, Any]:
-    """Takes the claim columns out of `columns`, since the claims now come from elsewhere."""
-    for role in ("claim_count", "claim_amount"):
-        columns.pop(role, None)
-    theirs = {fold(name) for name in claims.rows.columns}
-    shared = [name for name in policies.rows.columns if fold(name) in theirs]
-    own = [name for name in claims.rows.columns if fold(name) not in map(fold, shared)]
-
-    def named(pattern: str, among: Any) -> str | None:
-        return next((name for name in own if name in among and re.search(pattern, guesses.spelt(name))), None)
-
-    return {
-        "match_on": shared or ["CHANGE_ME"],
-        "amount": named(r"incurred|amount|amt|cost|charge|paid", claims.numbers),
-        "loss_date": named(r"(loss|accident|incident|occur\w*|claim)_?date|date_?of_?loss", own),
-        "claim_id": named(r"(claim|clm)_?(id|no|number|ref)$", own),
-    }
+def _label(period: Period) -> str:
+    """A fiscal period without its months, which are not yet known."""
+    quarter = f"Q{period.index % 4 + 1}" * (period.grain == "quarter")
+    year = period.index // 4 if quarter else period.index
+    return str(period) if period.year_starts == 1 else f"FY{year + 1}{quarter}"
 
 
 def _valuation_date(periods: list[Period]) -> date:

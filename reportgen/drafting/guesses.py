@@ -3,24 +3,27 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from reportgen.book.earning import UNITS_IN_YEAR
-from reportgen.drafting.glance import Glance
-from reportgen.spec.periods import Grain, Period
+from reportgen.drafting.claims import GuessedClaims
+from reportgen.drafting.glance import Glance, spelt
+from reportgen.spec.labels import Period, is_label, is_month_or_fiscal_year, is_surely_month, read_label
 
 _PREDICTION = (
     r"pred|glm|gbm|xgb|lgb|expected|fitted|model(?!.*(name|year))|champion|challenger|score|yhat|technical|^exp_|^mu$"
 )
+_RATE = r"(^|_)(freq|frequency|sev|severity)(_|$)|burn|(pure|risk)_?prem"
+"""Marks a prediction only where the values vary freely, since a frequency may also be that of payments."""
 # In order: a column goes to the first role that claims it, and a role prefers its earlier patterns.
 _ROLES: dict[str, tuple[str, ...]] = {
     "sample": (r"^(sample|split|set|partition|dataset)$",),
     "period": (
         r"period|quarter|qtr",
-        r"^(cal\w*|acc\w*|uw|underwriting|policy|exposure|report\w*)?_?(year|yr|month|mth)$",
-        r"^(ay|uy|date|annee|jahr)$",
+        r"^(cal\w*|acc\w*|uw|underwriting|policy|exposure|report\w*|fis\w*|fin\w*)?_?(year|yr|month|mth)$",
+        r"^(ay|uy|fy|q|date|annee|jahr)$",
     ),
     "cover_start": (r"start|begin|incept|effective|(^|_)from",),
     "cover_end": (r"(^|_)end|expir|(^|_)to$",),
@@ -30,7 +33,7 @@ _ROLES: dict[str, tuple[str, ...]] = {
         r"expo",
         r"earned_?(years|days)|(vehicle|policy|car)_?years|^evy$|^ey$|on_risk|duration|^weight$|^days$",
     ),
-    "premium": (r"prem",),
+    "premium": (r"earned.*prem|prem.*earned", r"(tot|gross).*prem|prem.*(tot|gross)", r"prem"),
     "claim_count": (
         r"(claim|clm)s?_?(count|cnt|n[bo]|num)|(^|_)(n|nb|no|num|number|count)_?(of_)?(claim|clm)",
         r"^(claims?|clms?|count)$",
@@ -38,7 +41,7 @@ _ROLES: dict[str, tuple[str, ...]] = {
     ),
     "claim_amount": (
         r"incurred|(claim|clm|loss)s?_?(amount|amt|cost|charge|paid|total)",
-        r"amount|^amt|^cost$|^loss(es)?$|^paid$",
+        r"amount|^amt|^cost$|^loss(es)?$|^paid$|^payments?$",
         r"^ind",
     ),
     "policy_id": (r"pol\w*_?(id|no|num|number|ref)$|^id_?pol|^id$|^policy$",),
@@ -48,18 +51,25 @@ _LOOK_ALIKES = r"(^|_)(log|ln|prior|prev\w*|past|hist\w*|discount|bonus|free|sin
 _PERSONAL = r"surname|holder|insured_?name|(^|_)(reg|registration|plate|vin|phone)(_|$)"
 _NUMERIC = ("exposure", "premium", "claim_count", "claim_amount")
 MOST_FEATURES = 20
+_CLOSE = 0.4
+"""The log of the ratio within which a total is taken to fit the claims."""
 
 
-def spelt(name: str) -> str:
-    """In lower case, with an underscore between words."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).lower().strip("_")
+def _is_whole(values: pl.Series) -> bool:
+    return bool((values == values.round()).all())
+
+
+def _is_premium(name: str, glance: Glance) -> bool:
+    return name in glance.numbers and "prem" in spelt(name) and glance.numbers[name].n_unique() > 12
 
 
 def _is_prediction(name: str, glance: Glance) -> bool:
     values = glance.numbers.get(name)
-    if values is None or not re.search(_PREDICTION, spelt(name)):
+    if values is None or not re.search(f"{_PREDICTION}|{_RATE}", spelt(name)):
         return False
-    is_code = re.search("score|model", spelt(name)) and (values == values.round()).all()
+    is_code = re.search("score|model", spelt(name)) and _is_whole(values)
+    if not re.search(_PREDICTION, spelt(name)):
+        is_code = values.n_unique() <= 12 or bool(re.search(_LOOK_ALIKES, spelt(name)))
     return (values > 0).sum() > 0.8 * values.count() and not is_code
 
 
@@ -68,14 +78,14 @@ def _suits(role: str, name: str, glance: Glance) -> bool:
     if re.search(_LOOK_ALIKES, spelt(name)):
         return False
     if role == "claim_count":
-        return values is not None and (values == values.round()).all() and (values < 1000).sum() > values.count() / 2
+        return values is not None and _is_whole(values) and (values < 1000).sum() > values.count() / 2
     if role in _NUMERIC:
         return values is not None
     if role == "sample":
         return any("train" in str(value).lower() for value in glance.distinct(name)[:10])
     if role == "policy_id":
         return True
-    is_labelled = role == "period" and any(Period.parse(str(value)) for value in glance.rows[name].drop_nulls().head(5))
+    is_labelled = role == "period" and any(is_label(str(value)) for value in glance.rows[name].drop_nulls().head(5))
     return is_labelled or glance.read(name, "date").count() > 0.9 * glance.rows.height
 
 
@@ -99,7 +109,7 @@ def exposure_unit(glance: Glance, columns: dict[str, str]) -> str:
     if "exposure" not in columns:
         return "years"
     name, values = spelt(columns["exposure"]), glance.numbers[columns["exposure"]]
-    is_whole = (values == values.round()).all()
+    is_whole = _is_whole(values)
     if "day" in name or (is_whole and 13 < values.max() <= 366):  # type: ignore[operator]
         return "days"
     return "months" if "month" in name or (is_whole and values.max() == 12) else "years"
@@ -110,45 +120,66 @@ class GuessedModel:
     column: str
     target: str
     is_total: bool
+    peril: str | None = None
     challenger: str | None = None
 
 
-def _readings(name: str, glance: Glance, columns: dict[str, str]) -> Iterator[tuple[float, str, bool]]:
-    """Each way to read a column, with how far its total is then from the claims'."""
+def _readings(
+    name: str, glance: Glance, columns: dict[str, str], totals: dict[str, float] | None
+) -> Iterator[tuple[float, str, bool]]:
+    """Each way to read a column, with how far its total is then from that of the claims."""
     values = glance.numbers[name]
     own = {role: glance.numbers[columns[role]] for role in _NUMERIC if role in columns}
+    totals = totals or {role: float(column.sum()) for role, column in own.items()}
     exposure = own["exposure"] / UNITS_IN_YEAR[exposure_unit(glance, columns)] if "exposure" in own else values * 0 + 1
     logs = pl.DataFrame({"x": exposure, "y": values}).filter(pl.col("x") > 0, pl.col("y") > 0).select(pl.all().log())
     slope = logs.select(pl.cov("x", "y") / pl.col("x").var()).item()
     # Where exposures vary, a total shows itself by rising with them.
     forms = [slope > 0.7] if slope is not None and math.isfinite(slope) and logs["x"].std() > 0.01 else [False, True]  # type: ignore[operator]
-    options = [
+    options: list[tuple[str, str, bool, float | pl.Series]] = [
         (t, a, f, 1 if f else exposure)
         for t, a in (("frequency", "claim_count"), ("burning_cost", "claim_amount"))
         for f in forms
     ]
     options += [("severity", "claim_amount", False, own["claim_count"])] if "claim_count" in own else []
+    if "claim_count" not in own and re.search(r"sev", spelt(name)):
+        options = [("severity", "claim_amount", False, totals.get("claim_count", 0) / values.count())]
     for target, actual, is_total, weight in options:
-        if actual in own and (expected := (values * weight).sum()) > 0 and own[actual].sum() > 0:
-            yield round(abs(math.log(float(own[actual].sum()) / float(expected))), 6), target, is_total
+        if totals.get(actual, 0) > 0 and (expected := (values * weight).sum()) > 0:
+            yield round(abs(math.log(totals[actual] / float(expected))), 6), target, is_total
     # With nothing to compare it with, only its size can tell.
     yield 50, "frequency" if values.median() < 5 else "burning_cost", forms[0]  # type: ignore[operator]
 
 
-def models(glance: Glance, columns: dict[str, str]) -> list[GuessedModel]:
+def models(glance: Glance, columns: dict[str, str], claims: GuessedClaims | None) -> list[GuessedModel]:
+    """One for each target and peril, with those for all perils first. A second of a kind is its challenger."""
+
+    def best(name: str) -> tuple[float, GuessedModel]:
+        named = claims.peril_named_in(name) if claims else None
+        fits = [
+            # Only a close fit shows a peril that the column's name does not.
+            (distance + (_CLOSE if peril != named else 0), GuessedModel(name, target, is_total, peril))
+            for peril in ([named] if named or not claims else [None, *claims.perils])
+            for distance, target, is_total in _readings(name, glance, columns, claims.totals(peril) if claims else None)
+            if peril == named or distance < _CLOSE
+        ]
+        return min(fits, key=lambda fit: (fit[0], fit[1].target, fit[1].is_total))
+
     names = [name for name in glance.numbers if _is_prediction(name, glance)]
     if not names:
-        free = (name for name in glance.numbers if name not in columns.values() and (glance.numbers[name] > 0).all())
-        names = sorted(free, key=lambda name: min(_readings(name, glance, columns)))[:1]
-    found: dict[tuple[str, bool], GuessedModel] = {}
+        # With no name to go by, a column must be fractional and add up to about the claims.
+        free = [name for name, values in glance.numbers.items() if (values > 0).all() and not _is_whole(values)]
+        free = [name for name in free if name not in columns.values() and not _is_premium(name, glance)]
+        names = [name for name in sorted(free, key=lambda name: best(name)[0])[:1] if best(name)[0] < _CLOSE]
+    found: dict[tuple[str, bool, str | None], GuessedModel] = {}
     for name in sorted(names, key=lambda name: bool(re.search("chall|new|gbm|xgb|lgb", spelt(name)))):
-        distance, target, is_total = min(_readings(name, glance, columns))
+        distance, model = best(name)
         if found and distance > 2:
             continue
-        first = found.setdefault((target, is_total), GuessedModel(name, target, is_total))
+        first = found.setdefault(kind := (model.target, model.is_total, model.peril), model)
         if first.column != name and first.challenger is None:
-            found[target, is_total] = GuessedModel(first.column, target, is_total, name)
-    return list(found.values())
+            found[kind] = replace(first, challenger=name)
+    return sorted(found.values(), key=lambda model: model.peril is not None)
 
 
 def features(glance: Glance, taken: set[str]) -> list[str]:
@@ -157,20 +188,30 @@ def features(glance: Glance, taken: set[str]) -> list[str]:
         is_key = re.search(r"(^|_)(id|nb|no|num|number|ref|date|name|address|email)$|^id", spelt(name))
         is_key = is_key or (None if name in glance.numbers else re.search(_PERSONAL, spelt(name)))
         is_unique = name not in glance.numbers and values.n_unique() > max(20, len(values) / 3)
-        return not (name in taken or is_key or is_unique or values.dtype.is_temporal() or _is_prediction(name, glance))
+        is_priced = _is_prediction(name, glance) or _is_premium(name, glance)
+        return not (name in taken or is_key or is_unique or values.dtype.is_temporal() or is_priced)
 
     return [name for name in glance.rows.columns if is_feature(name)][:MOST_FEATURES]
 
 
+def _label(text: str, among_months: bool) -> Period | None:
+    try:
+        return read_label(text, None, among_months=among_months)
+    except ValueError:
+        # Any month will do to put fiscal periods in order. The draft asks for the real one.
+        return read_label(text, 7) if not Period.parse(text) or is_month_or_fiscal_year(text) else None
+
+
 def periods(glance: Glance, columns: dict[str, str]) -> list[Period]:
     """Those that the extract has, in order. Dates are gathered into quarters or, if they mark years, into years."""
-    if not (column := columns.get("period") or columns.get("cover_start")):
-        return sorted({Period.of(file.period) for file in glance.files if file.period}, key=lambda period: period.index)
-    texts = glance.distinct(column)
-    labelled = [period for text in texts if (period := Period.parse(text))]
-    if len(labelled) > len(texts) / 2:
-        grain: Grain = labelled[0].grain
-        return [Period(grain, index) for index in sorted({p.index for p in labelled if p.grain == grain})]
-    months = glance.read(column, "period", pl.DataFrame({column: texts})).drop_nulls().unique()
+    column = columns.get("period") or columns.get("cover_start")
+    values = glance.distinct(column) if column else pl.Series([file.label for file in glance.files], dtype=pl.String)
+    texts = values.drop_nulls().cast(pl.String).to_list()
+    among_months = any(map(is_surely_month, texts))
+    labelled = [period for text in texts if (period := _label(text, among_months))]
+    if not column or len(labelled) > len(texts) / 2:
+        alike = {p for p in labelled if (p.grain, p.year_starts) == (labelled[0].grain, labelled[0].year_starts)}
+        return sorted(alike, key=lambda period: period.index)
+    months = glance.read(column, "period", values.to_frame(column)).drop_nulls().unique()
     is_yearly = (months % 12).n_unique() == 1 and "period" in columns
     return [Period("year" if is_yearly else "quarter", i) for i in (months // (12 if is_yearly else 3)).unique().sort()]

@@ -1,26 +1,15 @@
 """What every part of a spec shares."""
 
 import re
-from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-T = TypeVar("T")
+from reportgen.spec.dates import is_two_way, readings
 
-_DATE_FORMATS = (
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y%m%d",
-    "%d %B %Y",
-    "%d %b %Y",
-    "%d-%b-%Y",
-    "%d%b%Y",
-    "%B %d, %Y",
-    "%b %d, %Y",
-)
+T = TypeVar("T")
 
 
 class Section(BaseModel):
@@ -49,14 +38,11 @@ def read_date(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = value.strip()
-    if match := re.fullmatch(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4})", text):
-        first, second, year = map(int, match.groups())
-        if first != second and max(first, second) <= 12:
-            raise ValueError(f"'{text}' could be day-first or month-first. Write it as YYYY-MM-DD")
-        return date(year, min(first, second), max(first, second))
-    for spelling in _DATE_FORMATS:
-        with suppress(ValueError):
-            return datetime.strptime(text, spelling).date()
+    if is_two_way(text):
+        raise ValueError(f"'{text}' could be day-first or month-first. Write it as YYYY-MM-DD")
+    # With a two-digit year, 24-12-31 could also begin with the year.
+    if readings(text) and re.search(r"\d{4}", text):
+        return next(iter(readings(text).values()))
     raise ValueError(f"'{text}' is not a date. Write it as YYYY-MM-DD")
 
 

@@ -1,5 +1,6 @@
 """Reads a YAML file into plain values, keeping the line that each came from."""
 
+from collections import ChainMap
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import yaml
 
 from reportgen.errors import InputError
+from reportgen.spec.base import as_list
 from reportgen.text import read_text
 
 MAX_BYTES = 1_000_000
@@ -94,6 +96,10 @@ def _mapping(node: yaml.MappingNode, location: Location, document: Document) -> 
             raise InputError(f"{where}: '{key.value}' is given twice. Remove one.")
         document.lines[(*location, key.value)] = key.start_mark.line + 1
         own[key.value] = _plain(value, (*location, key.value), document)
-        if key.tag.endswith(":merge") and isinstance(own[key.value], dict):
-            inherited = own.pop(key.value)
+        if key.tag.endswith(":merge"):
+            parents = as_list(own.pop(key.value))
+            if not all(isinstance(parent, dict) for parent in parents):
+                raise InputError(f"{where}: '<<' takes keys and values, as in '<<: *a' or '<<: [*a, *b]'.")
+            # As YAML has it, the earlier wins.
+            inherited = dict(ChainMap(inherited, *parents))
     return inherited | own

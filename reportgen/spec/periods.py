@@ -1,95 +1,41 @@
-"""Years, quarters and months, and the spec's choice of them."""
+"""The spec's choice of periods."""
 
-import calendar
-import re
-from dataclasses import dataclass
-from datetime import date
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reportgen.spec.base import FilePath, Keyword, Name, Section
+from reportgen.spec.labels import MONTHS_IN, Grain, Period, read_label
 
-Grain = Literal["year", "quarter", "month"]
-MONTHS_IN: dict[Grain, int] = {"year": 12, "quarter": 3, "month": 1}
 MAX_PERIODS = 240
-
-MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_YEAR = r"(?P<year>(?:19|20|21)\d\d)"
-_GAP = r"[ ./_-]*"
-_NAMED_MONTH = rf"(?P<name>{'|'.join(MONTH_NAMES)})[a-z]*"
-_SPELLINGS: tuple[tuple[Grain, str], ...] = (
-    ("year", rf"{_YEAR}(?:[.,]0+)?"),
-    ("quarter", rf"{_YEAR}{_GAP}q(?:tr)? ?(?P<part>[1-4])"),
-    ("quarter", rf"q(?:tr)? ?(?P<part>[1-4]){_GAP}{_YEAR}"),
-    ("quarter", rf"(?P<part>[1-4])q{_GAP}{_YEAR}"),
-    ("month", rf"{_YEAR}(?P<part>0[1-9]|1[0-2])(?:[.,]0+)?"),
-    ("month", rf"{_YEAR}[ /_m-](?P<part>0?[1-9]|1[0-2])"),
-    ("month", rf"(?P<part>0?[1-9]|1[0-2])[ ./-]{_YEAR}"),
-    ("month", rf"{_NAMED_MONTH}{_GAP}{_YEAR}"),
-    ("month", rf"{_YEAR}{_GAP}{_NAMED_MONTH}"),
-    ("month", rf"{_NAMED_MONTH}[ -]?(?P<year>\d\d)"),
-)
+_year_starts: ContextVar[int | None] = ContextVar("year_starts", default=None)
 
 
-def full_year(year: int) -> int:
-    """Two-digit years run from 1969 to 2068, as in POSIX."""
-    return year if year >= 100 else year + (1900 if year >= 69 else 2000)
+@contextmanager
+def labels_read_by(periods: Any) -> Iterator[None]:
+    """Labels stand all over a spec, and are read by the `year_starts` of its `periods`, which is not yet validated."""
+    given = periods.get("year_starts") if isinstance(periods, dict) else getattr(periods, "year_starts", None)
+    month = None
+    with suppress(TypeError, ValueError):
+        month = int(float(given or "")) if 1 <= float(given or "") <= 12 else None
+    token = _year_starts.set(month)
+    try:
+        yield
+    finally:
+        _year_starts.reset(token)
 
 
-@dataclass(frozen=True)
-class Period:
-    """A calendar period. `index` counts periods of its grain from the start of year 0."""
-
-    grain: Grain
-    index: int
-
-    @classmethod
-    def parse(cls, label: str) -> "Period | None":
-        text = label.strip().lower()
-        for grain, spelling in _SPELLINGS:
-            if match := re.fullmatch(spelling, text):
-                found = match.groupdict()
-                part = MONTH_NAMES.index(found["name"]) + 1 if "name" in found else int(found.get("part", 1))
-                return cls(grain, full_year(int(found["year"])) * 12 // MONTHS_IN[grain] + part - 1)
-        return None
-
-    @classmethod
-    def of(cls, label: str) -> "Period":
-        if period := cls.parse(label):
-            return period
-        raise ValueError(f"'{label}' is not a period. Write a year (2024), a quarter (2024Q1) or a month (2024-03)")
-
-    @property
-    def months(self) -> range:
-        size = MONTHS_IN[self.grain]
-        return range(self.index * size, (self.index + 1) * size)
-
-    @property
-    def first_day(self) -> date:
-        year, month = divmod(self.months[0], 12)
-        return date(year, month + 1, 1)
-
-    @property
-    def last_day(self) -> date:
-        year, month = divmod(self.months[-1], 12)
-        return date(year, month + 1, calendar.monthrange(year, month + 1)[1])
-
-    def indices(self, grain: Grain) -> range:
-        """The periods of another grain that this one touches."""
-        return range(self.months[0] // MONTHS_IN[grain], self.months[-1] // MONTHS_IN[grain] + 1)
-
-    def age_in_months(self, as_at: date) -> float:
-        """Months from the period's last day to `as_at`; a whole number at each month's end."""
-        part = as_at.day / calendar.monthrange(as_at.year, as_at.month)[1]
-        return as_at.year * 12 + as_at.month - 1 + part - self.months.stop
-
-    def __str__(self) -> str:
-        year, month = divmod(self.months[0], 12)
-        return {"year": f"{year}", "quarter": f"{year}Q{month // 3 + 1}", "month": f"{year}-{month + 1:02}"}[self.grain]
+def _printed(label: str) -> str:
+    year_starts = _year_starts.get()
+    # In a calendar year, 2011-12 is how December is printed.
+    among_months = year_starts in (None, 1) and "/" not in label
+    return str(read_label(label, year_starts, among_months=among_months) or Period.of(label))
 
 
-PeriodLabel = Annotated[str, AfterValidator(lambda label: str(Period.of(label)))]
+PeriodLabel = Annotated[str, AfterValidator(_printed)]
 
 
 class Span(Section):
@@ -106,21 +52,36 @@ class Span(Section):
             raise ValueError(f"'from' ({self.first}) comes after 'to' ({self.last}). Swap them")
         return self
 
-    def indices(self, grain: Grain) -> range:
-        return range(Period.of(self.first).indices(grain).start, Period.of(self.last).indices(grain).stop)
+    def indices(self, grain: Grain, year_starts: int | None) -> range:
+        """The periods of a grain that it touches."""
+        first, last = (Period.of(label).indices(grain, year_starts) for label in (self.first, self.last))
+        return range(first.start, last.stop)
 
 
 def _as_span(value: Any) -> Any:
     if isinstance(value, dict | Span):
         return value
-    label = str(Period.of(str(value)))
+    label = _printed(str(value))
     return {"from": label, "to": label}
 
 
 PeriodOrSpan = Annotated[Span, BeforeValidator(_as_span, json_schema_input_type=Span | str)]
 
 
-class Periods(Section):
+class Calendar(Section):
+    """The firm's year."""
+
+    year_starts: int | None = Field(None, ge=1, le=12)
+    """The month in which a fiscal year begins, such as 7 for July. Periods are then written `2023/24` or `FY2024`."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _in_its_year(cls, content: Any, validate: Callable[[Any], Self]) -> Self:
+        with labels_read_by(content):
+            return validate(content)
+
+
+class Periods(Calendar):
     """Which periods are compared."""
 
     reference: PeriodOrSpan | None = None
@@ -149,7 +110,8 @@ class Periods(Section):
         for label in (self.reference.first, self.reference.last):
             if MONTHS_IN[Period.of(label).grain] < MONTHS_IN[self.grain]:
                 raise ValueError(f"the reference ({label}) is shorter than a {self.grain}, which current is")
-        reference, current = self.reference.indices(self.grain), Period.of(self.current).index
+        reference = self.reference.indices(self.grain, self.year_starts)
+        current = Period.of(self.current).indices(self.grain, self.year_starts)[0]
         if reference[-1] >= current:
             raise ValueError(
                 f"current ({self.current}) must come after the reference, which ends in {self.reference.last}"
@@ -170,7 +132,17 @@ class Samples(Section):
     """Holdout periods must have ended this many months before `as_at`."""
 
     def spans(self) -> tuple[Span, Span]:
-        return Span.model_validate(_as_span(self.train)), Span.model_validate(_as_span(self.holdout))
+        """Only for samples that are periods."""
+        train, holdout = (
+            own if isinstance(own, Span) else Span.model_construct(first=own, last=own)
+            for own in (self.train, self.holdout)
+        )
+        return train, holdout
+
+    def as_periods(self) -> Self:
+        """With each bare label as it is printed. Only a spec with no `sample` column shows that they are labels."""
+        given = {"train": self.train, "holdout": self.holdout}
+        return self.model_copy(update={key: _printed(own) for key, own in given.items() if isinstance(own, str)})
 
     @property
     def grain(self) -> Grain:

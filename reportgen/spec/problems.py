@@ -47,7 +47,8 @@ def _describe(detail: ErrorDetails, model: type[BaseModel], document: Document) 
             choices = detail["ctx"]["expected"].split("'")[1::2]
             what = f"'{path}' cannot be '{given}'. {suggest(str(given), choices)}"
         case "value_error":
-            what = f"{path + ': ' if path else ''}{str(detail['ctx']['error']).rstrip('.?')}."
+            cause = str(detail["ctx"]["error"])
+            what = f"{path + ': ' if path else ''}{cause}{'' if cause.endswith(('.', '?')) else '.'}"
         case "model_type" | "dict_type":
             what = f"'{path}' must hold keys and values, such as {{key: value}}."
         case _:

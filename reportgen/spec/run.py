@@ -1,15 +1,17 @@
 """The three kinds of run spec."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from reportgen.errors import suggest
 from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Section, shorthand
 from reportgen.spec.data import Data
 from reportgen.spec.look import Comment, Currency, Look
 from reportgen.spec.models import Model
-from reportgen.spec.periods import Period, Periods, Samples
+from reportgen.spec.periods import Calendar, Period, Periods, Samples, labels_read_by
 from reportgen.spec.review import Review
 from reportgen.spec.thresholds import Thresholds
 
@@ -59,6 +61,22 @@ class BookSpec(PackSpec):
     """Seeds the bootstrap and the simulated tests."""
     replicates: int = Field(2000, ge=200, le=20_000)
     """The size of the bootstrap."""
+    periods: Calendar = Field(default_factory=Calendar)
+    """The firm's year, if the samples are fiscal periods."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _in_its_year(cls, content: Any, validate: Callable[[Any], Self]) -> Self:
+        with labels_read_by(content.get("periods") if isinstance(content, dict) else None):
+            return validate(content)
+
+    @field_validator("data")
+    @classmethod
+    def _knows_the_zone(cls, data: Data) -> Data:
+        if data.time_zone and data.time_zone not in (zones := available_timezones()):
+            hint = suggest(data.time_zone, sorted(zones), most=3)
+            raise ValueError(f"'time_zone' cannot be '{data.time_zone}'. Name one like Europe/Berlin. {hint}")
+        return data
 
     @model_validator(mode="after")
     def _models_fit_the_data(self) -> Self:
@@ -105,6 +123,11 @@ class ValidationSpec(BookSpec):
     review: Review = Field(default_factory=Review)
     """What the validator and management supply."""
 
+    @field_validator("samples")
+    @classmethod
+    def _as_periods(cls, samples: Samples, info: ValidationInfo) -> Samples:
+        return samples if "data" not in info.data or info.data["data"].columns.sample else samples.as_periods()
+
     @model_validator(mode="after")
     def _samples_are_apart(self) -> Self:
         samples, ids = self.samples, [model.id for model in self.models]
@@ -118,7 +141,8 @@ class ValidationSpec(BookSpec):
                 raise ValueError("'train' and 'holdout' must differ")
             return self
         train, holdout = samples.spans()
-        if set(train.indices(samples.grain)) & set(holdout.indices(samples.grain)):
+        fitted, judged = (span.indices(samples.grain, self.periods.year_starts) for span in (train, holdout))
+        if set(fitted) & set(judged):
             raise ValueError("the 'train' and 'holdout' periods overlap")
         if Period.of(holdout.last).age_in_months(self.as_at) < samples.maturity_months:
             raise ValueError(

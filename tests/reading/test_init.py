@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import reportgen
+from reportgen.spec import load
 from tests.books import book, judged
 
 BOOK = book(1500, ("2021", "2022", "2023")).drop("severity")
@@ -71,3 +72,38 @@ def test_columns_whose_names_only_resemble_a_role_are_passed_over(run):
     run("init book.parquet --out spec.yaml")
     assert reportgen.assess("spec.yaml").models[0].ae.ratio == pytest.approx(judged(BOOK).ae.ratio)
     assert "Surname" not in Path("spec.yaml").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["glass_freq", "ws_freq"], ids=["by name", "by its total"])
+def test_a_model_of_one_peril_keeps_that_perils_claims(run, name):
+    policies = BOOK.select(
+        "age",
+        IDpol="policy",
+        Year="period",
+        Exposure="exposure",
+        PremGlass=pl.col("predicted") * 300,
+        PremTot=pl.col("predicted") * 900,
+        **{name: "predicted"},
+    )
+    glass = BOOK.select(pl.col("policy").repeat_by("claims").explode(), Guarantee=pl.lit("Glass")).drop_nulls()
+    claims = pl.concat([glass, BOOK[::2].select("policy", Guarantee=pl.lit("TPL"))]).rename({"policy": "IDpol"})
+    claims.with_row_index("IDclaim").with_columns(Payment=pl.col("IDclaim") + 100.5).write_parquet("claims.parquet")
+    policies.write_parquet("book.parquet")
+    run("init book.parquet --claims claims.parquet --out spec.yaml")
+    data = load("spec.yaml").spec.data
+    assert (data.claims.amount, data.claims.claim_id, data.claims.peril.keep) == ("Payment", "IDclaim", ("Glass",))
+    assert (data.columns.premium, [feature.name for feature in data.features]) == ("PremTot", ["age"])
+    assert reportgen.assess("spec.yaml").models[0].ae.ratio == pytest.approx(judged(BOOK).ae.ratio)
+
+
+def test_an_age_is_not_taken_for_a_prediction(run):
+    BOOK.drop("predicted").write_parquet("book.parquet")
+    assert "predicted: CHANGE_ME" in run("init book.parquet")
+
+
+def test_fiscal_years_draft_a_spec_that_asks_only_when_they_begin(run):
+    labels = {"2021": "2020/21", "2022": "2021/22", "2023": "2022/23"}
+    BOOK.with_columns(pl.col("period").replace(labels)).write_parquet("book/", partition_by="period")
+    Path("spec.yaml").write_text(run("init book").replace("year_starts: CHANGE_ME", "year_starts: 4"), "utf-8")
+    results = reportgen.assess("spec.yaml")
+    assert (results.period, results.models[0].ae.ratio) == ("Apr2022-Mar2023", pytest.approx(judged(BOOK).ae.ratio))

@@ -107,3 +107,18 @@ def test_the_schema_accepts_the_example_specs_and_no_unknown_key(run):
     for text in (SPEC, *(path.read_text("utf-8") for path in paths)):
         schema.validate(json.loads(json.dumps(yaml.safe_load(text), default=str)))
     assert not schema.is_valid(spec(colour="red"))
+
+
+def test_keys_are_merged_from_several_anchors_and_the_earlier_wins(tmp_path):
+    more = "  - &a {id: a, target: frequency, predicted: one}\n"
+    more += "  - &b {id: b, target: frequency, predicted: two, challenger: x}\n"
+    (tmp_path / "spec.yaml").write_text(SPEC + more + "  - {<<: [*a, *b], id: c}\n")
+    model = load(tmp_path / "spec.yaml").spec.models[-1]
+    assert (model.id, model.predicted, model.challenger) == ("c", "one", "x")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("title", ["Motor (€m)", "£5"])
+def test_a_short_title_keeps_its_symbols(title, encoding, tmp_path):
+    (tmp_path / "spec.yaml").write_text(SPEC.replace("Motor", title), encoding)
+    assert load(tmp_path / "spec.yaml").spec.title == title

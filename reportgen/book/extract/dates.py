@@ -1,73 +1,95 @@
-"""Dates as people, SAS and spreadsheets write them."""
+"""Dates and timestamps in an extract, and the day that each belongs to."""
 
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
-from typing import Literal
 
 import polars as pl
 
-from reportgen.spec.periods import MONTH_NAMES, full_year
+from reportgen.book.extract.table import normalised
+from reportgen.spec.dates import DateOrder, readings
 
-DateOrder = Literal["day_first", "month_first"]
-
-_TIME = r"(?i)[T :]\s*\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[+-]\d\d:?\d\d)?$"
-_MONTH = rf"(?P<name>{'|'.join(MONTH_NAMES)})[a-z]*\.?"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_EITHER_WAY = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)")
-_SPELLINGS = [
-    re.compile(spelling)
-    for spelling in (
-        r"(?P<year>\d{4})[./-](?P<month>\d{1,2})[./-](?P<day>\d{1,2})",
-        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\.0+)?",
-        rf"(?:[a-z]+day,? )?{_DAY}[ ./-]*{_MONTH}[ ,/-]*(?P<year>\d{{4}}|\d\d)",
-        rf"(?:[a-z]+day,? )?{_MONTH} {_DAY},? (?P<year>\d{{4}})",
-    )
-]
+EXCEL_DAYS = range(25_569, 73_051)
+"""Excel's numbers for the days of 1970 to 2099."""
 _EXCEL_EPOCH = date(1899, 12, 30)
-_EXCEL_DAYS = range(25_569, 73_051)  # 1970 to 2099
+_TIME = (
+    r"(?i)[T :]\s*(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?\s*(?<half>[ap]m)?"
+    r"\s*(?<zone>z|utc|gmt|(?<hours>[+-]\d\d):?(?<minutes>\d\d)?)?$"
+)
+_HOUR, _DAY = 3600, 86_400
+_FURTHEST_EAST = 14 * _HOUR
 
 
 def without_time(text: pl.Series) -> pl.Series:
-    stripped = text.str.strip_chars()
+    """The date of each timestamp, as it is spelt."""
+    stripped = normalised(text).str.strip_chars()
     return stripped.str.replace(_TIME, "") if stripped.str.contains(":", literal=True).any() else stripped
 
 
-def _pairs(texts: Iterable[str]) -> Iterable[tuple[int, int]]:
-    return ((int(match[1]), int(match[2])) for text in texts if (match := _EITHER_WAY.fullmatch(text)))
-
-
 def orders_shown(texts: Iterable[str]) -> set[DateOrder]:
-    return {"day_first" if a > 12 else "month_first" for a, b in _pairs(texts) if min(a, b) <= 12 < max(a, b) <= 31}
+    """The order of each date that can be read only one way."""
+    return {order for found in map(readings, texts) if len(found) == 1 for order in found}
 
 
-def is_two_way(text: str) -> bool:
-    return any(first != second and max(first, second) <= 12 for first, second in _pairs([text]))
-
-
-def read_date(text: str, order: DateOrder | None, *, serials: bool = True) -> date | None:
-    """None where the text is no date. `serials` admits Excel's day numbers."""
-    text = text.lower()
-    if serials and re.fullmatch(r"\d{5}([.,]\d+)?", text) and int(text[:5]) in _EXCEL_DAYS:
+def read_date(text: str, order: DateOrder | None) -> date | None:
+    """None where the text is neither a date nor one of Excel's day numbers."""
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text) and int(text[:5]) in EXCEL_DAYS:
         return _EXCEL_EPOCH + timedelta(int(text[:5]))
-    if match := _EITHER_WAY.fullmatch(text):
-        first, second, year = map(int, match.groups())
-        month_first = order == "month_first" or (order is None and second > 12)
-        return _valid(year, first, second) if month_first else _valid(year, second, first)
-    for spelling in _SPELLINGS:
-        if match := spelling.fullmatch(text):
-            found = match.groupdict()
-            month = MONTH_NAMES.index(found["name"]) + 1 if "name" in found else int(found["month"])
-            return _valid(int(found["year"]), month, int(found["day"]))
-    return None
+    return readings(text).get(order) if order else next(iter(readings(text).values()), None)
 
 
-def _valid(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(full_year(year), month, day)
-    except ValueError:
+def clocks_of(values: pl.Series) -> pl.DataFrame | None:
+    """Each timestamp's `clock` and any `offset` from UTC, both in seconds. None for a column without times."""
+    if isinstance(values.dtype, pl.Datetime):
+        stamp = pl.first()
+        offset = stamp.dt.base_utc_offset() + stamp.dt.dst_offset() if values.dtype.time_zone else None
+        return values.to_frame().select(
+            clock=stamp.dt.time().cast(pl.Int64) // 10**9,
+            offset=pl.lit(None, pl.Int64) if offset is None else offset.dt.total_seconds(),
+        )
+    if values.dtype != pl.String or not values.str.contains(":", literal=True).any():
         return None
+    parts = normalised(values).str.strip_chars().str.extract_groups(_TIME).struct.unnest()
+    hour, minute, second, hours, minutes = (
+        pl.col(name).cast(pl.Int64) for name in ("hour", "minute", "second", "hours", "minutes")
+    )
+    half = pl.col("half").str.to_lowercase()
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm").cast(pl.Int64))
+    offset = hours.fill_null(0) * _HOUR + hours.sign().fill_null(0) * minutes.fill_null(0) * 60
+    return parts.select(
+        clock=hour * _HOUR + minute * 60 + second.fill_null(0),
+        offset=pl.when(pl.col("zone").is_not_null()).then(offset),
+    )
+
+
+def midnights(clock: pl.Series) -> list[int]:
+    """The times of day that most of a column has, if they could be one zone's midnight in winter and in summer."""
+    known = clock.drop_nulls().rename("clock")
+    counts = known.value_counts().sort("count", "clock", descending=True).rows()
+    if not counts or counts[0][0] % 900:
+        return []
+    usual = {time: rows for time, rows in counts if (time - counts[0][0]) % _DAY in (0, _HOUR, _DAY - _HOUR)}
+    return list(usual) if sum(usual.values()) > len(known) / 2 else []
+
+
+def foreign_midnight(clocks: pl.DataFrame) -> int | None:
+    """A row that seems to be midnight in a zone where it is already the next day."""
+    times = midnights(clocks["clock"])
+    # Many policies start at noon.
+    is_noon = times == [12 * _HOUR] and not clocks["offset"].count()
+    late = [time for time in times if time >= _DAY - _FURTHEST_EAST]
+    return clocks["clock"].is_in(late).arg_true()[0] if late and not is_noon else None
+
+
+def days_in(zone: str, days: pl.Series, clocks: pl.DataFrame, *, has_times: bool) -> pl.Series:
+    """The day in that zone. A timestamp with no offset is local already, unless it is the zone's midnight in UTC."""
+    offset = pl.col("offset")
+    in_utc = pl.lit(days).cast(pl.Datetime("ms")) + pl.duration(seconds=pl.col("clock") - offset.fill_null(0))
+    local = in_utc.dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
+    is_utc = offset.is_not_null() | ((local.dt.time().cast(pl.Int64) == 0) & (not has_times))
+    return clocks.select(pl.when(is_utc).then(local.dt.date()).otherwise(pl.lit(days))).to_series()
 
 
 def month_of(day: pl.Expr) -> pl.Expr:
+    """Counted from January of year 0."""
     return day.dt.year() * 12 + day.dt.month().cast(pl.Int32) - 1

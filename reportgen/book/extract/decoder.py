@@ -1,38 +1,36 @@
 """Turns stored values into typed ones, the same way for every format."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import lru_cache
 from itertools import chain
 from math import isnan
-from typing import Literal
 
 import polars as pl
 
-from reportgen.book.extract.dates import DateOrder, is_two_way, month_of, orders_shown, read_date, without_time
-from reportgen.book.extract.distinct import numbered
-from reportgen.book.extract.numbers import Decimal, decimal_shown, is_missing, read_numbers, two_way_rows
-from reportgen.book.extract.table import dtype_of
+from reportgen.book.extract import dates
+from reportgen.book.extract.distinct import is_constant, numbered
+from reportgen.book.extract.fields import Field, Kind
+from reportgen.book.extract.numbers import (
+    UNKNOWN,
+    Decimal,
+    decimal_shown,
+    holds_numbers,
+    is_missing,
+    read_numbers,
+    two_way_rows,
+)
+from reportgen.book.extract.settling import holds_dates, with_clues
+from reportgen.book.extract.table import as_text, normalised, values_of, without_binary
 from reportgen.errors import InputError
-from reportgen.spec.periods import MONTHS_IN, Grain, Period
+from reportgen.spec.dates import DateOrder, is_two_way
+from reportgen.spec.labels import MONTHS_IN, Grain, read_label
 
-Kind = Literal["number", "date", "period", "time", "key", "category", "feature"]
-"""`time` is a number or a date, and `feature` a number or a category, as the data shows."""
+__all__ = ["Decoder", "Field", "Kind", "is_plain"]
 _UNSETTLED = ("feature", "time")
 UNREADABLE = float("nan")
 """Stands for text that is no number, where null stands for a missing value."""
-_STRAY_WORDS, _MANY_NUMBERS = 3, 40
-_UNKNOWN_VALUE = r"(?i)^\s*(-|unknown|missing|not known)\s*$"
-_EPOCH = date(1970, 1, 1).toordinal()
-
-
-@dataclass(frozen=True)
-class Field:
-    column: str
-    kind: Kind
-    guessed: bool = False
-    """The kind was read off the first rows, so a later value that does not fit it must be reported."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +45,12 @@ class Decoder:
     usual_decimal: Decimal | None = None
     """What the file's other columns show, for one that shows nothing."""
     orders: Mapping[str, DateOrder] = field(default_factory=dict)
+    year_starts: int | None = None
+    time_zone: str | None = None
 
     def settled(self, batches: Iterable[pl.DataFrame]) -> "Decoder":
         """Reads as far as is needed to learn the decimal mark, the order of dates and the kind of each feature."""
-        rest = iter(batches)
+        rest = map(without_binary, batches)
         first = next(rest, None)
         if first is None:
             return self
@@ -59,14 +59,11 @@ class Decoder:
                 raise InputError(
                     f"{self.source}: the column '{name}' holds {dtype}. Save it as text, numbers or dates."
                 )
-        numeric = (first[f.column] for f in self.fields.values() if f.kind == "number")
+        numeric = (values_of(first, f.column) for f in self.fields.values() if f.kind == "number")
         marks = [mark for column in numeric if column.dtype == pl.String and (mark := decimal_shown(column))]
         decoder = replace(self, usual_decimal=max(marks, key=marks.count, default=None))
-        fields = {alias: decoder._resolved(spec, first[spec.column]) for alias, spec in self.fields.items()}
-        dated = [
-            f.column for f in fields.values() if f.kind in ("date", "period") and first[f.column].dtype == pl.String
-        ]
-        orders = {} if self.date_order else self._date_orders(dated, chain([first], rest))
+        fields = {alias: decoder._resolved(spec, values_of(first, spec.column)) for alias, spec in self.fields.items()}
+        fields, orders = with_clues(fields, chain([first], rest), self.source, wants_order=not self.date_order)
         return replace(decoder, fields=fields, orders=orders)
 
     @property
@@ -76,74 +73,59 @@ class Decoder:
 
     def settled_further(self, batches: Iterable[pl.DataFrame]) -> "Decoder":
         """Reads on until the columns that begin empty show their kind."""
-        decoder = self
-        for batch in batches:
+        decoder, rest = self, map(without_binary, batches)
+        for batch in rest:
             fields = {
-                alias: decoder._resolved(spec, batch[spec.column]) if spec.kind in _UNSETTLED else spec
+                alias: decoder._resolved(spec, values_of(batch, spec.column)) if spec.kind in _UNSETTLED else spec
                 for alias, spec in decoder.fields.items()
             }
-            if not (decoder := replace(decoder, fields=fields)).unsettled:
+            fresh = {alias: spec for alias, spec in fields.items() if spec != decoder.fields[alias]}
+            fresh, orders = with_clues(fresh, [batch], self.source, wants_order=not self.date_order)
+            decoder = replace(decoder, fields=fields | fresh, orders={**orders, **decoder.orders})
+            if not decoder.unsettled:
                 break
         return decoder
 
     def _resolved(self, spec: Field, values: pl.Series) -> Field:
         if spec.kind not in (*_UNSETTLED, "key"):
             return spec
-        if values.dtype.is_temporal():
-            return replace(spec, kind="category" if spec.kind == "feature" else "date")
+        as_number = spec if spec.kind == "key" else replace(spec, kind="number")
+        as_date = replace(spec, kind="date") if spec.kind == "key" else replace(as_number, is_date=True)
+        if values.dtype in (pl.Date, pl.Datetime):
+            return as_date
         if values.dtype.is_numeric():
-            return spec if spec.kind == "key" else replace(spec, kind="number")
+            return as_number
         text = as_text(values.unique(maintain_order=True)).drop_nulls()
         text = text.filter(~is_missing(text))
         if text.is_empty():
             return spec
-        if spec.kind == "feature":
-            numbers = read_numbers(text, self.decimal or decimal_shown(text) or self.usual_decimal or "point")
-            # A few words among many numbers must not turn them all into levels, which would hide a shift.
-            words = numbers.null_count() + (text == "-").sum()
-            is_number = not words or (words <= _STRAY_WORDS and numbers.count() > _MANY_NUMBERS)
-            is_number &= not text.str.contains(r"^0\d").any()
-            return replace(spec, kind="number" if is_number else "category", guessed=True)
-        sample = without_time(text.head(50))
-        if all(read_date(value, None, serials=False) and not value.isdigit() for value in sample):
-            return replace(spec, kind="date")
-        return spec if spec.kind == "key" else replace(spec, kind="number")
-
-    def _date_orders(self, columns: list[str], batches: Iterable[pl.DataFrame]) -> dict[str, DateOrder]:
-        shown: dict[str, set[DateOrder]] = {column: set() for column in columns}
-        doubtful: set[str] = set()
-        for batch in batches if columns else ():
-            for column in columns:
-                texts = without_time(batch[column].unique()).drop_nulls().to_list()
-                shown[column] |= orders_shown(texts)
-                doubtful |= {column} if any(map(is_two_way, texts)) else set()
-            if all(shown[column] for column in doubtful):
-                break
-        for column in columns:
-            if len(shown[column]) > 1:
-                raise InputError(
-                    f"{self.source}: the column '{column}' mixes day-first and month-first dates. "
-                    "Export it again with dates as YYYY-MM-DD."
-                )
-        in_file = set().union(*shown.values())
-        known = {column: shown[column] or in_file for column in columns}
-        return {column: next(iter(orders)) for column, orders in known.items() if len(orders) == 1}
+        if holds_dates(text):
+            return replace(as_date, guessed=spec.kind == "feature")
+        if spec.kind != "feature":
+            return as_number
+        is_number = holds_numbers(text, self.decimal or decimal_shown(text) or self.usual_decimal)
+        return replace(spec, kind="number" if is_number else "category", guessed=True)
 
     def decode(self, raw: pl.DataFrame, first_row: int) -> pl.DataFrame:
+        raw = without_binary(raw)
         return raw.select(**{alias: self._column(raw, spec, first_row) for alias, spec in self.fields.items()})
 
-    def _column(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series | pl.Expr:
+    def _column(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series:
+        values = values_of(raw, spec.column)
         match spec.kind:
+            case "number" if spec.is_date:
+                return self._days(values, spec, first_row, dates.read_date).cast(pl.Float64)
             case "number" | "time":
-                return self._numbers(raw[spec.column], spec, first_row)
+                return self._numbers(values, spec, first_row)
             case "date":
-                return self._dates(raw, spec, first_row)
+                return self._days(values, spec, first_row, dates.read_date)
             case "period":
-                return self._periods(raw, spec, first_row)
+                return self._months(values, spec, first_row)
             case "key":
-                return as_text(raw[spec.column]).str.to_uppercase().str.strip_suffix(".0")
-        # A feature is left unsettled only by a column that is empty.
-        return _levels(raw, spec.column)
+                return _keys(values)
+        # A feature is left unsettled only by a column that is empty. Text is left untrimmed here, since it is far
+        # quicker to trim each distinct level later.
+        return values if values.dtype == pl.String else as_text(values)
 
     def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
@@ -153,7 +135,7 @@ class Decoder:
             has_nan = values.dtype.is_float() and isnan(numbers.sum())
             return numbers.fill_nan(None) if has_nan else numbers
         text = values.cast(pl.String)
-        text = text.set(text.str.contains(_UNKNOWN_VALUE), None) if spec.guessed else text
+        text = text.set(text.str.contains(UNKNOWN), None) if spec.guessed else text
         decimal = self.decimal or decimal_shown(text) or self.usual_decimal
         if decimal is None and len(rows := two_way_rows(text)):
             raise InputError(
@@ -172,75 +154,78 @@ class Decoder:
             )
         return numbers.scatter(rows, UNREADABLE)
 
-    def _dates(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series:
-        if dtype_of(raw, spec.column) in (pl.Date, pl.Datetime):
-            return raw[spec.column].dt.date()
-
-        def day_number(text: str, order: DateOrder | None) -> int | None:
-            return day.toordinal() - _EPOCH if (day := read_date(text, order)) else None
-
-        return self._by_distinct_value(raw, spec, first_row, day_number).cast(pl.Date)
-
-    def _periods(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series | pl.Expr:
+    def _months(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
         """Each period's first month or, for a date, its own, counted from year 0."""
-        if dtype_of(raw, spec.column) in (pl.Date, pl.Datetime):
-            return month_of(pl.lit(raw[spec.column]))
+        # In a column called FY or the like, 2024 is FY2024.
+        is_fiscal = self.year_starts and re.match(r"(?i)\s*(fy|fiscal|fin\w*[ _]?y)", spec.column)
 
-        def month_number(text: str, order: DateOrder | None) -> int | None:
-            if (period := Period.parse(text)) is None:
-                return day.year * 12 + day.month - 1 if (day := read_date(text, order)) else None
-            if MONTHS_IN[period.grain] > MONTHS_IN[self.grain]:
+        def first_day(text: str, order: DateOrder | None) -> date | None:
+            label = f"FY{text}" if is_fiscal and re.fullmatch(r"\d{4}(\W*[qQ].)?", text) else text
+            try:
+                period = read_label(label, self.year_starts, among_months=spec.has_months)
+            except ValueError as error:
+                raise InputError(f"{self.source}, column '{spec.column}': {error}.") from None
+            if period and MONTHS_IN[period.grain] > MONTHS_IN[self.grain]:
                 raise InputError(
                     f"{self.source}: the column '{spec.column}' holds {period.grain}s, such as '{text}', but the "
                     f"spec's periods are {self.grain}s. Give the spec's periods as {period.grain}s."
                 )
-            return period.months[0]
+            return period.first_day if period else dates.read_date(text, order)
 
-        return self._by_distinct_value(raw, spec, first_row, month_number)
-
-    def _by_distinct_value(
-        self, raw: pl.DataFrame, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], int | None]
-    ) -> pl.Series:
-        if not ((dtype := dtype_of(raw, spec.column)).is_numeric() or dtype == pl.String):
-            raw = raw[spec.column].cast(pl.String).to_frame()
-        order = self.date_order or self.orders.get(spec.column)
-        distinct, positions = numbered(raw, spec.column)
-        texts = _date_texts(tuple(distinct), distinct.dtype)
-        meanings = {text: read(text, order) for text in sorted(set(texts))}
-        if order is None and (doubtful := [text for text in meanings if is_two_way(text)]):
-            values = raw[spec.column]
-            row = without_time(as_text(values)).is_in(doubtful).arg_true()[0]
-            raise InputError(
-                f"{self._at(first_row + row, spec)}: '{values[row]}' could be day-first or month-first, and no other "
-                "date tells which. Set 'date_order: day_first' or 'date_order: month_first' under data."
-            )
-        decoded = pl.Series([meanings[text] for text in texts], dtype=pl.Int32)
+        days = self._days(values, spec, first_row, first_day)
         # In a file that is in order of period, most batches have only one.
-        return decoded.new_from_index(0, raw.height) if len(decoded) == 1 else decoded[positions]
+        months = pl.select(dates.month_of(pl.lit(days.head(1) if is_constant(days) else days))).to_series()
+        return months.new_from_index(0, len(days)) if len(months) == 1 else months
+
+    def _days(
+        self, values: pl.Series, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], date | None]
+    ) -> pl.Series:
+        if values.dtype in (pl.Date, pl.Datetime):
+            days, clocks = values.dt.date(), dates.clocks_of(values)
+        else:
+            values = values if values.dtype.is_numeric() else values.cast(pl.String)
+            distinct, positions = numbered(values.to_frame(), values.name)
+            texts = dates.without_time(as_text(distinct)).fill_null("")
+            order = self.date_order or self.orders.get(spec.column)
+            meanings = {text: read(text, order) for text in texts.unique().sort()}
+            if order is None and (doubtful := list(filter(is_two_way, meanings))):
+                row = texts.is_in(doubtful)[positions].arg_true()[0]
+                raise InputError(
+                    f"{self._at(first_row + row, spec)}: '{values[row]}' could be day-first or month-first, and no "
+                    "other date tells which. Set 'date_order: day_first' or 'date_order: month_first' under data."
+                )
+            known = pl.Series(list(meanings.values()), dtype=pl.Date)
+            known = texts.replace_strict(list(meanings), known, return_dtype=pl.Date)
+            if spec.guessed and (strays := known.is_null() & ~is_missing(texts) & ~texts.str.contains(UNKNOWN)).any():
+                row = strays[positions].arg_true()[0]
+                raise InputError(
+                    f"{self._at(first_row + row, spec)}: '{values[row]}' is among many dates. Give the "
+                    "feature 'kind: category', or 'kind: number' to read such text as missing."
+                )
+            days, clocks = known[positions], dates.clocks_of(distinct)
+            clocks = None if clocks is None else clocks[positions]
+        if clocks is not None and self.time_zone:
+            return dates.days_in(self.time_zone, days, clocks, has_times=spec.has_times)
+        if clocks is not None and not spec.has_times and (late := dates.foreign_midnight(clocks)) is not None:
+            raise InputError(
+                f"{self._at(first_row + late, spec)}: timestamps such as '{values[late]}' look like midnight in "
+                "another time zone, where it is the next day. Set 'time_zone' under data to the book's own, such as "
+                "Europe/Berlin, or to UTC if the dates are right as they stand."
+            )
+        return days
 
     def _at(self, row: int, spec: Field) -> str:
         return f"{self.source}, row {row}, column '{spec.column}'"
-
-
-@lru_cache(16)
-def _date_texts(stored: tuple[object, ...], dtype: pl.DataType) -> list[str]:
-    return without_time(as_text(pl.Series(stored, dtype=dtype))).fill_null("").to_list()
 
 
 def is_plain(dtype: pl.DataType) -> bool:
     return not (dtype.is_nested() or isinstance(dtype, pl.BaseExtension | pl.Object | pl.Duration))
 
 
-def _levels(raw: pl.DataFrame, name: str) -> pl.Series | pl.Expr:
-    """Text is left untrimmed here, since it is far quicker to trim each distinct level later."""
-    return pl.nth(raw.get_column_index(name)) if dtype_of(raw, name) == pl.String else as_text(raw[name])
-
-
-def as_text(values: pl.Series) -> pl.Series:
-    """Trimmed, null where empty, and with 7.0 as 7, since a spreadsheet stores every code as a float."""
-    if values.dtype.is_float():
-        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if values.dtype == pl.Datetime:
-        values = values.dt.date()
-    text = values.cast(pl.String)
-    return text if values.dtype.is_integer() else text.str.strip_chars().replace("", None)
+def _keys(values: pl.Series) -> pl.Series:
+    """The same text for an id, whether it was stored as text, an integer, a float or a decimal."""
+    text = as_text(values)
+    if values.dtype.is_integer():
+        return text
+    text = normalised(text).str.to_uppercase()
+    return text.str.replace(r"\.0+$", "") if text.str.contains(".0", literal=True).any() else text

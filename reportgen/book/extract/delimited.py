@@ -10,8 +10,9 @@ from typing import IO
 
 import polars as pl
 
+from reportgen.book.extract.furniture import blank_furniture
 from reportgen.book.extract.header import SEARCHED_ROWS, Wanted
-from reportgen.book.extract.table import LEAD, RawTable, blank_furniture
+from reportgen.book.extract.table import RawTable
 from reportgen.errors import InputError
 from reportgen.text import encoding_of
 
@@ -25,7 +26,7 @@ def open_delimited(path: Path, wanted: Wanted) -> RawTable:
     with _open_text(path, encoding) as file:
         head = [file.readline(LONGEST_LINE) for _ in range(SEARCHED_ROWS)]
     if any(len(line) == LONGEST_LINE or "\0" in line for line in head):
-        raise InputError(f"{path.name}: this is not a table of text. Save it as CSV, Excel or Parquet.")
+        raise InputError(f"{path.name}: this is not a table of text. Save it as UTF-8 CSV, Excel or Parquet.")
     split = {separator: [_cells(line, separator) for line in head] for separator in SEPARATORS}
     separator = max(SEPARATORS, key=lambda candidate: wanted.best(split[candidate])[0])
     position = wanted.best(split[separator])[1]
@@ -39,7 +40,9 @@ def open_delimited(path: Path, wanted: Wanted) -> RawTable:
                 pass
             while block := _whole_records(file):
                 batch = _parse(block, separator, len(header), columns, path.name, row)
-                yield blank_furniture(batch, list(columns), is_first=row == position + 2)
+                cells = {name: batch[str(index)] for name, index in sorted(columns.items(), key=lambda own: own[1])}
+                lead = None if 0 in columns.values() else batch["0"]
+                yield blank_furniture(cells, lead, wanted, row == position + 2)
                 row += batch.height
 
     return RawTable(path.name, batches, first_row=position + 2)
@@ -96,4 +99,4 @@ def _parse(block: str, separator: str, width: int, columns: dict[str, int], name
             f"{name}, row {row + slipped[0]}: more values than the header has names. "
             f"Put quotes round any value that holds '{separator}'."
         )
-    return batch.select(pl.col("0").alias(LEAD), *(pl.col(str(index)).alias(to) for to, index in columns.items()))
+    return batch

@@ -9,12 +9,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.book.extract.table import dtype_of
 from reportgen.stats.cells import Floats, Ints
 
 Positions = NDArray[np.integer[Any]]
 _PLACES = 1 << 15
-_SAMPLED = 2000
 
 
 def is_constant(numbers: pl.Series) -> bool:
@@ -22,19 +20,9 @@ def is_constant(numbers: pl.Series) -> bool:
 
 
 def numbered_text(rows: pl.DataFrame, name: str) -> tuple[list[str | None], Positions]:
-    """Some of the values may be on no row.
-
-    It takes a frame, in which Parquet's text keeps its dictionary. A Series would spell out every row.
-    """
-    categories = pl.Categories.random()
-    # Polars forgets the categories when nothing has their type.
-    anchor = pl.Series([], dtype=pl.Categorical(categories))
-    codes = rows.select(pl.nth(rows.get_column_index(name)).cast(anchor.dtype).to_physical()).to_series()
-    distinct = list(categories)
-    if codes.has_nulls():
-        codes = codes.fill_null(len(distinct))
-        distinct.append(None)
-    return distinct, codes.to_numpy().astype(np.min_scalar_type(len(distinct)))
+    """With positions in as few bytes as hold them."""
+    distinct, positions = numbered(rows, name)
+    return distinct.to_list(), positions.astype(np.min_scalar_type(len(distinct)))
 
 
 def numbered_integers(numbers: Floats) -> tuple[Floats, Positions] | None:
@@ -53,35 +41,16 @@ def numbered_integers(numbers: Floats) -> tuple[Floats, Positions] | None:
 
 
 def numbered_by_hash(values: pl.Series) -> tuple[pl.Series, Ints]:
-    """A sample's 64-bit hashes fill a small table that settles most rows, several times quicker than a join would."""
-    hashes = values.hash().to_numpy()
-    places = (hashes & (_PLACES - 1)).view(np.int64)
-    sample = np.arange(0, len(hashes), len(hashes) // _SAMPLED + 1)
-    owners = np.full(_PLACES, -1)
-    owners[places[sample]] = sample
-    if np.count_nonzero(owners >= 0) > _SAMPLED // 4:
-        # Among so many values, the sample misses too many.
-        owners[places] = np.arange(len(hashes))
-    rows = owners[owners >= 0]
-    numbers = np.zeros(_PLACES, np.int64)
-    numbers[places[rows]] = np.arange(len(rows))
-    positions = numbers.take(places)
-    if len(others := np.flatnonzero(hashes[rows].take(positions) != hashes)):
-        _, first, own = np.unique(hashes[others], return_index=True, return_inverse=True)
-        positions[others] = len(rows) + own
-        rows = np.concatenate([rows, others[first]])
-    return values[rows], positions
+    """For numbers, in order of first appearance."""
+    coded = values.to_arrow().dictionary_encode(null_encoding="encode")
+    return pl.Series(values.name, coded.dictionary), coded.indices.to_numpy().astype(np.int64)
 
 
 def numbered(rows: pl.DataFrame, name: str) -> tuple[pl.Series, Positions]:
     """For text or numbers. Every value is on some row."""
-    if dtype_of(rows, name) != pl.String:
-        return numbered_by_hash(rows[name])
-    texts, positions = numbered_text(rows, name)
-    distinct = pl.Series(texts, dtype=pl.String)
-    if len(texts) == 1 and rows.height:
-        return distinct, positions
-    present = np.bincount(positions, minlength=len(texts)) > 0
-    if present.all():
-        return distinct, positions
-    return distinct.filter(present), (present.cumsum() - 1).take(positions)
+    values = rows[name]
+    if values.dtype != pl.String:
+        return numbered_by_hash(values)
+    distinct = values.unique().sort(nulls_last=True)
+    codes = values.cast(pl.Enum(distinct.drop_nulls())).to_physical()
+    return distinct, (codes.cast(pl.UInt32).fill_null(len(distinct) - 1) if codes.has_nulls() else codes).to_numpy()

@@ -1,15 +1,17 @@
 """Finds the files that a spec's paths and globs stand for."""
 
 import glob
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 from pathlib import Path
 
+from reportgen.book.extract.locations import label_of
 from reportgen.errors import InputError, suggest
-from reportgen.spec import PackSpec, Run
+from reportgen.spec import BookSpec, PackSpec, Run
 from reportgen.spec.data import Source
-from reportgen.spec.periods import Period
+from reportgen.spec.labels import is_surely_month, read_label
 
 MAX_FILES = 10_000
 
@@ -22,6 +24,8 @@ class InputFile:
     version: int | None = None
     stamp: tuple[int, int] | None = None
     """Its size and time when it was found, to notice a file that is replaced during the run."""
+    label: str | None = None
+    """The period as its name spells it. Where that could mean two things, `period` is None."""
 
     @property
     def is_delta(self) -> bool:
@@ -35,11 +39,21 @@ def find_files(sources: Sequence[Source], run: Run[PackSpec]) -> list[InputFile]
         for path in _expand(source.file, run, where):
             if (path.resolve(), source.sheet) in found:
                 raise InputError(f"{where}: {path.name} is listed twice, so its rows would count twice. Remove one.")
-            period = source.period or _period_in_name(path)
-            found[path.resolve(), source.sheet] = InputFile(path, source.sheet, period, source.version, stamp_of(path))
+            file = InputFile(path, source.sheet, source.period, source.version, stamp_of(path), label_of(path))
+            found[path.resolve(), source.sheet] = file
     if len(found) > MAX_FILES:
         raise InputError(f"{run.document.name}: names {len(found):,} files; the limit is {MAX_FILES:,}.")
-    return list(found.values())
+    year_starts = run.spec.periods.year_starts if isinstance(run.spec, BookSpec) else None
+    among_months = any(is_surely_month(file.label or "") for file in found.values())
+    return [_with_period(file, year_starts, among_months) for file in found.values()]
+
+
+def _with_period(file: InputFile, year_starts: int | None, among_months: bool) -> InputFile:
+    # A doubtful name does no harm where a column gives the periods.
+    with suppress(ValueError):
+        if file.label and not file.period:
+            return replace(file, period=str(read_label(file.label, year_starts, among_months=among_months)))
+    return file
 
 
 def stamp_of(path: Path) -> tuple[int, int]:
@@ -53,28 +67,46 @@ def _expand(pattern: str, run: Run[PackSpec], where: str) -> list[Path]:
     path = run.path(pattern)
     if path.is_file() or InputFile(path).is_delta:
         return [path]
-    if path.is_dir():
-        raise InputError(f"{where}: '{pattern}' is a folder. Name a file, or a glob such as '{pattern}/*.parquet'.")
     # Path.glob takes no absolute pattern, and would read brackets in the spec's own folder as one.
-    relative = str(Path(pattern.replace("\\", "/")).expanduser())
-    matches = (run.folder / name for name in glob.glob(relative, root_dir=run.folder, recursive=True))  # noqa: PTH207
-    # Excel keeps a "~$" lock file beside an open workbook.
-    if paths := sorted(match for match in matches if match.is_file() and not match.name.startswith("~$")):
+    relative = Path(pattern.replace("\\", "/")).expanduser()
+    names = [str(relative)] if path.is_dir() else glob.glob(str(relative), root_dir=run.folder, recursive=True)  # noqa: PTH207
+    found = {Path(name) for name in names}
+    for folder in [own for own in found if (path.is_dir() or "=" in own.name) and (run.folder / own).is_dir()]:
+        found |= {folder / file.relative_to(run.folder / folder) for file in (run.folder / folder).rglob("*")}
+    data = (run.folder / own for own in found if not _is_housekeeping(own, relative))
+    if paths := sorted(own for own in data if own.is_file()):
+        _refuse_part_of_a_table(paths, pattern, where)
+        if path.is_dir() and len(kinds := sorted({own.suffix.lower() for own in paths})) > 1:
+            raise InputError(
+                f"{where}: the folder '{pattern}' holds several kinds of file ({', '.join(kinds)}). "
+                f"Name those to read, as in '{pattern}/**/*{kinds[-1]}'."
+            )
         return paths
     beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
     hint = suggest(path.name, sorted(beside), most=5) if beside else "Paths are relative to the spec."
     raise InputError(f"{where}: no file matches '{pattern}'. {hint}")
 
 
-def _period_in_name(path: Path) -> str | None:
-    """The one period that the file's name spells, as in `book_2024Q1.csv`, or else its folder's."""
-    for name in (path.name, path.parent.name):
-        words = re.findall(r"[A-Za-z]+|\d+", name)
-        for length in (3, 2, 1):
-            runs = (words[start : start + length] for start in range(len(words) - length + 1))
-            spellings = (text for run in runs for text in ("".join(run), " ".join(run)))
-            # "motor_v2_2024" must not read as February.
-            candidates = (text for text in spellings if not re.fullmatch(r"\d \d{4}", text))
-            if periods := {str(period) for text in candidates if (period := Period.parse(text))}:
-                return periods.pop() if len(periods) == 1 else None
-    return None
+def _is_housekeeping(path: Path, pattern: Path) -> bool:
+    """Such as `_SUCCESS`, `_temporary/` and Excel's `~$` lock files, unless the pattern itself spells the name."""
+    asked = [part for part in pattern.parts if part.startswith(("_", "."))]
+    marked = [part for part in path.parts[:-1] if part.startswith(("_", ".")) and "=" not in part]
+    marked += [path.name] * (path.name.startswith(".") or (path.name.startswith("_") and path.suffix in ("", ".json")))
+    is_litter = path.name.startswith("~$") or path.name.lower() in ("thumbs.db", "desktop.ini")
+    return is_litter or any(part not in asked and not any(fnmatch(part, own) for own in asked) for part in marked)
+
+
+def _refuse_part_of_a_table(paths: Sequence[Path], pattern: str, where: str) -> None:
+    for folder in sorted(
+        {folder for own in {path.parent for path in paths} for folder in (own.resolve() / "_").parents}
+    ):
+        if InputFile(folder).is_delta:
+            raise InputError(
+                f"{where}: '{pattern}' reaches into the Delta table {folder.name}, which keeps files that it has "
+                "removed. Name the table's own folder."
+            )
+        if (folder / ".hoodie").is_dir() or any((folder / "metadata").glob("*.metadata.json")):
+            raise InputError(
+                f"{where}: '{pattern}' reaches into the Hudi or Iceberg table {folder.name}, which keeps files that it "
+                "has removed. Export the table as Parquet, or pass it as a frame."
+            )

@@ -1,7 +1,7 @@
 """Opens a file or a frame of any supported kind."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +11,10 @@ import polars as pl
 
 from reportgen.book.extract.delimited import open_delimited
 from reportgen.book.extract.files import InputFile
-from reportgen.book.extract.header import Wanted
-from reportgen.book.extract.table import RawTable, enlarged, sliced
+from reportgen.book.extract.header import Wanted, fold, stored_names
+from reportgen.book.extract.locations import partition_values
+from reportgen.book.extract.sas import open_sas
+from reportgen.book.extract.table import RawTable, enlarged, sliced, without_binary
 from reportgen.errors import InputError, needs_extra
 
 ROWS_AHEAD = 1 << 22
@@ -20,14 +22,27 @@ ROWS_AHEAD = 1 << 22
 
 
 def open_file(file: InputFile, wanted: Wanted) -> RawTable:
+    """With any wanted column that the file lacks and its folders give."""
+    given = partition_values(file.path)
     with _readable(file.path.name):
-        table = _open_by_kind(file, wanted)
+        table = _open_by_kind(file, replace(wanted, elsewhere=tuple(given)))
+    by_fold = {fold(name): value for name, value in given.items()}
+    constants = {name: by_fold[fold(name)] for name in wanted.names or given if fold(name) in by_fold}
+    folders = "".join(f"{folder}/" for folder in file.path.parent.parts if "=" in folder)
 
     def batches() -> Iterator[pl.DataFrame]:
-        with _readable(file.path.name):
-            yield from table.batches()
+        with _readable(folders + file.path.name):
+            for batch in table.batches():
+                yield _with_constants(batch, constants) if constants else batch
 
-    return replace(table, batches=batches)
+    return replace(table, name=folders + table.name, batches=batches)
+
+
+def _with_constants(batch: pl.DataFrame, constants: dict[str, str | None]) -> pl.DataFrame:
+    # A row without data must stay all null.
+    has_data = pl.any_horizontal(pl.all().is_not_null())
+    lacking = {name: value for name, value in constants.items() if name not in batch.columns}
+    return batch.with_columns(pl.when(has_data).then(pl.lit(v, pl.String)).alias(name) for name, v in lacking.items())
 
 
 def _open_by_kind(file: InputFile, wanted: Wanted) -> RawTable:
@@ -38,7 +53,7 @@ def _open_by_kind(file: InputFile, wanted: Wanted) -> RawTable:
         case ".parquet" | ".pq" | ".parq":
             return _open_parquet(path, wanted)
         case ".arrow" | ".feather" | ".ipc":
-            return open_frame(pl.scan_ipc(path, glob=False), path.name, wanted)
+            return open_frame(pl.scan_ipc(path, glob=False, hive_partitioning=False), path.name, wanted)
         case ".arrows":
             return open_frame(pl.read_ipc_stream(path), path.name, wanted)
         case ".xlsx" | ".xlsm" | ".xlsb" | ".xls" | ".ods":
@@ -46,7 +61,7 @@ def _open_by_kind(file: InputFile, wanted: Wanted) -> RawTable:
 
             return open_workbook(path, file.sheet, wanted)
         case ".sas7bdat":
-            return _open_sas(path, wanted)
+            return open_sas(path, wanted)
     return open_delimited(path, wanted)
 
 
@@ -63,11 +78,6 @@ def _readable(name: str) -> Iterator[None]:
         ) from None
 
 
-def stored_names(present: Sequence[Any], name: str, wanted: Wanted) -> dict[str, Any]:
-    """The table's own name for each wanted column."""
-    return {to: present[index] for to, index in wanted.locate([str(column) for column in present], name).items()}
-
-
 def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
     if type(frame).__module__.startswith("pandas"):
         frame = frame.reset_index([level for level in frame.index.names if level and level not in frame.columns])
@@ -80,17 +90,25 @@ def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
         frame = pl.DataFrame(frame)
     chosen = _wanted_of(frame, name, wanted)
     if isinstance(chosen, pl.DataFrame):
-        return RawTable(name, sliced(chosen))
+        return RawTable(name, sliced(without_binary(chosen)))
     return RawTable(name, lambda: _whole(chosen.collect_batches(engine="streaming"), chosen, name))
 
 
 def _wanted_of(frame: Any, name: str, wanted: Wanted) -> Any:
-    columns = stored_names(frame.collect_schema().names(), name, wanted)
-    return frame.select(pl.col(stored).alias(to) for to, stored in columns.items())
+    # By position, since Polars reads a name such as "*" as a pattern.
+    columns = wanted.locate(frame.collect_schema().names(), name)
+    return frame.select(pl.nth(index).alias(to) for to, index in columns.items())
 
 
 def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
-    scan = _wanted_of(pl.scan_parquet(path, glob=False), path.name, wanted)
+    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    if pl.Datetime in scan.collect_schema().dtypes():
+        from pyarrow.parquet import read_metadata
+
+        # Spark's own type of timestamp is in UTC, but does not say so.
+        in_utc = [column.path for column in read_metadata(path).schema if column.physical_type == "INT96"]
+        scan = scan.with_columns(pl.selectors.by_name(in_utc, require_all=False).dt.replace_time_zone("UTC"))
+    scan = _wanted_of(scan, path.name, wanted)
     starts = range(0, _height(scan), ROWS_AHEAD)
 
     def batches() -> Iterator[pl.DataFrame]:
@@ -105,7 +123,7 @@ def _whole(batches: Iterable[pl.DataFrame], scan: pl.LazyFrame, name: str) -> It
     read = 0
     for batch in enlarged(batches):
         read += batch.height
-        yield batch
+        yield without_binary(batch)
     if read != (rows := _height(scan)):
         raise InputError(
             f"{name}: it has {rows:,} rows, but {read:,} were read. Check that it is whole, or export it again."
@@ -117,32 +135,36 @@ def _height(scan: pl.LazyFrame) -> int:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    if column.dtype.kind in "iufbM" and type(column.dtype).__module__.startswith("numpy"):
-        return pl.Series(column.to_numpy())
-    # As text, a column of mixed objects needs no pyarrow and is read as a CSV's would be.
+    column = column.convert_dtypes() if column.dtype == object else column
+    if column.dtype.kind in "iufbM":
+        return pl.Series(column.rename(None))
+    if isinstance(next(iter(column.dropna()), None), bytes):
+        return pl.Series(column.to_numpy(dtype=object, na_value=None).tolist(), dtype=pl.Binary)
+    # As text, a column of mixed objects is read as a CSV's would be.
     return pl.Series(column.astype("string").to_numpy(dtype=object, na_value=None).tolist(), dtype=pl.String)
-
-
-def _open_sas(path: Path, wanted: Wanted) -> RawTable:
-    with needs_extra("sas", f"Reading {path.name}"):
-        import pyreadstat
-
-    try:
-        layout = pyreadstat.read_sas7bdat(path, metadataonly=True, output_format="polars")[1]
-        used = list(stored_names(layout.column_names, path.name, wanted).values())
-        frame = pyreadstat.read_sas7bdat(path, usecols=used, output_format="polars")[0]
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise InputError(f"{path.name}: this is not a readable SAS data set ({error}). Export it again.") from None
-    return open_frame(frame, path.name, wanted)
 
 
 def _open_delta(file: InputFile, wanted: Wanted) -> RawTable:
     with needs_extra("delta", f"Reading {file.path.name}"):
-        from deltalake import DeltaTable
+        from deltalake import DeltaTable, QueryBuilder
         from deltalake.exceptions import DeltaError
 
     try:
         table = DeltaTable(file.path, version=file.version)
     except DeltaError as error:
         raise InputError(f"{file.path.name}: this Delta table or version cannot be opened ({error}).") from None
-    return replace(open_frame(pl.scan_delta(table), file.path.name, wanted), version=table.version())
+    name, protocol = file.path.name, table.protocol()
+    if protocol.min_reader_version != 2 and "columnMapping" not in (protocol.reader_features or ()):
+        return replace(open_frame(pl.scan_delta(table), name, wanted), version=table.version())
+    # Polars cannot read a table whose columns are mapped.
+    columns = stored_names([own.name for own in table.schema().fields], name, wanted)
+    listed = ", ".join('"{}" AS c{}'.format(own.replace('"', '""'), at) for at, own in enumerate(columns.values()))
+
+    def batches() -> Iterator[pl.DataFrame]:
+        query = QueryBuilder().register("policies", table)
+        # With one reader the rows come in the same order each time, so that a message can quote one.
+        query.execute("SET datafusion.execution.target_partitions = 1").read_all()
+        for batch in enlarged(map(pl.DataFrame, query.execute(f"SELECT {listed} FROM policies"))):
+            yield without_binary(batch.rename(dict(zip(batch.columns, columns, strict=True))))
+
+    return RawTable(name, batches, version=table.version())

@@ -1,10 +1,12 @@
 """Finds the header, and the wanted columns in it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 from unicodedata import normalize
 
+from reportgen.book.extract.fields import Field, Kind
 from reportgen.errors import InputError, suggest
 
 SEARCHED_ROWS = 100
@@ -12,20 +14,32 @@ Cells = Sequence[str | None]
 
 
 def fold(name: str | None) -> str:
-    return re.sub(r"[\s_\ufeff]+", "", normalize("NFC", name or "")).casefold()
+    return re.sub(r"[\s_\ufeff]+", "", normalize("NFKC", name or "")).casefold()
 
 
 @dataclass(frozen=True)
 class Wanted:
     """The columns to read, by the spec's names for them. With none named, every column is read."""
 
-    names: tuple[str, ...] = ()
+    fields: Mapping[str, Field] = field(default_factory=dict)
     cite: Callable[[str], str] = lambda name: "the spec"
+    elsewhere: tuple[str, ...] = ()
+    """Columns that the file need not have, since its folders give them."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(own.column for own in self.fields.values()))
+
+    def kinds(self, name: str) -> set[Kind]:
+        """All that a column is wanted as."""
+        return {own.kind for own in self.fields.values() if own.column == name}
 
     def likeness(self, cells: Cells) -> tuple[int, int]:
         """How much a row looks like the header: the wanted names that it holds, then the words."""
         folded = {fold(cell) for cell in cells} - {""}
-        return len(folded & set(map(fold, self.names))), sum(not cell[0].isdigit() for cell in folded)
+        return len({*folded, *map(fold, self.elsewhere)} & set(map(fold, self.names))), sum(
+            not cell[0].isdigit() for cell in folded
+        )
 
     def best(self, rows: Iterable[Cells]) -> tuple[tuple[int, int], int]:
         """The likeness and the position of the first row that is most like the header."""
@@ -46,9 +60,15 @@ class Wanted:
                 positions[name] = matches[0]
             elif matches:
                 problems.append(f"{self.cite(name)}: {file} has {len(matches)} columns called '{name}'. Rename one.")
-            else:
-                hint = suggest(name, (cell[:60] for cell in present if cell))
+            elif fold(name) not in map(fold, self.elsewhere):
+                hint = suggest(name, (cell[:60] for cell in (*present, *self.elsewhere) if cell))
                 problems.append(f"{self.cite(name)}: {file} has no column '{name}'. {hint}")
         if problems:
             raise InputError("\n".join(problems))
-        return positions
+        # Some column must be read, to give the rows.
+        return positions or {next(filter(None, present)): next(at for at, cell in enumerate(present) if cell)}
+
+
+def stored_names(present: Sequence[Any], name: str, wanted: Wanted) -> dict[str, Any]:
+    """The table's own name for each wanted column."""
+    return {to: present[index] for to, index in wanted.locate([str(column) for column in present], name).items()}

@@ -4,10 +4,15 @@ from typing import Literal
 
 import polars as pl
 
+from reportgen.book.extract.table import normalised
+
 Decimal = Literal["point", "comma"]
 MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n", "?"]
+UNKNOWN = r"(?i)^\s*(-|unknown|missing|not known)\s*$"
+"""Missing too, in a feature that otherwise holds numbers or dates."""
+_STRAY_WORDS, _MANY_VALUES = 3, 40
 
-_DECORATION = r"(?i)[\s\u00a0\u202f'’£€$¥₹]|^\s*(gbp|eur|usd|chf)|(gbp|eur|usd|chf)\s*$"
+_DECORATION = r"(?i)[\s'’£€$¥₹]|^\s*(gbp|eur|usd|chf)|(gbp|eur|usd|chf)\s*$"
 _SHAPES: dict[Decimal, str] = {
     "point": r"(?i)^[+-]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?(e[+-]?\d+)?$",
     "comma": r"(?i)^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?(e[+-]?\d+)?$",
@@ -15,11 +20,13 @@ _SHAPES: dict[Decimal, str] = {
 
 
 def is_missing(text: pl.Series) -> pl.Series:
-    return text.str.strip_chars().str.to_lowercase().is_in(MISSING).fill_null(True)
+    return normalised(text).str.strip_chars().str.to_lowercase().is_in(MISSING).fill_null(True)
 
 
 def _bare(text: pl.Series) -> pl.Series:
     """Without currency, spaces or a percent sign, and with an accountant's negatives and zeros made plain."""
+    # NFKC would make a footnote's raised figure into one more digit.
+    text = normalised(text.str.replace(r"\p{No}", "?"))
     bare = text.str.replace_all(_DECORATION, "").str.replace("[−–]", "-").str.strip_suffix("%")
     return bare.str.replace(r"^\((.+)\)$", "-$1").str.replace(r"^(.+)-$", "-$1").replace("-", "0")
 
@@ -31,7 +38,7 @@ def _fits(text: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def decimal_shown(text: pl.Series) -> Decimal | None:
     """The decimal mark, if any value can be read only one way."""
-    point, comma = _fits(text.filter(text.str.contains_any([".", ","])).head(5000))
+    point, comma = _fits(text.filter(text.str.contains_any([".", ",", "．", "，"])).head(5000))
     only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()
     if not (only_point or only_comma):
         pounds_or_dollars = text.head(5000).str.contains_any(["£", "$"]).any()
@@ -39,9 +46,22 @@ def decimal_shown(text: pl.Series) -> Decimal | None:
     return "point" if only_point >= only_comma else "comma"
 
 
+def nearly_all(fitting: int, strays: int) -> bool:
+    """A few words among many numbers or dates must not turn them all into levels, which would hide a shift."""
+    return not strays or (strays <= _STRAY_WORDS and fitting > _MANY_VALUES)
+
+
+def holds_numbers(distinct: pl.Series, decimal: Decimal | None) -> bool:
+    """Whether a feature with these values is a number. Codes such as 007 are not."""
+    text = distinct.filter(~is_missing(distinct))
+    numbers = read_numbers(text, decimal or decimal_shown(text) or "point")
+    strays = numbers.null_count() + int((text == "-").sum())
+    return nearly_all(numbers.count(), strays) and not normalised(text).str.contains(r"^0\d").any()
+
+
 def two_way_rows(text: pl.Series) -> pl.Series:
     """Where values such as 1,234 stand, which the decimal mark changes a thousandfold."""
-    marked = text.str.contains(r"\d[.,]\d").fill_null(False)
+    marked = text.str.contains(r"\d[.,．，]\d").fill_null(False)
     point, comma = _fits(text.filter(marked))
     return marked.arg_true().filter(point & comma)
 
@@ -58,5 +78,5 @@ def read_numbers(text: pl.Series, decimal: Decimal) -> pl.Series:
     dressed = text.gather(rows)
     bare = _bare(dressed)
     plain = bare.str.replace_many([",", "."], ["", "."] if decimal == "point" else [".", ""])
-    values = plain.cast(pl.Float64, strict=False) / (1 + 99 * dressed.str.contains("%", literal=True).cast(pl.Int8))
+    values = plain.cast(pl.Float64, strict=False) / (1 + 99 * dressed.str.contains("[%％]").cast(pl.Int8))
     return numbers.scatter(rows, values.set(~bare.str.contains(_SHAPES[decimal]), None))

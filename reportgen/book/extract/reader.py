@@ -81,9 +81,18 @@ class Extract:
         return self.where(place)
 
     def reading_as(self, kinds: Mapping[str, Field]) -> "Extract":
-        parts = [
-            replace(part, decoder=replace(part.decoder, fields={**part.decoder.fields, **kinds})) for part in self.parts
-        ]
+        parts = []
+        for part in self.parts:
+            own = part.decoder.fields
+            # Whether timestamps are midnights is for each file to show.
+            fields = {alias: replace(field, has_times=own[alias].has_times) for alias, field in kinds.items()}
+            parts.append(replace(part, decoder=replace(part.decoder, fields={**own, **fields})))
+        return replace(self, parts=parts)
+
+    def in_calendar_of(self, spec: BookSpec) -> "Extract":
+        """With labels read in the spec's year, and timestamps in its zone."""
+        year_starts, zone = spec.periods.year_starts, spec.data.time_zone
+        parts = [replace(p, decoder=replace(p.decoder, year_starts=year_starts, time_zone=zone)) for p in self.parts]
         return replace(self, parts=parts)
 
 
@@ -96,7 +105,7 @@ def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: i
 
 
 def wanted_columns(fields: Mapping[str, Field], run: Run[BookSpec]) -> Wanted:
-    return Wanted(tuple(dict.fromkeys(field.column for field in fields.values())), run.document.cite)
+    return Wanted(fields, run.document.cite)
 
 
 def open_extract(
@@ -121,7 +130,7 @@ def open_extract(
         decoder = Decoder(table.name, fields, grain, data.decimal, data.date_order).settled(table.batches())
         parts.append(Part(table, decoder.settled_further(table.batches()) if decoder.unsettled else decoder, file))
     agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
-    return Extract(role, parts).reading_as(agreed)
+    return Extract(role, parts).reading_as(agreed).in_calendar_of(run.spec)
 
 
 def read_table(role: str, file: str, fields: Mapping[str, Field], run: Run[BookSpec]) -> pl.DataFrame:
@@ -138,4 +147,5 @@ def read_table(role: str, file: str, fields: Mapping[str, Field], run: Run[BookS
 def _agreed(readings: Sequence[Field]) -> Field:
     """One reading of a column for all files: text in any of them makes a feature a category in all."""
     order = ["date", "category", "number", "key", "period", "feature", "time"]
-    return min(readings, key=lambda field: order.index(field.kind))
+    chosen = min(readings, key=lambda field: (order.index(field.kind), not field.is_date))
+    return replace(chosen, has_months=any(own.has_months for own in readings))

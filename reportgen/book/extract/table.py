@@ -1,17 +1,11 @@
 """One file or frame, with its columns found and its values as they were stored."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
 BATCH_ROWS = 250_000
-LEAD = "\0lead"
-"""A sheet's first column, read only to tell total rows and footnotes from data."""
-_TOTAL = (
-    r"(?i)^\s*((q[1-4]\s*)?\S*\d\d\S*\s+|grand\s+|sub[\s-]?)?(totals?|sum|summe|gesamt)"
-    r"\s*:?(\s+(for\s+)?(q[1-4]\s*)?\d{4}\S*)?\s*$"
-)
 
 
 @dataclass(frozen=True)
@@ -27,6 +21,11 @@ class RawTable:
 def dtype_of(rows: pl.DataFrame, name: str) -> pl.DataType:
     """Without touching the column, or building the whole schema."""
     return rows.dtypes[rows.get_column_index(name)]
+
+
+def values_of(rows: pl.DataFrame, name: str) -> pl.Series:
+    """A column, without a name of the user's that Polars could read as a pattern."""
+    return rows[name].alias("values")
 
 
 def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
@@ -45,40 +44,36 @@ def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held, rechunk=False)
 
 
-def blank_furniture(batch: pl.DataFrame, names: Sequence[str], *, is_first: bool = True) -> pl.DataFrame:
-    """Empties totals, footnotes, units and repeats of the header, which are then counted as rows without data."""
-    text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
-    cells = [pl.col(name).cast(pl.String).str.strip_chars().replace("", None) for name in names]
-    filled = pl.sum_horizontal(cell.is_not_null() for cell in cells)
-    lead = pl.col(LEAD).cast(pl.String)
-    is_total = pl.any_horizontal(False, *(pl.col(name).str.contains(_TOTAL) for name in text))
-    # Only a level of a category can be called "Total" in a row that is otherwise whole.
-    is_total = is_total & ((filled < len(names)) | lead.str.contains(_TOTAL))
-    is_note = (filled == 1) & (pl.coalesce(cells) == lead.str.strip_chars()) & lead.str.contains(r"\p{L}.* .*\w")
-    is_header = pl.all_horizontal(
-        _folded(cell) == _folded(pl.lit(name)) for cell, name in zip(cells, names, strict=True)
-    )
-    furniture = (is_total | (is_note & (len(names) > 1)) | is_header | (filled == 0)).fill_null(False)
-
-    # The full test is slow, so it runs only on rows with a gap, or with a word where the first column has none.
-    gap = pl.any_horizontal(*(pl.col(name).is_null() for name in names), *(pl.col(name) == "" for name in text))
-    odd = lead.str.contains(_TOTAL) | (_folded(pl.col(names[0]).cast(pl.String)) == _folded(pl.lit(names[0])))
-    suspects = batch.with_row_index("\0index").filter(gap | odd)
-    rows = suspects.filter(furniture)["\0index"]
-    data = batch.select(pl.col(name) for name in names)
-    if is_first and _opens_with_units(data):
-        rows = rows.append(pl.Series([0], dtype=rows.dtype))
-    if rows.is_empty():
-        return data
-    keep = ~pl.int_range(pl.len()).is_in(rows.cast(pl.Int64).implode())
-    return data.select(pl.when(keep).then(pl.col(name)).alias(name) for name in names)
+def normalised(text: pl.Series) -> pl.Series:
+    """In Unicode's NFKC, where a no-break space is a space and a full-width digit a digit."""
+    return text if text.str.len_bytes().sum() == text.str.len_chars().sum() else text.str.normalize("NFKC")
 
 
-def _opens_with_units(rows: pl.DataFrame) -> bool:
-    """A row of words under the header, above rows of figures."""
-    figures = rows.head(2).select(pl.sum_horizontal(pl.all().cast(pl.String).str.contains(r"^\W*\d"))).to_series()
-    return len(figures) == 2 and figures[0] == 0 and figures[1] >= 2
+def as_text(values: pl.Series) -> pl.Series:
+    """Trimmed, null where empty, and with 7.0 as 7, since a spreadsheet stores every code as a float."""
+    if values.dtype.is_float():
+        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if values.dtype.is_decimal():
+        return values.cast(pl.String).str.replace(r"\.0*$|(\.\d*[1-9])0+$", "$1")
+    if values.dtype == pl.Datetime:
+        values = values.dt.date()
+    text = values.cast(pl.String)
+    return text if values.dtype.is_integer() else text.str.strip_chars().replace("", None)
 
 
-def _folded(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_many([" ", "_", "\ufeff"], [""]).str.to_lowercase()
+def without_binary(rows: pl.DataFrame) -> pl.DataFrame:
+    """Some warehouses store text as bytes. Bytes that are no text, such as a hashed id, become hexadecimal."""
+    return rows.with_columns(_spelt(rows.to_series(at)) for at, dtype in enumerate(rows.dtypes) if dtype == pl.Binary)
+
+
+def _spelt(values: pl.Series) -> pl.Series:
+    try:
+        return values.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        # One by one, or a value's spelling would depend on the others in its batch.
+        return pl.Series(values.name, [None if own is None else _text_or_hex(own) for own in values], pl.String)
+
+
+def _text_or_hex(value: bytes) -> str:
+    text = value.decode(errors="replace")
+    return text if text.encode() == value else value.hex()

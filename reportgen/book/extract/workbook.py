@@ -1,63 +1,144 @@
 """Excel and OpenDocument workbooks."""
 
-import logging
-from collections import defaultdict
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import fastexcel
 import polars as pl
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from reportgen.book.extract.header import SEARCHED_ROWS, Wanted
-from reportgen.book.extract.table import LEAD, RawTable, blank_furniture, sliced
+from reportgen.book.extract.dates import EXCEL_DAYS
+from reportgen.book.extract.fields import Kind
+from reportgen.book.extract.furniture import blank_furniture
+from reportgen.book.extract.header import SEARCHED_ROWS, Wanted, fold
+from reportgen.book.extract.numbers import holds_numbers
+from reportgen.book.extract.table import RawTable, sliced
 from reportgen.errors import InputError, suggest
+
+DAYS_1900_TO_1904 = 1462
+_UNCALCULATED = "#UNCALCULATED"
+_EMPTY_FORMULA = re.compile(rb'<c( r="\w+")?(?![^>]* t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
 
 def open_workbook(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
-    # It warns of each empty column.
-    logging.getLogger("fastexcel").setLevel(logging.ERROR)
+    """The named sheet, or else the visible one that holds the wanted columns."""
     try:
-        return _open(path, sheet, wanted)
-    except fastexcel.FastExcelError:
+        content, is_1904 = _marked(path)
+        with CalamineWorkbook.from_object(content) as book:
+            chosen = _choose(book, path.name, sheet, wanted)
+            rows = _rows(book, chosen)
+    except (CalamineError, zipfile.BadZipFile):
         raise InputError(f"{path.name}: this is not a readable workbook. Save it again, without a password.") from None
+    name = f"{path.name}, sheet {chosen}"
+    position = wanted.best(_head(rows))[1]
+    header = _head(rows)[position] if rows else []
+    columns, cells = wanted.locate(header, name), {}
+    for column, index in sorted(columns.items(), key=lambda own: own[1]):
+        values = [row[index] for row in rows[position + 1 :]]
+        if wanted.names and _UNCALCULATED in values:
+            raise InputError(
+                f"{name}, row {position + 2 + values.index(_UNCALCULATED)}, column '{column}': a formula has no stored "
+                "value, as when a program wrote the file. Open it in Excel and save it."
+            )
+        cells[column] = _column(values, wanted.kinds(column), is_1904)
+    first = next(index for index, cell in enumerate(header) if cell)
+    lead = None if first in columns.values() else _column([row[first] for row in rows[position + 1 :]], set(), False)
+    return RawTable(name, sliced(blank_furniture(cells, lead, wanted, True)), first_row=position + 2)
 
 
-def _open(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
-    book = fastexcel.read_excel(path)
-    sheets = [name for name in book.sheet_names if sheet is None or name.strip().casefold() == sheet.casefold()]
-    if not sheets:
-        raise InputError(f"{path.name} has no sheet '{sheet}'. {suggest(sheet or '', book.sheet_names)}")
-    heads = {
-        name: book.load_sheet(name, header_row=None, skip_rows=0, n_rows=SEARCHED_ROWS, dtypes="string")
-        .to_polars()
-        .rows()
-        for name in sheets
-    }
-    found = {name: wanted.best(rows) for name, rows in heads.items()}
-    whole = [name for name in sheets if wanted.names and found[name][0][0] == len(wanted.names)]
-    if len(whole) > 1:
+def _marked(path: Path) -> tuple[Path | io.BytesIO, bool]:
+    """With a mark for each formula that has no value, and whether days count from 1904. Calamine tells neither."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm") or not zipfile.is_zipfile(path):
+        return path, False
+    with zipfile.ZipFile(path) as stored:
+        names = stored.namelist()
+        is_1904 = any(re.search(rb'date1904="(1|true)"', stored.read(n)) for n in names if n.endswith("workbook.xml"))
+        if not any(b"<f" in (xml := stored.read(n)) and _EMPTY_FORMULA.search(xml) for n in names if "sheets/" in n):
+            return path, is_1904
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as marked:
+            for name in names:
+                mark = rb'<c\1 t="str"><v>%b</v></c>' % _UNCALCULATED.encode()
+                marked.writestr(name, _EMPTY_FORMULA.sub(mark, stored.read(name)))
+    copy.seek(0)
+    return copy, is_1904
+
+
+def _choose(book: CalamineWorkbook, file: str, sheet: str | None, wanted: Wanted) -> str:
+    sheets = [own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
+    if sheet is not None:
+        if named := [own.name for own in sheets if fold(own.name) == fold(sheet)]:
+            return sheet if sheet in named else named[0]
+        raise InputError(f"{file} has no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}")
+    visible = [own.name for own in sheets if own.visible == SheetVisibleEnum.Visible]
+    if len(sheets) == len(visible) == 1:
+        return visible[0]
+    found = {own.name: wanted.best(_head(_rows(book, own.name, SEARCHED_ROWS)))[0] for own in sheets}
+    whole = [name for name in found if wanted.names and found[name][0] == len(wanted.names)]
+    if len(shown := [name for name in whole if name in visible]) > 1:
         raise InputError(
-            f"{path.name}: the sheets {', '.join(whole)} all hold the named columns. "
-            f"List those to read, as {{file: {path.name}, sheet: {whole[0]}}}."
+            f"{file}: the sheets {', '.join(shown)} all hold the named columns. "
+            f"List those to read, as {{file: {file}, sheet: {shown[0]}}}."
         )
-    chosen = max(sheets, key=lambda name: found[name][0])
-    position, name = found[chosen][1], f"{path.name}, sheet {chosen}"
-    header = heads[chosen][position] if heads[chosen] else ()
-    columns = wanted.locate(header, name)
-    cells = _cells(book.load_sheet(chosen, header_row=None, skip_rows=position + 1, schema_sample_rows=None))
-    if cells.is_empty():
-        return RawTable(name, sliced(cells))
-    lead = next(index for index, cell in enumerate(header) if cell)
-    frame = cells.select(pl.nth(lead).alias(LEAD), *(pl.nth(index).alias(to) for to, index in columns.items()))
-    return RawTable(name, sliced(blank_furniture(frame, list(columns))), first_row=position + 2)
+    if whole and not shown:
+        raise InputError(
+            f"{file}: only the hidden sheet {whole[0]} holds the named columns. "
+            f"If that is the one to read, write {{file: {file}, sheet: {whole[0]}}}."
+        )
+    if not visible:
+        raise InputError(f"{file}: no worksheet is visible. Unhide the one to read.")
+    return max(visible, key=found.__getitem__)
 
 
-def _cells(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
+def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[Any]]:
+    cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
+    return cells.to_python(skip_empty_area=False, nrows=most, preserve_errors=True, empty_as_none=True)
+
+
+def _head(rows: Sequence[Sequence[Any]]) -> list[list[str | None]]:
+    return [[_text(cell) for cell in row] for row in islice(rows, SEARCHED_ROWS)]
+
+
+def _column(values: list[Any], kinds: set[Kind], is_1904: bool) -> pl.Series:
+    types = set(map(type, values)) - {type(None)}
+    if is_1904 and (kinds & {"date", "period"} or types & {date, datetime}):
+        values = [
+            v + DAYS_1900_TO_1904 if _is_number(v) and int(v) + DAYS_1900_TO_1904 in EXCEL_DAYS else v for v in values
+        ]
+    if types <= {int, float}:
+        return pl.Series(values, dtype=pl.Float64)
+    if types in ({str}, {bool}, {date}):
+        return pl.Series(values)
+    if types <= {date, datetime}:
+        return pl.Series([datetime.combine(v, time()) if type(v) is date else v for v in values])
+    if kinds & {"number", "time", "feature"}:
+        # Among text, a number is spelt with no decimal mark, so that the text's own mark cannot change it.
+        unmarked = pl.Series([_unmarked(v) if _is_number(v) else _text(v) for v in values], dtype=pl.String)
+        if "feature" not in kinds or holds_numbers(unmarked.unique(), None):
+            return unmarked
+    return pl.Series(list(map(_text, values)), dtype=pl.String)
+
+
+def _is_number(cell: Any) -> bool:
+    return type(cell) in (int, float)
+
+
+def _unmarked(number: float) -> str:
+    """1.125 as 1125e-3."""
+    exact = Decimal(repr(number)).normalize()
+    places = -int(exact.as_tuple().exponent)
+    return f"{exact.scaleb(places):f}e-{places}" if places > 0 else f"{exact:f}"
+
+
+def _text(cell: Any) -> str | None:
     """A broken formula must not read as a blank, which can mean no claims. #N/A, a look-up that found none, does."""
-    values, errors = sheet.to_arrow_with_errors()
-    cells, broken = pl.DataFrame(values), defaultdict(list)
-    for error in errors.errors if errors else ():
-        if "Error(NA)" not in error.detail:
-            broken[error.offset_position[1]].append(error.offset_position[0])
-    return cells.with_columns(
-        cells.to_series(at).cast(pl.String).scatter(rows, "#ERROR") for at, rows in broken.items()
-    )
+    if isinstance(cell, CellError):
+        return None if cell.value == "#N/A" else cell.value
+    if _is_number(cell):
+        return repr(cell).removesuffix(".0")
+    return None if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)

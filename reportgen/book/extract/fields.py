@@ -1,0 +1,28 @@
+"""What a column is wanted as."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["number", "date", "period", "time", "key", "category", "feature"]
+"""`time` is a number or a date, and `feature` any of those or a category, as the data shows."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column, its kind, and what its first rows showed."""
+
+    column: str
+    kind: Kind
+    guessed: bool = False
+    """The kind was read off the first rows, so a later value that does not fit it must be reported."""
+    is_date: bool = False
+    """The numbers are dates, as days since 1970-01-01."""
+    has_months: bool = False
+    """Some of its periods are plainly months, so `2011-12` is one too."""
+    has_times: bool = False
+    """Its timestamps are moments of the day, and not dates that were stored as midnights."""
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether its values are read against the calendar."""
+        return self.is_date or self.kind in ("date", "period")
