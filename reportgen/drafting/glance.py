@@ -73,7 +73,8 @@ class Glance:
         """Over all files: as text, except for timestamps."""
         # A few more names make sure of the header.
         fields = {name: Field(name, "category") for name in self.rows.columns[:3]} | {"month": Field(column, "period")}
-        batches = (batch for file in self.files for batch in open_file(file, Wanted(fields)).batches())
+        wanted = Wanted(tuple(dict.fromkeys(field.column for field in fields.values())), fields=fields)
+        batches = (batch for file in self.files for batch in open_file(file, wanted).batches())
         found = [batch[column].unique() for batch in batches]
         if len({own.dtype for own in found}) > 1 or found[0].dtype != pl.Datetime:
             found = list(map(as_text, found))

@@ -21,14 +21,12 @@ def fold(name: str | None) -> str:
 class Wanted:
     """The columns to read, by the spec's names for them. With none named, every column is read."""
 
-    fields: Mapping[str, Field] = field(default_factory=dict)
+    names: tuple[str, ...] = ()
     cite: Callable[[str], str] = lambda name: "the spec"
+    fields: Mapping[str, Field] = field(default_factory=dict)
+    """What each is wanted as, where that is known."""
     elsewhere: tuple[str, ...] = ()
     """Columns that the file need not have, since its folders give them."""
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(own.column for own in self.fields.values()))
 
     def kinds(self, name: str) -> set[Kind]:
         """All that a column is wanted as."""

@@ -105,7 +105,7 @@ def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: i
 
 
 def wanted_columns(fields: Mapping[str, Field], run: Run[BookSpec]) -> Wanted:
-    return Wanted(fields, run.document.cite)
+    return Wanted(tuple(dict.fromkeys(field.column for field in fields.values())), run.document.cite, fields)
 
 
 def open_extract(
