@@ -17,7 +17,7 @@ from reportgen.archive.manifest import RESULTS, Manifest, file_digest
 from reportgen.archive.pack_folder import differences
 from reportgen.archive.publish import restored
 from reportgen.archive.snapshot import require_unused, write_snapshot
-from reportgen.book.extract.table import RawTable
+from reportgen.book.extract.reader import Part
 from reportgen.book.summing import Book
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
@@ -62,8 +62,8 @@ def keep_snapshot(pack: Path, data: Folder | None, folder: Path) -> str:
     if rerun.problems or rerun.book is None:
         raise InputError(f"No snapshot can be kept: {(rerun.problems or ['an overview reads no extract'])[0]}.")
     tables = {extract.role: iter(extract.parts) for extract in rerun.book.extracts}
-    kept: list[tuple[Input, RawTable | Path]] = [
-        (own, next(tables[own.role]).table if own.role in tables else path) for own, path in rerun.found if path
+    kept: list[tuple[Input, Part | Path]] = [
+        (own, next(tables[own.role]) if own.role in tables else path) for own, path in rerun.found if path
     ]
     return write_snapshot(kept, folder)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from reportgen.archive.inputs import delta_digests
+from reportgen.archive.inputs import delta_digests, partition_of
 from reportgen.archive.manifest import MANIFEST, file_digest
 from reportgen.results.provenance import Input
 
@@ -42,7 +42,9 @@ class Finder:
         # The suffix says how a file is read, so it must be the same.
         suffix = Path(wanted.name).suffix.lower()
         alike = (p for p in paths if p.suffix.lower() == suffix and p.is_file() and p.stat().st_size == wanted.size)
-        return next((path for path in alike if file_digest(path) == wanted.sha256), None)
+        # The same bytes in another partition are other rows.
+        placed = sorted(alike, key=lambda path: partition_of(path) != wanted.partition)
+        return next((path for path in placed if file_digest(path) == wanted.sha256), None)
 
     def snapshot(self, wanted: Input) -> Path | None:
         for index in (path for path in self.paths if path.name == SNAPSHOT_INDEX):
@@ -57,7 +59,7 @@ class Finder:
 
 
 def snapshot_key(original: Input) -> str:
-    return " ".join(filter(None, (original.role, original.sha256, original.sheet)))
+    return " ".join(filter(None, (original.role, original.sha256, original.sheet, original.partition)))
 
 
 def _is_that_table(path: Path, wanted: Input) -> bool:

@@ -14,6 +14,7 @@ import polars as pl
 from reportgen import progress
 from reportgen.archive.manifest import MANIFEST, digest, file_digest, pack_hash
 from reportgen.book.extract.files import stamp_of
+from reportgen.book.extract.locations import partition_values
 from reportgen.book.extract.reader import Extract, Part
 from reportgen.book.spark import is_spark, spark_digest
 from reportgen.errors import InputError
@@ -58,10 +59,16 @@ def table_input(role: str, part: Part, frame: Any = None) -> Input:
         return Input(
             role=role, name=file.path.name, sha256=sha256, kind="delta", period=file.period, version=table.version
         )
-    hashed = _file(role, file.path).model_copy(update={"sheet": file.sheet, "period": file.period})
+    place = {"sheet": file.sheet, "period": file.period, "partition": partition_of(file.path)}
+    hashed = _file(role, file.path).model_copy(update=place)
     if stamp_of(file.path) != file.stamp:
         raise InputError(f"{file.path.name} changed while it was being read. Build again.")
     return hashed
+
+
+def partition_of(path: Path) -> str | None:
+    """Part of a file's data, though not of its bytes."""
+    return "/".join(f"{name}={value or ''}" for name, value in partition_values(path).items()) or None
 
 
 def _frame_digest(part: Part) -> str:

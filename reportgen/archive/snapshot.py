@@ -12,12 +12,12 @@ from reportgen.archive.finder import SNAPSHOT_INDEX, snapshot_key
 from reportgen.archive.ledger import ledger_files
 from reportgen.archive.manifest import MANIFEST, as_json, digest, file_digest
 from reportgen.archive.publish import NotWritten, staged, write_durably
-from reportgen.book.extract.table import RawTable
+from reportgen.book.extract.reader import Part
 from reportgen.errors import InputError
 from reportgen.results.provenance import Input
 
 
-def write_snapshot(kept: Sequence[tuple[Input, RawTable | Path]], folder: Path) -> str:
+def write_snapshot(kept: Sequence[tuple[Input, Part | Path]], folder: Path) -> str:
     """Tables are kept as they were stored, before any decoding. Returns the hash of the index."""
     index = {}
     with staged(folder, require_unused) as new:
@@ -52,8 +52,10 @@ def require_unused(folder: Path) -> None:
         raise InputError(f"{folder} is not empty, so it is left alone. Name a new folder for the snapshot.")
 
 
-def _write_table(table: RawTable, path: Path) -> None:
-    schema: Mapping[str, Any] = next(table.batches(), pl.DataFrame()).schema
+def _write_table(part: Part, path: Path) -> None:
+    # A file with no rows, as Spark often leaves, must keep its header.
+    table, header = part.table, pl.DataFrame(schema={own.column: pl.String for own in part.decoder.fields.values()})
+    schema: Mapping[str, Any] = next(table.batches(), header).schema
 
     def batches(*_: Any) -> Iterator[pl.DataFrame]:
         return table.batches()

@@ -16,6 +16,8 @@ class Input(Result):
     sheet: str | None = None
     period: str | None = None
     version: int | None = None
+    partition: str | None = None
+    """The folders that gave its rows columns, such as `year=2024/region=East`."""
 
 
 class Origin(Result):

@@ -1,6 +1,7 @@
 import json
 import struct
 import zlib
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -9,7 +10,7 @@ from deltalake import write_deltalake
 import reportgen
 from reportgen.archive.finder import Finder
 from reportgen.archive.inputs import delta_digests
-from reportgen.archive.manifest import digest, file_digest
+from reportgen.archive.manifest import Manifest, digest, file_digest
 from reportgen.checks import level
 from reportgen.results.provenance import Input
 from tests.books import BRIEF, book, spec
@@ -99,3 +100,14 @@ def test_the_same_delta_file_in_another_partition_has_another_hash(tmp_path):
     before, log = delta_digests(tmp_path, 0)[0], tmp_path / f"_delta_log/{0:020}.json"
     log.write_text(log.read_text().replace('"period":"2022"', '"period":"2023"'))
     assert delta_digests(tmp_path, 0)[0] != before
+
+
+def test_identical_files_in_different_partitions_are_each_found_again(run):
+    for period in ("2022", "2023"):
+        for half, rows in enumerate(book(periods=[period], seed=int(period)).iter_slices(1500)):
+            rows.head(3000 * half).drop("period").write_parquet(f"data/period={period}/part-{half}.parquet", mkdir=True)
+    reportgen.build(spec(look=BRIEF, data={"policies": "data"}), "pack")
+    empty = [own for own in Manifest.read(Path("pack")).inputs if own.name == "part-0.parquet"]
+    assert [(own.partition, own.sha256) for own in empty] == [(f"period={p}", empty[0].sha256) for p in (2022, 2023)]
+    run("archive pack --by Secretary --snapshot kept --data data")
+    run("reproduce pack --data kept")
