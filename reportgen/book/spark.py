@@ -49,7 +49,7 @@ def spark_digest(frame: Any, fields: Mapping[str, Field]) -> str:
     """Of the columns used. Each row's SHA-256 is summed, so neither row order nor partitioning can matter."""
     from pyspark.sql import functions
 
-    frame, columns = _used(frame, Wanted(dict(sorted(fields.items(), key=lambda pair: pair[1].column))))
+    frame, columns = _used(frame, Wanted(tuple(sorted({field.column for field in fields.values()}))))
     row = functions.sha2(functions.to_json(functions.struct(*frame.columns), _EXACT_TIMES), 256)
     quarters = (functions.conv(functions.substring("row", start, 16), 16, 10) for start in (1, 17, 33, 49))
     sums = (functions.sum(quarter.cast("decimal(20,0)")) for quarter in quarters)
