@@ -19,7 +19,7 @@ from reportgen.text import read_bytes
 MANIFEST, CHECKSUMS, RESULTS = "manifest.json", "SHA256SUMS", "results.json"
 MAX_BYTES = 500_000_000
 _LIBRARIES = (
-    "polars", "numpy", "scipy", "pydantic", "fastexcel", "jinja2", "matplotlib", "weasyprint", "fonttools",
+    "polars", "numpy", "scipy", "pydantic", "python-calamine", "jinja2", "matplotlib", "weasyprint", "fonttools",
     "xlsxwriter",
 )  # fmt: skip
 

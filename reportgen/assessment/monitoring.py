@@ -27,6 +27,8 @@ from reportgen.spec import MonitoringSpec, Run
 from reportgen.spec.periods import MONTHS_IN
 from reportgen.stats.sample import Sample
 
+LOST_CLAIMS = 0.01
+
 
 def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
     spec, span = run.spec, run.spec.periods.reference
@@ -95,7 +97,7 @@ class _Periods:
         for slot in self.sides:
             period = self._period(slot)
             if slot in self.evidence:
-                decision = decide(self.evidence[slot], self.spec.thresholds)
+                decision = decide(self.evidence[slot], self.spec.thresholds, lacks_claims=self._lacks_claims(slot))
                 period = period.model_copy(update={"recommendation": decision.recommendation})
                 judged = [earlier for earlier in (*trend, period) if earlier.recommendation]
                 follow_up = {
@@ -106,6 +108,13 @@ class _Periods:
                 period = period.model_copy(update={"status": status_of(decision)})
             trend.append(period)
         return trend, decision
+
+    def _lacks_claims(self, slot: int) -> bool:
+        """Claims that the spec agrees to lose lower A/E, and so are no ground for cutting prices."""
+        loss = self.book.reconciliation.accepted_loss
+        if loss is None or loss.quantity != "claims" or self.setting.model.target == "severity":
+            return False
+        return loss.share > LOST_CLAIMS and loss.period in (None, self.timeline.labels[slot])
 
     def _period(self, slot: int) -> PeriodResult:
         side, maturity, parts = self.sides[slot], self.own.maturities[slot], self.sides[slot].parts

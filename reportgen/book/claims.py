@@ -93,9 +93,9 @@ def _of_perils(rows: pl.DataFrame, claims: Claims, name: str) -> pl.Series:
     """Whether each row is of a peril to keep; null where it has none."""
     if claims.peril is None:
         return pl.repeat(True, rows.height, eager=True)
-    perils = rows["peril"].str.strip_chars().str.normalize().replace("", None)
+    perils = rows["peril"].str.strip_chars().str.normalize("NFKC").replace("", None)
     present = sorted(perils.drop_nulls().unique())
-    kept = pl.Series(claims.peril.keep).str.normalize()
+    kept = pl.Series(claims.peril.keep).str.normalize("NFKC")
     for peril in kept:
         if peril.lower() not in map(str.lower, present):
             raise InputError(f"{name}: no claim has the peril '{peril}'. {suggest(peril, present)}")

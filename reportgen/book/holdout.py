@@ -46,8 +46,9 @@ def _by_period(readout: Readout, model: int, table: str, steps: Steps, shown: Se
     sums = readout._sparse(model, table, len(months) * steps.size, readout.layout.slots.index(HOLDOUT))
     cell = sums.pop("cell")
     own = months[cell // steps.size].tolist()
-    grain = _grain(set(shown or own))
-    labels = {month: str(Period(grain, month // MONTHS_IN[grain])) for month in set(own)}
+    starts = readout.plan.timeline.year_starts
+    grain = _grain({month - starts + 1 for month in shown or own})
+    labels = {month: str(Period.holding(month, grain, starts)) for month in set(own)}
     period = pl.Series([labels[month] for month in own], dtype=pl.String)
     return pl.DataFrame(sums | {"month": own, "step": cell % steps.size, "period": period})
 

@@ -13,7 +13,7 @@ from reportgen.results.reconciliation import OUT_OF_SCOPE, Reason
 from reportgen.spec import MonitoringSpec
 from reportgen.spec.data import MOST_SET_ASIDE, MOST_UNEXPLAINED
 from reportgen.spec.document import Document
-from reportgen.spec.periods import MONTHS_IN, Period
+from reportgen.spec.periods import Period
 
 _IMPOSSIBLE = (
     "Such values are far above the rest, and nothing else on their rows bears them out: look for a code for 'unknown', "
@@ -135,8 +135,7 @@ def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract
         # Each end of the reference must have rows, so that a slip in either is noticed.
         ends = (spec.periods.reference.first, spec.periods.reference.last) if spec.periods.reference else ()
         for label in ends:
-            slots = [index - timeline.periods.start for index in Period.of(label).indices(timeline.grain)]
-            wanted.append((("periods", "reference"), slots))
+            wanted.append((("periods", "reference"), list(timeline.slots_of(label))))
     else:
         wanted = [(("samples", "train"), [0]), (("samples", "holdout"), [1])]
     for location, slots in wanted:
@@ -150,7 +149,7 @@ def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract
 def _present(survey: Survey, plan: Plan) -> str:
     if plan.timeline.sample_values:
         return f"Choose from: {', '.join(sorted(survey.samples)[:20])}."
-    grain = plan.timeline.grain
-    labels = [str(Period(grain, index)) for index in sorted({month // MONTHS_IN[grain] for month in survey.months})]
+    grain, starts = plan.timeline.grain, plan.timeline.year_starts
+    labels = list(dict.fromkeys(str(Period.holding(month, grain, starts)) for month in sorted(survey.months)))
     shown = labels if len(labels) <= 40 else [*labels[:20], "...", *labels[-20:]]
     return f"Choose from the periods that it has: {', '.join(shown)}."

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.book.exact import LARGEST
+from reportgen.book.identity import policy_columns
 from reportgen.book.plan import Plan
 from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.book.treatment import measures, treated
@@ -33,16 +34,19 @@ class Usable:
     hit: Ints
     """The positions of rows with a claim. Sums of claims need only these few."""
     claims: pl.DataFrame
+    keys: list[str]
+    """The columns that tell a policy."""
 
     @cached_property
     def policy(self) -> Ints | None:
         """A number shared by the rows of one policy in one period, and -1 for a row that stands alone."""
-        if "id" not in self.frame:
+        if not self.keys:
             return None
-        shared = pl.col("id").is_not_null() & pl.struct("id", "slot").is_duplicated()
-        rows = self.frame.select("id", "slot").with_row_index().filter(shared)
+        group = (*self.keys, "slot")
+        shared = pl.all_horizontal(pl.col(self.keys).is_not_null()) & pl.struct(group).is_duplicated()
+        rows = self.frame.select(group).with_row_index().filter(shared)
         numbers = np.full(len(self.slot), -1)
-        numbers[rows["index"].to_numpy()] = rows.select(pl.col("index").min().over("id", "slot"))["index"].to_numpy()
+        numbers[rows["index"].to_numpy()] = rows.select(pl.col("index").min().over(group))["index"].to_numpy()
         return numbers if rows.height else None
 
 
@@ -101,7 +105,7 @@ def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:
     # Column by column, this does not wait for Polars's busy threads.
     index = pl.Series(hit).cast(pl.get_index_type())
     claims = _with_measures(pl.DataFrame([rows[name][index] for name in rows.columns if name not in unneeded]), plan)
-    return Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit, claims), others
+    return Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit, claims, policy_columns(plan)), others
 
 
 @dataclass(frozen=True)

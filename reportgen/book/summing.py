@@ -19,7 +19,7 @@ from reportgen.book.readout import Readout
 from reportgen.book.reconcile import model_rows
 from reportgen.book.reduce import Layout, Reduction, exchanged, reduce
 from reportgen.book.shelf import Shelf
-from reportgen.book.sources import BookRun, Sources
+from reportgen.book.sources import POLICIES, BookRun, Sources
 from reportgen.book.steadying import Steadying, sieve_for
 from reportgen.book.survey import Survey
 from reportgen.book.suspects import PolicyRows
@@ -64,7 +64,7 @@ def sum_book(
 ) -> Book:
     """Fixes the bands and scales from the survey, and sums the rows into them."""
     plan, spec, partitions = prepare.plan, run.spec, sources.partitions()
-    slots = survey.tally.used_slots
+    slots, fields = survey.tally.used_slots, sources.extracts[POLICIES].fields
     known = [maturities(run, position, plan.timeline, slots) for position in range(len(spec.models))]
     judged = [judged_slot(own, plan.timeline) for own in known]
     needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
@@ -73,8 +73,8 @@ def sum_book(
     layout = Layout(
         slots=tuple(slots),
         bands=tuple(
-            baseline.bands_of(feature.name) if baseline else bands_of(feature, histogram.table())
-            for feature, histogram in zip(spec.data.features, survey.histograms, strict=True)
+            baseline.bands_of(feature.name) if baseline else bands_of(feature, histogram.table(), fields[alias].is_date)
+            for feature, histogram, alias in zip(spec.data.features, survey.histograms, plan.features, strict=True)
         ),
         models=tuple(ModelLayout.of(own, survey.largest_policy) for own in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),

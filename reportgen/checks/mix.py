@@ -81,7 +81,7 @@ def check_features(case: Case) -> list[FeatureStability]:
         figures: dict[str, Any] = {"status": "untested", "reason": "no_rows"}
         if factor.bands[-2] == RUNS_ON and now.weight[-2]:
             # Such a date would show a shift in every period, whatever the business did.
-            figures = {"status": "untested"}
+            figures = {"status": "untested", "reason": "runs_on"}
         elif then.weight.sum() and now.weight.sum():
             old = allowing_for_new_levels(then.weight, now.weight, factor.seen_once)
             figures = _index(case, replace(then, weight=old), now, factor.bands)

@@ -23,7 +23,7 @@ class Evidence:
     segments: Segments
 
 
-def decide(evidence: Evidence, limits: Thresholds) -> Decision:
+def decide(evidence: Evidence, limits: Thresholds, *, lacks_claims: bool = False) -> Decision:
     steps = _steps(evidence, limits)
     unproven = [name for name, check in vars(evidence).items() if check.status in ("thin", "untested")]
     recommendation: Recommendation = "NO_ACTION"
@@ -37,6 +37,8 @@ def decide(evidence: Evidence, limits: Thresholds) -> Decision:
         recommendation, cause = "INVESTIGATE", "implausible"
     elif step := next((step for step in steps if step.outcome == "met"), None):
         recommendation, cause = step.leads_to, _cause(step, evidence)
+    if lacks_claims and cause == "level" and (evidence.level.ratio or 0) < 1:
+        recommendation, cause = "INVESTIGATE", "lost_claims"
     return Decision(recommendation=recommendation, cause=cause, steps=steps, unproven=unproven)
 
 

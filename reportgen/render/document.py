@@ -86,7 +86,11 @@ def _sections(results: Results, environment: Environment, exhibits: Exhibits, co
         model = None if entry.model is None or isinstance(results, CommitteeResults) else results.models[entry.model]
         is_one_of_several = model is not None and len(results.models) > 1
         enter(exhibits, model.id if model and is_one_of_several else "")
-        own = {"m": model, "lead": model.segments.lead(), "summary": context["summaries"][entry.model]} if model else {}
+        own = (
+            {"m": model.as_judged(), "lead": model.segments.lead(), "summary": context["summaries"][entry.model]}
+            if model
+            else {}
+        )
         body = (
             environment.get_template(f"sections/{entry.name}.html").render(context | own, position=entry.model).strip()
         )

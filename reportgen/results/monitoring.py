@@ -8,8 +8,8 @@ from reportgen.results.model import ModelResult, Steadied
 
 Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
 Cause = Literal[
-    "no_period", "no_claims", "implausible", "ranking", "no_skill", "segment", "flat", "level", "relativities", "mix",
-    "none",
+    "no_period", "no_claims", "implausible", "lost_claims", "ranking", "no_skill", "segment", "flat",
+    "level", "relativities", "mix", "none",
 ]  # fmt: skip
 
 

@@ -114,7 +114,7 @@ class MonitoringResults(BookResults):
                 deciles=model.deciles if model.decision.cause in ("ranking", "no_skill", "relativities") else [],
                 focus=model.focus(),
             )
-            for model in self.models
+            for model in (own.as_judged() for own in self.models)
         ]
 
     def _statuses(self, model: MonitoringResult) -> list[PastStatus]:
@@ -153,7 +153,7 @@ class ValidationResults(BookResults):
                 trend=[],
                 deciles=model.deciles,
             )
-            for model in self.models
+            for model in (own.as_judged() for own in self.models)
         ]
 
 

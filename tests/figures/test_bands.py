@@ -1,6 +1,6 @@
 """Bands neither hide a shift nor invent one."""
 
-from datetime import date
+from datetime import date, timedelta
 from math import log
 
 import numpy as np
@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from reportgen.book import summing
 from reportgen.book.bands import EPOCH, bands_of
 from reportgen.spec.data import Feature
 from tests.books import book, judged
@@ -95,7 +94,7 @@ def test_a_value_that_is_really_new_is_a_shift(reference, current):
 
 def test_none_is_a_level():
     reference, current = ["None"] * 5 + ["1"] * 4 + [None], ["None"] + ["1"] * 4 + [None] * 5
-    assert csi_of(reference, current, kind="category").value == approx(0.8 * log(5))
+    assert csi_of(reference, current).value == approx(0.8 * log(5))
 
 
 def test_codes_that_look_like_flags_stay_apart():
@@ -145,9 +144,8 @@ def days(first, last):
     return np.linspace((first - EPOCH).days, (last - EPOCH).days, ROWS).round().tolist()
 
 
-@pytest.fixture
-def as_dates(monkeypatch):
-    monkeypatch.setattr(summing, "bands_of", lambda feature, histogram, *_, **__: bands_of(feature, histogram, True))
+def dated(*periods):
+    return ([date(1970, 1, 1) + timedelta(int(day)) for day in own] for own in periods)
 
 
 def test_dates_are_banded_as_numbers_and_named_as_dates():
@@ -157,12 +155,12 @@ def test_dates_are_banded_as_numbers_and_named_as_dates():
     assert (*labels[:2], labels[9]) == ("Before 2020-01-03", "2020-01-03 to 2020-01-04", "2020-01-19 and later")
 
 
-def test_a_year_passing_is_no_shift_in_dates_of_birth_but_twenty_are(as_dates):
+def test_a_year_passing_is_no_shift_in_dates_of_birth_but_twenty_are():
     born = days(date(1945, 1, 1), date(2004, 1, 1))
-    assert csi_of(born, [day + 730 for day in born]).status == "green"
-    assert csi_of(born, [day + 7300 for day in born]).status == "red"
+    assert csi_of(*dated(born, [day + 730 for day in born])).status == "green"
+    assert csi_of(*dated(born, [day + 7300 for day in born])).status == "red"
 
 
-def test_a_date_that_moves_on_with_each_period_is_not_tested(as_dates):
-    found = csi_of(*(days(date(year, 1, 1), date(year, 12, 31)) for year in (2022, 2023)))
-    assert (found.status, found.is_alarm) == ("untested", False)
+def test_a_date_that_moves_on_with_each_period_is_not_tested():
+    found = csi_of(*dated(*(days(date(year, 1, 1), date(year, 12, 31)) for year in (2022, 2023))))
+    assert (found.status, found.reason) == ("untested", "runs_on")

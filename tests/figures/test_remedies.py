@@ -56,3 +56,13 @@ def test_a_small_book_with_its_order_reversed_is_refitted():
     model = judged(book(250, truth=in_period("2023", (0.21 / PREDICTED) ** 1.5)), {"reference_in_sample": True})
     assert (model.recommendation, model.decision.cause) == ("REFIT", "flat")
     assert "reverse the order" in model.rationale.reasons[0]
+
+
+def test_claims_that_the_spec_agrees_to_lose_are_no_ground_for_a_price_cut():
+    frame = book(20_000)
+    claims = frame.select(pl.col("policy", "period").repeat_by("claims").explode()).drop_nulls()
+    is_lost = (pl.col("period") == "2023") & (pl.col("policy").cast(int) % 5 == 0)
+    claims = claims.with_columns(policy=pl.when(is_lost).then("X" + pl.col("policy")).otherwise("policy"))
+    data = {"columns": {"claim_count": None}, "claims": {"match_on": ["policy", "period"]}}
+    model = judged(frame, claims=claims, data=data | {"max_set_aside": 0.3, "set_aside_reason": "A known gap."})
+    assert (model.recommendation, model.decision.cause, model.decision.remedy) == ("INVESTIGATE", "lost_claims", None)

@@ -31,6 +31,7 @@ __all__ = ["Decoder", "Field", "Kind", "is_plain"]
 _UNSETTLED = ("feature", "time")
 UNREADABLE = float("nan")
 """Stands for text that is no number, where null stands for a missing value."""
+_FEW_CODES = 12
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,8 @@ class Decoder:
         if spec.kind != "feature":
             return as_number
         is_number = holds_numbers(text, self.decimal or decimal_shown(text) or self.usual_decimal)
+        # Beside a few codes, "None" is a level of its own and no missing number.
+        is_number &= len(text) > _FEW_CODES or not (as_text(values).str.to_lowercase() == "none").any()
         return replace(spec, kind="number" if is_number else "category", guessed=True)
 
     def decode(self, raw: pl.DataFrame, first_row: int) -> pl.DataFrame:
