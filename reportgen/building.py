@@ -11,9 +11,7 @@ from reportgen.archive.inputs import inputs_of
 from reportgen.archive.manifest import MANIFEST, RESULTS, Manifest, as_json, digest, pack_hash, sealed, versions
 from reportgen.archive.pack_folder import require_replaceable, stored_results
 from reportgen.archive.publish import publish, restored
-from reportgen.book.baseline import Baseline
-from reportgen.book.sources import CLAIMS, POLICIES
-from reportgen.book.timeline import HOLDOUT
+from reportgen.book import CLAIMS, HOLDOUT, POLICIES, Baseline
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
 from reportgen.render.house import House

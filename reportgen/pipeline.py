@@ -4,8 +4,7 @@ from datetime import date
 from typing import Any, cast
 
 from reportgen.assessment.monitoring import assess_monitoring
-from reportgen.book.read import read_book
-from reportgen.book.summing import Book
+from reportgen.book import Book, read_book
 from reportgen.results.pack import MonitoringResults, Results, ValidationResults
 from reportgen.spec import CommitteeSpec, MonitoringSpec, Run, Spec, SpecLike, ValidationSpec, load
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import ConfigDict
 
-from reportgen.results.base import Result, Status
+from reportgen.estimates import Result, Status
 from reportgen.results.provenance import Origin
 
 Event = Literal[

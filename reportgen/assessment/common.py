@@ -5,7 +5,7 @@ from math import isclose
 from typing import Any
 
 from reportgen.assessment.steadying import SWAY
-from reportgen.book.summing import Book
+from reportgen.book import Book
 from reportgen.checks.calibration import check_calibration, other_losses, with_isotonic
 from reportgen.checks.case import Case, Setting, Side
 from reportgen.checks.level import check_level

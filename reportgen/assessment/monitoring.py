@@ -8,7 +8,7 @@ from reportgen import progress
 from reportgen.assessment.common import book_fields, gather, model_fields, pooled_side, pricing_of, setting_of
 from reportgen.assessment.front_matter import front_matter
 from reportgen.assessment.steadying import judged_steadily
-from reportgen.book.summing import Book
+from reportgen.book import Book
 from reportgen.checks.calibration import component
 from reportgen.checks.case import Case, Side
 from reportgen.checks.challenger import check_challenger

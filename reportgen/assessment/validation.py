@@ -7,9 +7,7 @@ from functools import partial
 from reportgen.assessment.common import book_fields, gather, model_fields, pooled_side, pricing_of, setting_of
 from reportgen.assessment.front_matter import front_matter
 from reportgen.assessment.steadying import judged_steadily
-from reportgen.book.rating_tables import read_rating_table
-from reportgen.book.summing import Book
-from reportgen.book.timeline import HOLDOUT, TRAIN
+from reportgen.book import HOLDOUT, TRAIN, Book, read_rating_table
 from reportgen.checks.case import Case
 from reportgen.checks.challenger import check_challenger
 from reportgen.checks.dislocation import check_dislocation

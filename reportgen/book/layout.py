@@ -9,6 +9,7 @@ from reportgen.book.exact import scale_for
 from reportgen.book.identity import WHOLE_POLICY
 from reportgen.book.model_survey import Extent, ModelSurvey
 from reportgen.stats.cells import GRID_STEP, Floats, Ints, grid_key
+from reportgen.stats.sample import MOST_CROSSED_FEATURES
 
 PRODUCTS = {
     "ww": ("weight", "weight"),
@@ -17,7 +18,6 @@ PRODUCTS = {
     "ee": ("expected", "expected"),
     "ae": ("actual", "expected"),
 }
-MOST_CROSSED_FEATURES = 20
 _LARGEST_LOG = 31
 _RATIO_REACH = 2.5
 

@@ -9,7 +9,7 @@ from reportgen.book.survey import Survey
 from reportgen.book.tally import Sums, Tally
 from reportgen.book.timeline import UNKNOWN
 from reportgen.errors import InputError
-from reportgen.results.reconciliation import OUT_OF_SCOPE, Reason
+from reportgen.reconciliation import OUT_OF_SCOPE, Reason
 from reportgen.spec import MonitoringSpec
 from reportgen.spec.data import MOST_SET_ASIDE, MOST_UNEXPLAINED
 from reportgen.spec.document import Document

@@ -14,7 +14,7 @@ from reportgen.book.refusal import RowsRefused
 from reportgen.book.strays import diagnosis, with_policy_slots
 from reportgen.book.survey import Survey
 from reportgen.book.timeline import BEFORE, UNKNOWN
-from reportgen.results.reconciliation import OUT_OF_SCOPE, Reason
+from reportgen.reconciliation import OUT_OF_SCOPE, Reason
 
 DOUBLED_SHARE, FEWEST_DOUBLED = 0.25, 10
 UNDATED_LIMIT = 5

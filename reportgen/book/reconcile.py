@@ -15,7 +15,7 @@ from reportgen.book.plan import Plan
 from reportgen.book.survey import Survey
 from reportgen.book.tally import Sums, Tally
 from reportgen.errors import InputError
-from reportgen.results.reconciliation import (
+from reportgen.reconciliation import (
     OUT_OF_SCOPE,
     AcceptedLoss,
     ClaimsMatch,

@@ -15,7 +15,7 @@ from reportgen.book.identity import policy_columns
 from reportgen.book.plan import Plan
 from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.book.treatment import measures, treated
-from reportgen.results.reconciliation import Reason
+from reportgen.reconciliation import Reason
 from reportgen.stats.cells import Floats, Ints
 
 SMALLEST_RATE = 1e-12

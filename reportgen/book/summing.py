@@ -24,7 +24,7 @@ from reportgen.book.steadying import Steadying, sieve_for
 from reportgen.book.survey import Survey
 from reportgen.book.suspects import PolicyRows
 from reportgen.book.timeline import HOLDOUT, Timeline
-from reportgen.results.reconciliation import ModelRows, Reconciliation
+from reportgen.reconciliation import ModelRows, Reconciliation
 from reportgen.stats.sample import Factor, Sample, Swings
 
 MONTH_STEPS = 256

@@ -11,7 +11,7 @@ from reportgen.book.exact import UNIT, whole_sums
 from reportgen.book.refusal import EXAMPLES, examples_by_slot
 from reportgen.book.screen import Usable
 from reportgen.book.timeline import UNKNOWN
-from reportgen.results.reconciliation import Reason
+from reportgen.reconciliation import Reason
 from reportgen.spec.periods import MAX_PERIODS
 from reportgen.stats.cells import Ints
 

@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from reportgen.checks.case import Case, Side, quiet_status
 from reportgen.checks.one_way import by_prediction
-from reportgen.results.base import Estimate, Status
+from reportgen.estimates import Estimate, Status
 from reportgen.results.checks import (
     FLATTEST_SLOPE,
     Calibration,
@@ -36,7 +36,7 @@ def component(part: decomposition.Component) -> Component:
 
 def check_calibration(case: Case) -> Decomposition:
     side, limits, alpha = case.current, case.limits, case.setting.alpha("calibration")
-    loss, parts = case.setting.model.default_loss, side.parts
+    loss, parts = case.setting.model.measure.loss, side.parts
     if parts is None:
         return Decomposition(status="untested", reason=side.lack or "few_claims", loss=loss)
     figures = {"score": parts.score, "mcb": parts.mcb.value, "dsc": parts.dsc.value, "unc": parts.unc}
@@ -171,7 +171,7 @@ def other_losses(side: Side) -> list[OtherLoss]:
 
             pinball = decompose_pinball(side.sample.observations, model.quantile)
             found.append(OtherLoss(loss=name, quantile=model.quantile, **vars(pinball)))
-        elif name not in ("pinball", model.default_loss) and (p := side.parts_under(name, Loss(model.power_of(name)))):
+        elif name not in ("pinball", model.measure.loss) and (p := side.parts_under(name, Loss(model.power_of(name)))):
             tests = {"mcb_p_value": p.mcb.p_value, "dsc_p_value": p.dsc.p_value}
             found.append(OtherLoss(loss=name, score=p.score, mcb=p.mcb.value, dsc=p.dsc.value, unc=p.unc, **tests))
     return found

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.results.base import Status, Why
+from reportgen.estimates import Status, Why
 from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.cells import BandCells, Floats
@@ -96,7 +96,7 @@ class Side:
 
     @cached_property
     def parts(self) -> Parts | None:
-        return self.parts_under(self.setting.model.default_loss, self.setting.loss)
+        return self.parts_under(self.setting.model.measure.loss, self.setting.loss)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.checks.case import Case, Side
 from reportgen.checks.one_way import banded
-from reportgen.results.base import Estimate, Status
+from reportgen.estimates import Estimate, Status
 from reportgen.results.checks import Challenger, Comparison, Difference, LiftBand, Look
 from reportgen.stats.cells import Floats, showable_starts
 from reportgen.stats.comparison import component_errors, log_evidence, log_winnings, score_difference, share_held

@@ -9,7 +9,7 @@ from reportgen.checks.case import Case, Side
 from reportgen.checks.level import check_level
 from reportgen.checks.one_way import by_prediction
 from reportgen.checks.ranking import gini_interval
-from reportgen.results.base import Estimate
+from reportgen.estimates import Estimate
 from reportgen.results.checks import Challenger, Ranking
 from reportgen.results.validation import Fit, HoldoutPeriod, SampleFit
 from reportgen.stats.gini import gini

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammainc, gammaincc
 
 from reportgen.checks.case import Case, quiet_status
-from reportgen.results.base import Estimate
+from reportgen.estimates import Estimate
 from reportgen.results.checks import Level
 from reportgen.stats.inference import Z95, detectable, two_sided
 from reportgen.stats.level import Noise, ratio_interval

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.checks.case import Case
-from reportgen.results.base import Status
+from reportgen.estimates import Status
 from reportgen.results.checks import Bin, Curve, FeatureStability, PredictionStability
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.banding import QUANTILES, RUNS_ON, NumberBins

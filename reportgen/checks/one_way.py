@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.checks.case import Case
-from reportgen.results.base import Estimate
+from reportgen.estimates import Estimate
 from reportgen.results.checks import Band, OneWay
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, showable_starts
 from reportgen.stats.level import Noise, ratio_interval

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.checks.case import Case, Side, quiet_status
-from reportgen.results.base import Estimate, Status, Why
+from reportgen.estimates import Estimate, Status, Why
 from reportgen.results.checks import Curve, Ranking, RankingTest, StoredGini
 from reportgen.stats.cells import RateCells, divide
 from reportgen.stats.gini import gini, lorenz

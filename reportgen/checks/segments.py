@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from reportgen.checks.case import Case, quiet_status
-from reportgen.results.base import Estimate
+from reportgen.estimates import Estimate
 from reportgen.results.checks import Segment, Segments
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
 from reportgen.stats.contrasts import Members, Split, effective_claims, reference_relativity

@@ -5,7 +5,7 @@ from itertools import takewhile
 from math import log
 
 from reportgen.decision.rule import Evidence
-from reportgen.results.base import Estimate
+from reportgen.estimates import Estimate
 from reportgen.results.monitoring import Decision, Escalation, PeriodResult, Remedy
 from reportgen.spec.thresholds import Thresholds
 

@@ -6,7 +6,7 @@ from math import hypot
 from typing import Literal
 
 from reportgen.decision.rule import Evidence
-from reportgen.results.base import Estimate
+from reportgen.estimates import Estimate
 from reportgen.results.checks import Segment
 from reportgen.results.model import ModelResult, Money, Priced
 from reportgen.results.monitoring import Cause

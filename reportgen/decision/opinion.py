@@ -7,9 +7,9 @@ from typing import Any
 
 from reportgen.decision.rule import Evidence
 from reportgen.errors import InputError
-from reportgen.results.base import Status
+from reportgen.estimates import Status
+from reportgen.reconciliation import Reconciliation
 from reportgen.results.checks import Challenger
-from reportgen.results.reconciliation import Reconciliation
 from reportgen.results.validation import (
     Finding,
     Fit,

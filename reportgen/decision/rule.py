@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.results.base import Status
+from reportgen.estimates import Status
 from reportgen.results.checks import FLATTEST_SLOPE, Check, Decomposition, Level, Ranking, Segments
 from reportgen.results.monitoring import Cause, Decision, Recommendation, Step
 from reportgen.spec.thresholds import Thresholds

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from reportgen.decision.rule import Evidence
-from reportgen.results.base import Status
+from reportgen.estimates import Status
 from reportgen.results.checks import FeatureStability, PredictionStability
 from reportgen.results.model import Score
 from reportgen.spec.thresholds import Thresholds

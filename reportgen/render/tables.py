@@ -7,8 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from reportgen.estimates import Estimate
 from reportgen.figures import ABSENT, STYLES, fixed, money, places_for
-from reportgen.results.base import Estimate
 
 _WORDS = ("text", "word", "marked", "status", "hash")
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.base import Estimate, Result, Status, Why
+from reportgen.estimates import Estimate, Result, Status, Why
 
 FLATTEST_SLOPE = 0.3
 """A recalibration with a lower slope would all but flatten the tariff, or reverse it."""

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from reportgen.results.base import Result, Status
+from reportgen.estimates import Result, Status
 
 
 class Reported(Result):

@@ -3,7 +3,8 @@
 from datetime import date
 from typing import Literal, Self
 
-from reportgen.results.base import Estimate, Result, Status
+from reportgen.estimates import Estimate, Result, Status
+from reportgen.reconciliation import ModelRows
 from reportgen.results.checks import (
     Band,
     Challenger,
@@ -19,7 +20,6 @@ from reportgen.results.checks import (
     Segments,
 )
 from reportgen.results.history import History
-from reportgen.results.reconciliation import ModelRows
 
 
 class Card(Result):

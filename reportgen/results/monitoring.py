@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.base import Estimate, Result, Status
+from reportgen.estimates import Estimate, Result, Status
 from reportgen.results.checks import Component, Level, OneWay
 from reportgen.results.model import ModelResult, Steadied
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import ValidationError
 
 from reportgen.errors import InputError
-from reportgen.results.base import Estimate, Result
+from reportgen.estimates import Estimate, Result
+from reportgen.reconciliation import Reconciliation
 from reportgen.results.monitoring import MonitoringResult
-from reportgen.results.reconciliation import Reconciliation
 from reportgen.results.summary import Comment, CommitteeRow, PastStatus, Summary
 from reportgen.results.validation import ValidationResult
 

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from reportgen.results.base import Estimate, Result, Status
+from reportgen.estimates import Estimate, Result, Status
 from reportgen.results.checks import Band, OneWay
 from reportgen.results.history import Action, Measure, Override, Place, Reported
 from reportgen.results.model import Rationale, Score

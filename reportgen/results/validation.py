@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from reportgen.results.base import Estimate, Result
+from reportgen.estimates import Estimate, Result
 from reportgen.results.model import ModelResult
 
 Opinion = Literal["APPROVE", "APPROVE_WITH_CONDITIONS", "REJECT"]

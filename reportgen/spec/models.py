@@ -6,9 +6,9 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positive, Section, Share, Text
 from reportgen.spec.periods import PeriodLabel
+from reportgen.targets import TARGETS, LossName, Target, power_of
 
-Target = Literal["frequency", "severity", "burning_cost"]
-LossName = Literal["squared", "poisson", "gamma", "tweedie", "pinball"]
+TargetName = Literal[tuple(TARGETS)]  # type: ignore[valid-type]
 Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
 _Shouted = BeforeValidator(lambda value: value.strip().upper().replace(" ", "_") if isinstance(value, str) else value)
 
@@ -99,7 +99,7 @@ class Model(Section):
     """Names the model in results and ledgers. Keep it the same from quarter to quarter."""
     name: Name | None = None
     """The name to print. By default, the id."""
-    target: Keyword[Target]
+    target: Keyword[TargetName]
     """What it predicts."""
     predicted: Name
     """The column of predictions."""
@@ -142,19 +142,20 @@ class Model(Section):
 
     @model_validator(mode="after")
     def _suits_its_target(self) -> Self:
-        if "gamma" in self.extra_losses and self.target != "severity":
+        if "gamma" in self.extra_losses and not self.measure.is_per_claim:
             raise ValueError("the Gamma deviance is undefined without a claim, so it serves severity only")
         return self
 
     @property
-    def default_loss(self) -> LossName:
-        defaults: dict[Target, LossName] = {"frequency": "poisson", "severity": "gamma", "burning_cost": "tweedie"}
-        return defaults[self.target]
+    def measure(self) -> Target:
+        """Its target, as an object."""
+        return TARGETS[self.target]
 
     def power_of(self, loss: LossName) -> float:
         """The Tweedie power of any loss but pinball."""
-        return {"squared": 0.0, "poisson": 1.0, "gamma": 2.0, "tweedie": self.tweedie_power}[loss]
+        return power_of(loss, self.tweedie_power)
 
     @property
     def power(self) -> float:
-        return self.power_of(self.default_loss)
+        """That of its target's own loss."""
+        return self.power_of(self.measure.loss)

@@ -83,9 +83,12 @@ class BookSpec(PackSpec):
         ids = [model.id for model in self.models]
         problems = [f"two models have the id '{name}'" for name in dict.fromkeys(ids) if ids.count(name) > 1]
         for model in self.models:
-            if model.target != "burning_cost" and not self.data.has_counts:
+            figures = (model.measure.actual, model.measure.weight)
+            if "premium" in figures and not self.data.columns.premium:
+                problems.append(f"model '{model.id}' needs 'premium' under data.columns")
+            if "count" in figures and not self.data.has_counts:
                 problems.append(f"model '{model.id}' needs 'claim_count' under data.columns, or data.claims")
-            by_amount = model.target != "frequency" or "exclude" in (model.nil_claims, model.negative_claims)
+            by_amount = "amount" in figures or "exclude" in (model.nil_claims, model.negative_claims)
             if by_amount and not self.data.has_amounts:
                 problems.append(f"model '{model.id}' needs 'claim_amount' under data.columns, or data.claims.amount")
         problems += [

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.stats.cells import BandCells, Cells, Floats, Observations, PairCells, RateCells
 
 C = TypeVar("C", bound=Cells)
+MOST_CROSSED_FEATURES = 20
 
 
 def summed(parts: Sequence[C]) -> C:

@@ -26,7 +26,10 @@ LAYERS = {
 def test_a_layer_imports_only_those_beneath_it(layer):
     source = "".join(path.read_text("utf-8") for path in (ROOT / "reportgen" / layer).rglob("*.py"))
     imported = set(re.findall(r"(?m)^from reportgen\.(\w+)", source))
-    assert imported - {layer, "errors", "text", "figures", "wording"} <= LAYERS[layer]
+    assert (
+        imported - {layer, "errors", "text", "figures", "wording", "estimates", "reconciliation", "targets"}
+        <= LAYERS[layer]
+    )
 
 
 def test_every_section_has_a_name_a_title_and_a_template():

@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from reportgen.estimates import Estimate
 from reportgen.figures import fixed
 from reportgen.render.typefaces import Typefaces, without_controls
-from reportgen.results.base import Estimate
 
 SIZES = {"half": (238, 180), "wide": (493, 175), "small": (238, 145)}
 LETTER_WIDTH = 4.1

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from reportgen.estimates import Estimate
 from reportgen.render.charts.canvas import Canvas
-from reportgen.results.base import Estimate
 from reportgen.results.monitoring import PeriodResult
 
 __all__ = ["ae_trend", "component_trend", "gini_trend"]

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.base import Result, Status
+from reportgen.estimates import Result, Status
 
 Reason = Literal[
     "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",

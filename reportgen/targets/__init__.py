@@ -1,0 +1,13 @@
+"""One file a target. Other code asks a target what it is like, and never which it is."""
+
+from importlib import import_module
+
+from reportgen.targets.base import LossName, Target, power_of
+
+_NAMES = (
+    "frequency",
+    "severity",
+    "burning_cost",
+)
+TARGETS: dict[str, Target] = {name: import_module(f"{__name__}.{name}").TARGET for name in _NAMES}
+__all__ = ["TARGETS", "LossName", "Target", "power_of"]
