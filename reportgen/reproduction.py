@@ -17,8 +17,8 @@ from reportgen.archive.manifest import RESULTS, Manifest, file_digest
 from reportgen.archive.pack_folder import differences
 from reportgen.archive.publish import restored
 from reportgen.archive.snapshot import require_unused, write_snapshot
+from reportgen.book.cells.summing import Book
 from reportgen.book.extract.reader import Part
-from reportgen.book.summing import Book
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
 from reportgen.results.provenance import Input

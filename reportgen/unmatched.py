@@ -8,8 +8,8 @@ import polars as pl
 
 from reportgen.archive.manifest import MANIFEST
 from reportgen.archive.publish import replace_file
+from reportgen.book.prepare.sources import BookRun
 from reportgen.book.read import read_unmatched
-from reportgen.book.sources import BookRun
 from reportgen.errors import InputError
 from reportgen.spec import CommitteeSpec, SpecLike, load
 

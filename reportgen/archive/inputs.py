@@ -16,7 +16,7 @@ from reportgen.archive.manifest import MANIFEST, digest, file_digest, pack_hash
 from reportgen.book.extract.files import stamp_of
 from reportgen.book.extract.locations import partition_values
 from reportgen.book.extract.reader import Extract, Part
-from reportgen.book.spark import is_spark, spark_digest
+from reportgen.book.extract.spark import is_spark, spark_digest
 from reportgen.errors import InputError
 from reportgen.results.provenance import Input
 from reportgen.spec import PackSpec, Run

@@ -1,6 +1,5 @@
 """Sums that do not depend on the order of rows, which sums of floats do in their last bits."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -48,37 +47,3 @@ def exact_sum(value: pl.Expr) -> pl.Expr:
     """For a grouped frame. A value that is unreadable makes the sum so."""
     unreadable = (value.abs() > LARGEST).any()
     return pl.when(unreadable).then(float("nan")).otherwise(as_units(value).sum().cast(pl.Float64) / UNIT)
-
-
-def scale_for(bound: float) -> float:
-    """The power of two at which a sum of at most `bound` fills a 64-bit integer safely.
-
-    The bound is itself a sum of floats. The odd factor keeps round totals away from the step between two powers,
-    where their last bits could change the scale.
-    """
-    return 2.0 ** (61 - int(np.frexp(max(bound, 1e-30) * np.pi / 3)[1]))
-
-
-class Table:
-    """Integer sums by cell."""
-
-    def __init__(self, size: int, names: Sequence[str]) -> None:
-        self.size = size
-        self.sums = {name: np.zeros(size, np.int64) for name in names}
-
-    def add(self, name: str, cells: Ints, units: Ints | int) -> None:
-        np.add.at(self.sums[name], cells, units)
-
-    def add_margin(self, joint: "Table", shape: Sequence[int], kept: set[int]) -> None:
-        """Adds `joint`, laid out as `shape`, summed over every axis but those `kept`."""
-        others = tuple(axis for axis in range(len(shape)) if axis not in kept)
-        for name, sums in self.sums.items():
-            sums += joint.sums[name].reshape(shape).sum(axis=others).ravel()
-
-    def filled(self) -> pl.DataFrame:
-        cells = np.flatnonzero(self.sums["rows"])
-        return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})
-
-
-def added(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return tables[0] if len(tables) == 1 else pl.concat(tables).group_by("cell").sum().sort("cell")

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from reportgen.book.extract.decoder import Field, Kind
 from reportgen.book.extract.header import fold
-from reportgen.book.magnitudes import Usual
 from reportgen.book.timeline import Timeline
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.models import Model
@@ -17,6 +16,18 @@ class Prediction:
     column: str
     total_of: str | None
     """The weight by which the column must be divided to give a rate, if it holds totals."""
+
+
+@dataclass(frozen=True)
+class Usual:
+    """How large one column's ordinary values run."""
+
+    top: float
+    mean: float
+    """Over all rows, to within a fifth."""
+    filled: float
+    """The share of rows that are not zero."""
+    has_outliers: bool
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,15 @@ class Plan:
             rates = [alias for prediction, alias in self.predictions.items() if not prediction.total_of]
             return ["j0"] if self.spec.data.predictions else rates + self.features or ["blank"]
         return []
+
+    @property
+    def policy_columns(self) -> list[str]:
+        """The columns that tell a policy in any period: its id, or else the key of the claims file."""
+        data = self.spec.data
+        if data.columns.policy_id:
+            return ["id"]
+        keys = self.key_fields("k", data.claims.match_on if data.claims else ())
+        return [alias for alias, key in keys.items() if key.kind != "period"]
 
     def key_fields(self, prefix: str, names: tuple[str, ...]) -> dict[str, Field]:
         period = fold(self.spec.data.columns.period)

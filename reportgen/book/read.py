@@ -3,33 +3,32 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import partial
-from functools import reduce as fold
+from functools import partial, reduce
 from typing import Any
 
 import polars as pl
 
-from reportgen.book.bands import NumberBands
-from reportgen.book.baseline import Baseline
-from reportgen.book.claims import ClaimsFile
+from reportgen.book.cells.bands import NumberBands
+from reportgen.book.cells.baseline import Baseline
+from reportgen.book.cells.batches import BatchCache
+from reportgen.book.cells.first_pass import FirstPass
+from reportgen.book.cells.summing import Book, sum_book
 from reportgen.book.extract.decoder import Field
-from reportgen.book.far_out import refuse_far_out
-from reportgen.book.impossible import usual_values
-from reportgen.book.limits import refuse_empty_periods, refuse_large_losses
-from reportgen.book.loose_claims import loose_claims, refuse_lost_claims, unmatched
-from reportgen.book.maturity import maturities
-from reportgen.book.mistakes import refuse_mistakes
-from reportgen.book.partitions import Partitions
+from reportgen.book.extract.partitions import Partitions
 from reportgen.book.plan import Plan
-from reportgen.book.prepare import Preparer
-from reportgen.book.reconcile import reconcile
+from reportgen.book.prepare.claims import ClaimsFile
+from reportgen.book.prepare.impossible import usual_values
+from reportgen.book.prepare.maturity import maturities
+from reportgen.book.prepare.preparer import Preparer
+from reportgen.book.prepare.sources import CLAIMS, POLICIES, BookRun, Sources
+from reportgen.book.quality.claims_match import loose_claims, refuse_lost_claims, unmatched
+from reportgen.book.quality.duplicates import refuse_copied_files
+from reportgen.book.quality.limits import refuse_empty_periods, refuse_large_losses
+from reportgen.book.quality.order_of_magnitude import refuse_wrong_magnitude
+from reportgen.book.quality.reconcile import reconcile
+from reportgen.book.quality.safeguards import refuse_mistakes
+from reportgen.book.quality.unmatched import listed, with_policy_slots
 from reportgen.book.refusal import RowsRefused
-from reportgen.book.repeats import refuse_copied_files
-from reportgen.book.shelf import Shelf
-from reportgen.book.sources import CLAIMS, POLICIES, BookRun, Sources
-from reportgen.book.strays import listed, with_policy_slots
-from reportgen.book.summing import Book, sum_book
-from reportgen.book.survey import Survey
 from reportgen.book.timeline import Timeline
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec
@@ -37,19 +36,19 @@ from reportgen.spec import MonitoringSpec
 
 def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
     sources, baseline = _open(run, policies, claims)
-    with _quoting_rows(sources), closing(Shelf()) as shelf:
-        return _read(run, sources, baseline, None if sources.spark else shelf)
+    with _quoting_rows(sources), closing(BatchCache()) as cache:
+        return _read(run, sources, baseline, None if sources.spark else cache)
 
 
 def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl.DataFrame:
     """The claims of a claims file that reach no policy row, however many they are."""
     sources, _ = _open(run, policies, claims)
     with _quoting_rows(sources):
-        file, prepare, survey = _surveyed(sources, None)
+        file, prepare, first = _surveyed(sources, None)
         assert file is not None
-        strays = unmatched(loose_claims(file, survey, prepare.plan))
-        strays = with_policy_slots(strays, file, sources.partitions(), prepare.plan)
-        return listed(strays, sources.extracts[CLAIMS], prepare.plan)
+        lost_claims = unmatched(loose_claims(file, first.survey, prepare.plan))
+        lost_claims = with_policy_slots(lost_claims, file, sources.partitions(), prepare.plan)
+        return listed(lost_claims, sources.extracts[CLAIMS], prepare.plan)
 
 
 def _open(run: BookRun, policies: Any, claims: Any) -> tuple[Sources, Baseline | None]:
@@ -77,9 +76,9 @@ def _quoting_rows(sources: Sources) -> Iterator[None]:
         raise InputError("\n".join([f"{extract.name}: {refusal.message}", *examples])) from None
 
 
-def _read(run: BookRun, sources: Sources, baseline: Baseline | None, shelf: Shelf | None) -> Book:
-    claims, prepare, survey = _surveyed(sources, shelf)
-    plan = prepare.plan
+def _read(run: BookRun, sources: Sources, baseline: Baseline | None, cache: BatchCache | None) -> Book:
+    claims, prepare, first = _surveyed(sources, cache)
+    plan, survey = prepare.plan, first.survey
     refuse_large_losses(survey, plan)
     refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
     loose = loose_claims(claims, survey, plan) if claims else {}
@@ -87,12 +86,14 @@ def _read(run: BookRun, sources: Sources, baseline: Baseline | None, shelf: Shel
         refuse_lost_claims(loose, claims, survey, plan, sources.partitions())
     reconciliation = reconcile(survey, plan, claims, loose)
     refuse_mistakes(survey, plan)
-    slots = survey.tally.used_slots
-    refuse_far_out(survey, plan, [maturities(run, own, plan.timeline, slots) for own in range(len(survey.models))])
-    return sum_book(run, sources, prepare, survey, baseline, shelf, reconciliation)
+    slots = survey.row_totals.used_slots
+    refuse_wrong_magnitude(
+        survey, plan, [maturities(run, own, plan.timeline, slots) for own in range(len(survey.models))]
+    )
+    return sum_book(run, sources, prepare, first, baseline, cache, reconciliation)
 
 
-def _surveyed(sources: Sources, shelf: Shelf | None) -> tuple[ClaimsFile | None, Preparer, Survey]:
+def _surveyed(sources: Sources, cache: BatchCache | None) -> tuple[ClaimsFile | None, Preparer, FirstPass]:
     plan, data = sources.plan, sources.plan.spec.data
     if "repeated_rows" not in data.skip_checks:
         refuse_copied_files(sources.extracts[POLICIES], periods_tell_apart=bool(data.claims and plan.file_months))
@@ -101,17 +102,16 @@ def _surveyed(sources: Sources, shelf: Shelf | None) -> tuple[ClaimsFile | None,
     claims, predictions = sources.side_tables()
     if claims and "impossible_values" not in data.skip_checks:
         claims = claims.screened()
-    prepare, survey = _survey(
-        sources.partitions(), Preparer(plan, claims.index if claims else None, predictions), shelf
-    )
-    survey.tally.drop_grand_total()
-    return claims, prepare, survey
+    prepare, first = _survey(sources.partitions(), Preparer(plan, claims.index if claims else None, predictions), cache)
+    first.survey.row_totals.drop_grand_total()
+    return claims, prepare, first
 
 
-def _survey(partitions: Partitions, prepare: Preparer, shelf: Shelf | None) -> tuple[Preparer, Survey]:
+def _survey(partitions: Partitions, prepare: Preparer, cache: BatchCache | None) -> tuple[Preparer, FirstPass]:
     """Looks again, in the rare book whose first survey changes how its rows must be read."""
     plan = prepare.plan
-    survey = fold(Survey.merge, partitions.map(partial(Survey.of, prepare, shelf), plan.grouping))
+    first = reduce(FirstPass.merge, partitions.map(partial(FirstPass.over, prepare, cache), plan.grouping))
+    survey = first.survey
     learnt = replace(
         plan,
         has_reversals=plan.has_reversals or bool(survey.counts["reversals"]),
@@ -119,7 +119,7 @@ def _survey(partitions: Partitions, prepare: Preparer, shelf: Shelf | None) -> t
         usual=plan.usual or usual_values(survey.magnitudes, plan),
     )
     if all(getattr(learnt, name) == getattr(plan, name) for name in ("grouping", "blank_count_is_unknown", "usual")):
-        return prepare, survey
-    if shelf:
-        shelf.clear()
-    return _survey(partitions, replace(prepare, plan=learnt), shelf)
+        return prepare, first
+    if cache:
+        cache.clear()
+    return _survey(partitions, replace(prepare, plan=learnt), cache)

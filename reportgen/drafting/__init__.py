@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reportgen.drafting import guesses
 from reportgen.drafting.claims import GuessedClaims
-from reportgen.drafting.glance import Glance
+from reportgen.drafting.preview import Preview
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Period
 from reportgen.wording import TEMPLATES
 
@@ -20,14 +20,14 @@ def draft_spec(
     file: str, claims: str | None, folder: Path | None, date_order: Any = None, time_zone: str | None = None
 ) -> str:
     """Paths are written relative to `folder`, where the spec will be saved, or else as they were given."""
-    glance = Glance.of(file, date_order, time_zone)
-    columns = guesses.roles(glance)
-    matching = GuessedClaims.of(glance, Glance.of(claims, date_order, time_zone)) if claims else None
+    preview = Preview.of(file, date_order, time_zone)
+    columns = guesses.roles(preview)
+    matching = GuessedClaims.of(preview, Preview.of(claims, date_order, time_zone)) if claims else None
     if matching:
         columns = {role: name for role, name in columns.items() if role not in ("claim_count", "claim_amount")}
-    periods = [] if "sample" in columns else guesses.periods(glance, columns)[-MAX_PERIODS:]
-    samples = glance.distinct(columns["sample"]).to_list() if "sample" in columns else []
-    models = guesses.models(glance, columns, matching)
+    periods = [] if "sample" in columns else guesses.periods(preview, columns)[-MAX_PERIODS:]
+    samples = preview.distinct(columns["sample"]).to_list() if "sample" in columns else []
+    models = guesses.models(preview, columns, matching)
     # A spec keeps one set of perils, so the models of any other are only mentioned.
     peril = models[0].peril if models else None
     taken = {*columns.values(), *(model.column for model in models), *(matching.match_on if matching else ())}
@@ -46,9 +46,9 @@ def draft_spec(
             peril=peril,
             time_zone=time_zone,
             is_fiscal=any(period.year_starts != 1 for period in periods),
-            unit=guesses.exposure_unit(glance, columns),
+            unit=guesses.exposure_unit(preview, columns),
             date_order=date_order,
-            features=guesses.features(glance, taken),
+            features=guesses.features(preview, taken),
             periods=periods,
             reference=periods[:length],
             samples=sorted(samples, key=lambda value: "train" not in value.lower()),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from reportgen.book.extract.header import fold
-from reportgen.drafting.glance import Glance, spelt
+from reportgen.drafting.preview import Preview, spelt
 
 MOST_PERILS = 30
 _PERIL = r"peril|guarantee|garantie|^cover(age)?(_(type|code))?$|cause|(claim|loss)_?type|head_of"
@@ -26,7 +26,7 @@ class GuessedClaims:
     """Each claim's `peril` and `amount`."""
 
     @classmethod
-    def of(cls, policies: Glance, claims: Glance) -> "GuessedClaims":
+    def of(cls, policies: Preview, claims: Preview) -> "GuessedClaims":
         theirs = {fold(name): name for name in claims.rows.columns}
         shared = [name for name in policies.rows.columns if fold(name) in theirs]
         own = [name for name in claims.rows.columns if fold(name) not in map(fold, shared)]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from reportgen.book.earning import UNITS_IN_YEAR
+from reportgen.book.prepare.earning import UNITS_IN_YEAR
 from reportgen.drafting.claims import GuessedClaims
-from reportgen.drafting.glance import Glance, spelt
+from reportgen.drafting.preview import Preview, spelt
 from reportgen.spec.labels import Period, is_label, is_month_or_fiscal_year, is_surely_month, read_label
 
 _PREDICTION = (
@@ -59,12 +59,12 @@ def _is_whole(values: pl.Series) -> bool:
     return bool((values == values.round()).all())
 
 
-def _is_premium(name: str, glance: Glance) -> bool:
-    return name in glance.numbers and "prem" in spelt(name) and glance.numbers[name].n_unique() > 12
+def _is_premium(name: str, preview: Preview) -> bool:
+    return name in preview.numbers and "prem" in spelt(name) and preview.numbers[name].n_unique() > 12
 
 
-def _is_prediction(name: str, glance: Glance) -> bool:
-    values = glance.numbers.get(name)
+def _is_prediction(name: str, preview: Preview) -> bool:
+    values = preview.numbers.get(name)
     if values is None or not re.search(f"{_PREDICTION}|{_RATE}", spelt(name)):
         return False
     is_code = re.search("score|model", spelt(name)) and _is_whole(values)
@@ -73,8 +73,8 @@ def _is_prediction(name: str, glance: Glance) -> bool:
     return (values > 0).sum() > 0.8 * values.count() and not is_code
 
 
-def _suits(role: str, name: str, glance: Glance) -> bool:
-    values = glance.numbers.get(name)
+def _suits(role: str, name: str, preview: Preview) -> bool:
+    values = preview.numbers.get(name)
     if re.search(_LOOK_ALIKES, spelt(name)):
         return False
     if role == "claim_count":
@@ -82,21 +82,21 @@ def _suits(role: str, name: str, glance: Glance) -> bool:
     if role in _NUMERIC:
         return values is not None
     if role == "sample":
-        return any("train" in str(value).lower() for value in glance.distinct(name)[:10])
+        return any("train" in str(value).lower() for value in preview.distinct(name)[:10])
     if role == "policy_id":
         return True
-    is_labelled = role == "period" and any(is_label(str(value)) for value in glance.rows[name].drop_nulls().head(5))
-    return is_labelled or glance.read(name, "date").count() > 0.9 * glance.rows.height
+    is_labelled = role == "period" and any(is_label(str(value)) for value in preview.rows[name].drop_nulls().head(5))
+    return is_labelled or preview.read(name, "date").count() > 0.9 * preview.rows.height
 
 
-def roles(glance: Glance) -> dict[str, str]:
-    free = [name for name in glance.rows.columns if not _is_prediction(name, glance)]
+def roles(preview: Preview) -> dict[str, str]:
+    free = [name for name in preview.rows.columns if not _is_prediction(name, preview)]
     found: dict[str, str] = {}
     for role, patterns in _ROLES.items():
         if role.startswith("cover") and "period" in found and any(re.search("expo", spelt(name)) for name in free):
             continue
         named = (name for pattern in patterns for name in free if re.search(pattern, spelt(name)))
-        if name := next((name for name in named if _suits(role, name, glance)), None):
+        if name := next((name for name in named if _suits(role, name, preview)), None):
             found[role] = name
             free.remove(name)
     if ("cover_start" in found) != ("cover_end" in found):
@@ -105,10 +105,10 @@ def roles(glance: Glance) -> dict[str, str]:
     return found
 
 
-def exposure_unit(glance: Glance, columns: dict[str, str]) -> str:
+def exposure_unit(preview: Preview, columns: dict[str, str]) -> str:
     if "exposure" not in columns:
         return "years"
-    name, values = spelt(columns["exposure"]), glance.numbers[columns["exposure"]]
+    name, values = spelt(columns["exposure"]), preview.numbers[columns["exposure"]]
     is_whole = _is_whole(values)
     if "day" in name or (is_whole and 13 < values.max() <= 366):  # type: ignore[operator]
         return "days"
@@ -125,13 +125,13 @@ class GuessedModel:
 
 
 def _readings(
-    name: str, glance: Glance, columns: dict[str, str], totals: dict[str, float] | None
+    name: str, preview: Preview, columns: dict[str, str], totals: dict[str, float] | None
 ) -> Iterator[tuple[float, str, bool]]:
     """Each way to read a column, with how far its total is then from that of the claims."""
-    values = glance.numbers[name]
-    own = {role: glance.numbers[columns[role]] for role in _NUMERIC if role in columns}
+    values = preview.numbers[name]
+    own = {role: preview.numbers[columns[role]] for role in _NUMERIC if role in columns}
     totals = totals or {role: float(column.sum()) for role, column in own.items()}
-    exposure = own["exposure"] / UNITS_IN_YEAR[exposure_unit(glance, columns)] if "exposure" in own else values * 0 + 1
+    exposure = own["exposure"] / UNITS_IN_YEAR[exposure_unit(preview, columns)] if "exposure" in own else values * 0 + 1
     logs = pl.DataFrame({"x": exposure, "y": values}).filter(pl.col("x") > 0, pl.col("y") > 0).select(pl.all().log())
     slope = logs.select(pl.cov("x", "y") / pl.col("x").var()).item()
     # Where exposures vary, a total shows itself by rising with them.
@@ -151,7 +151,7 @@ def _readings(
     yield 50, "frequency" if values.median() < 5 else "burning_cost", forms[0]  # type: ignore[operator]
 
 
-def models(glance: Glance, columns: dict[str, str], claims: GuessedClaims | None) -> list[GuessedModel]:
+def models(preview: Preview, columns: dict[str, str], claims: GuessedClaims | None) -> list[GuessedModel]:
     """One for each target and peril, with those for all perils first. A second of a kind is its challenger."""
 
     def best(name: str) -> tuple[float, GuessedModel]:
@@ -160,16 +160,18 @@ def models(glance: Glance, columns: dict[str, str], claims: GuessedClaims | None
             # Only a close fit shows a peril that the column's name does not.
             (distance + (_CLOSE if peril != named else 0), GuessedModel(name, target, is_total, peril))
             for peril in ([named] if named or not claims else [None, *claims.perils])
-            for distance, target, is_total in _readings(name, glance, columns, claims.totals(peril) if claims else None)
+            for distance, target, is_total in _readings(
+                name, preview, columns, claims.totals(peril) if claims else None
+            )
             if peril == named or distance < _CLOSE
         ]
         return min(fits, key=lambda fit: (fit[0], fit[1].target, fit[1].is_total))
 
-    names = [name for name in glance.numbers if _is_prediction(name, glance)]
+    names = [name for name in preview.numbers if _is_prediction(name, preview)]
     if not names:
         # With no name to go by, a column must be fractional and add up to about the claims.
-        free = [name for name, values in glance.numbers.items() if (values > 0).all() and not _is_whole(values)]
-        free = [name for name in free if name not in columns.values() and not _is_premium(name, glance)]
+        free = [name for name, values in preview.numbers.items() if (values > 0).all() and not _is_whole(values)]
+        free = [name for name in free if name not in columns.values() and not _is_premium(name, preview)]
         names = [name for name in sorted(free, key=lambda name: best(name)[0])[:1] if best(name)[0] < _CLOSE]
     found: dict[tuple[str, bool, str | None], GuessedModel] = {}
     for name in sorted(names, key=lambda name: bool(re.search("chall|new|gbm|xgb|lgb", spelt(name)))):
@@ -182,16 +184,16 @@ def models(glance: Glance, columns: dict[str, str], claims: GuessedClaims | None
     return sorted(found.values(), key=lambda model: model.peril is not None)
 
 
-def features(glance: Glance, taken: set[str]) -> list[str]:
+def features(preview: Preview, taken: set[str]) -> list[str]:
     def is_feature(name: str) -> bool:
-        values = glance.rows[name]
+        values = preview.rows[name]
         is_key = re.search(r"(^|_)(id|nb|no|num|number|ref|date|name|address|email)$|^id", spelt(name))
-        is_key = is_key or (None if name in glance.numbers else re.search(_PERSONAL, spelt(name)))
-        is_unique = name not in glance.numbers and values.n_unique() > max(20, len(values) / 3)
-        is_priced = _is_prediction(name, glance) or _is_premium(name, glance)
+        is_key = is_key or (None if name in preview.numbers else re.search(_PERSONAL, spelt(name)))
+        is_unique = name not in preview.numbers and values.n_unique() > max(20, len(values) / 3)
+        is_priced = _is_prediction(name, preview) or _is_premium(name, preview)
         return not (name in taken or is_key or is_unique or values.dtype.is_temporal() or is_priced)
 
-    return [name for name in glance.rows.columns if is_feature(name)][:MOST_FEATURES]
+    return [name for name in preview.rows.columns if is_feature(name)][:MOST_FEATURES]
 
 
 def _label(text: str, among_months: bool) -> Period | None:
@@ -202,16 +204,16 @@ def _label(text: str, among_months: bool) -> Period | None:
         return read_label(text, 7) if not Period.parse(text) or is_month_or_fiscal_year(text) else None
 
 
-def periods(glance: Glance, columns: dict[str, str]) -> list[Period]:
+def periods(preview: Preview, columns: dict[str, str]) -> list[Period]:
     """Those that the extract has, in order. Dates are gathered into quarters or, if they mark years, into years."""
     column = columns.get("period") or columns.get("cover_start")
-    values = glance.distinct(column) if column else pl.Series([file.label for file in glance.files], dtype=pl.String)
+    values = preview.distinct(column) if column else pl.Series([file.label for file in preview.files], dtype=pl.String)
     texts = values.drop_nulls().cast(pl.String).to_list()
     among_months = any(map(is_surely_month, texts))
     labelled = [period for text in texts if (period := _label(text, among_months))]
     if not column or len(labelled) > len(texts) / 2:
         alike = {p for p in labelled if (p.grain, p.year_starts) == (labelled[0].grain, labelled[0].year_starts)}
         return sorted(alike, key=lambda period: period.index)
-    months = glance.read(column, "period", values.to_frame(column)).drop_nulls().unique()
+    months = preview.read(column, "period", values.to_frame(column)).drop_nulls().unique()
     is_yearly = (months % 12).n_unique() == 1 and "period" in columns
     return [Period("year" if is_yearly else "quarter", i) for i in (months // (12 if is_yearly else 3)).unique().sort()]

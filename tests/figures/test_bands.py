@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from reportgen.book.bands import EPOCH, bands_of
+from reportgen.book.cells.bands import EPOCH, bands_of
 from reportgen.spec.data import Feature
 from tests.books import book, judged
 

@@ -5,8 +5,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from reportgen.book import partitions
-from reportgen.book.extract import table
+from reportgen.book.extract import partitions, table
 from tests.books import AMOUNTS, WITH_ID, assessed, book, judged, merged
 
 MODELS = [

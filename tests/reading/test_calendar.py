@@ -9,7 +9,7 @@ import pytest
 import reportgen
 from reportgen.book.extract.decoder import Field
 from reportgen.book.plan import Plan
-from reportgen.book.sources import POLICIES, Sources
+from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.timeline import Timeline
 from reportgen.spec import load
 from reportgen.spec.labels import Period, read_label

@@ -1,7 +1,6 @@
 """The shortcuts that a large book takes lose nothing."""
 
 import errno
-import pickle
 import tempfile
 
 import numpy as np
@@ -9,12 +8,11 @@ import polars as pl
 import pytest
 
 import reportgen
-from reportgen.book import shelf
-from reportgen.book.condensed import FeatureValues
+from reportgen.book.cells import batches
+from reportgen.book.cells.batches import FeatureValues
+from reportgen.book.cells.histogram import Histogram
 from reportgen.book.extract import formats, reader, table
 from reportgen.book.extract.distinct import numbered
-from reportgen.book.histogram import Histogram
-from reportgen.book.packing import packed
 from tests.books import WITH_ID, assessed, book, changed, in_period, refusal, saved, set_aside, spec
 
 BOOK = book(1500, truth=in_period("2023", pl.when(pl.col("region") == "North").then(1.8).otherwise(1)))
@@ -29,7 +27,7 @@ def figures(results):
 def in_small_batches(monkeypatch):
     monkeypatch.setattr(table, "BATCH_ROWS", 400)
     monkeypatch.setattr(formats, "ROWS_AHEAD", 1100)
-    monkeypatch.setattr(shelf, "BYTES_IN_MEMORY", 30_000)
+    monkeypatch.setattr(batches, "BYTES_IN_MEMORY", 30_000)
 
 
 @pytest.fixture
@@ -111,16 +109,6 @@ def test_numbering_distinct_values_loses_none(values):
     feature = FeatureValues.of(rows, "own")
     restored = [feature.values[position] for position in feature.by_row(np.arange(len(feature.values)))]
     assert [value if value == value else None for value in restored] == values.to_list()
-
-
-@pytest.mark.parametrize("distinct, most_bytes", [(1, 2.1), (366, 2.3), (10_000, 4.5), (10**7, 8.1)])
-def test_packing_keeps_every_bit(distinct, most_bytes):
-    values = np.random.default_rng(1).integers(distinct, size=200_000) / 365.25
-    values[:5] = [np.nan, -0.0, 0.0, np.inf, 5e-324]
-    data = packed([values, values])
-    first, second = pickle.loads(data)
-    assert first.tobytes() == values.tobytes() and second is first
-    assert len(data) < most_bytes * len(values)
 
 
 def test_a_histogram_of_many_values_is_summed_as_it_grows():

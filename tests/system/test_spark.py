@@ -9,7 +9,7 @@ import pytest
 
 import reportgen
 from reportgen.book.extract.decoder import Field
-from reportgen.book.spark import spark_digest
+from reportgen.book.extract.spark import spark_digest
 from tests.books import AMOUNTS, BRIEF, assessed, book, changed, merged, refusal, spec
 
 sql = pytest.importorskip("pyspark.sql")
@@ -56,7 +56,7 @@ def test_spark(tmp_path, monkeypatch):
 
         assert "exposure_unit: days" in refusal(spread(policies.with_columns(pl.col("exposure") * 365)))
 
-        monkeypatch.setattr("reportgen.book.spark.BATCH_ROWS", 500)
+        monkeypatch.setattr("reportgen.book.extract.spark.BATCH_ROWS", 500)
         late = changed(policies, range(900), age=None)
         as_text = session.createDataFrame(late.cast({"age": pl.String}).to_arrow()).coalesce(1)
         assert assessed(as_text).to_json() == assessed(late).to_json()

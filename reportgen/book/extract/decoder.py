@@ -10,6 +10,7 @@ from math import isnan
 import polars as pl
 
 from reportgen.book.extract import dates
+from reportgen.book.extract.date_inference import holds_dates, with_clues
 from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.book.extract.fields import Field, Kind
 from reportgen.book.extract.numbers import (
@@ -21,7 +22,6 @@ from reportgen.book.extract.numbers import (
     read_numbers,
     two_way_rows,
 )
-from reportgen.book.extract.settling import holds_dates, with_clues
 from reportgen.book.extract.table import as_text, normalised, values_of, without_binary
 from reportgen.errors import InputError
 from reportgen.spec.dates import DateOrder, is_two_way
@@ -199,8 +199,11 @@ class Decoder:
                 )
             known = pl.Series(list(meanings.values()), dtype=pl.Date)
             known = texts.replace_strict(list(meanings), known, return_dtype=pl.Date)
-            if spec.guessed and (strays := known.is_null() & ~is_missing(texts) & ~texts.str.contains(UNKNOWN)).any():
-                row = strays[positions].arg_true()[0]
+            if (
+                spec.guessed
+                and (lost_claims := known.is_null() & ~is_missing(texts) & ~texts.str.contains(UNKNOWN)).any()
+            ):
+                row = lost_claims[positions].arg_true()[0]
                 raise InputError(
                     f"{self._at(first_row + row, spec)}: '{values[row]}' is among many dates. Give the "
                     "feature 'kind: category', or 'kind: number' to read such text as missing."

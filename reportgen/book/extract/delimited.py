@@ -10,8 +10,8 @@ from typing import IO
 
 import polars as pl
 
-from reportgen.book.extract.furniture import blank_furniture
 from reportgen.book.extract.header import SEARCHED_ROWS, Wanted
+from reportgen.book.extract.non_data import blank_non_data
 from reportgen.book.extract.table import RawTable
 from reportgen.errors import InputError
 from reportgen.text import encoding_of
@@ -42,7 +42,7 @@ def open_delimited(path: Path, wanted: Wanted) -> RawTable:
                 batch = _parse(block, separator, len(header), columns, path.name, row)
                 cells = {name: batch[str(index)] for name, index in sorted(columns.items(), key=lambda own: own[1])}
                 lead = None if 0 in columns.values() else batch["0"]
-                yield blank_furniture(cells, lead, wanted, row == position + 2)
+                yield blank_non_data(cells, lead, wanted, row == position + 2)
                 row += batch.height
 
     return RawTable(path.name, batches, first_row=position + 2)

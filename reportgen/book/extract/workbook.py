@@ -15,8 +15,8 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from reportgen.book.extract.dates import EXCEL_DAYS
 from reportgen.book.extract.fields import Kind
-from reportgen.book.extract.furniture import blank_furniture
 from reportgen.book.extract.header import SEARCHED_ROWS, Wanted, fold
+from reportgen.book.extract.non_data import blank_non_data
 from reportgen.book.extract.numbers import holds_numbers
 from reportgen.book.extract.table import RawTable, sliced
 from reportgen.errors import InputError, suggest
@@ -49,7 +49,7 @@ def open_workbook(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
         cells[column] = _column(values, wanted.kinds(column), is_1904)
     first = next(index for index, cell in enumerate(header) if cell)
     lead = None if first in columns.values() else _column([row[first] for row in rows[position + 1 :]], set(), False)
-    return RawTable(name, sliced(blank_furniture(cells, lead, wanted, True)), first_row=position + 2)
+    return RawTable(name, sliced(blank_non_data(cells, lead, wanted, True)), first_row=position + 2)
 
 
 def _marked(path: Path) -> tuple[Path | io.BytesIO, bool]:

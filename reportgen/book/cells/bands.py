@@ -1,0 +1,156 @@
+"""Each feature's bands, fixed from the reference, and the band of each row."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from decimal import ROUND_FLOOR, Decimal
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.cells.batches import FeatureValues
+from reportgen.book.cells.levels import MISSING, LevelBands, level_bands
+from reportgen.book.extract.distinct import Positions
+from reportgen.spec.data import Feature
+from reportgen.stats.banding import FEW_VALUES, NOISE, NumberBins
+from reportgen.stats.cells import FEWEST_ROWS, Floats
+
+__all__ = ["EPOCH", "Bands", "LevelBands", "NumberBands", "bands_of", "number_label"]
+EPOCH = date(1970, 1, 1)
+_NINES = re.compile(r"-9+|9{2,}")
+
+
+@dataclass(frozen=True)
+class NumberBands:
+    """The bands of a number, or of a date as days since 1970."""
+
+    bins: NumberBins
+    labels: tuple[str, ...]
+    reference_rows: float | None
+    """None for bands that the spec gives, which have no range to stray from."""
+    is_date: bool = False
+
+    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
+        """Each row's band."""
+        return feature.by_row(self.bins.assign(feature.values))
+
+
+Bands = NumberBands | LevelBands
+
+
+def bands_of(feature: Feature, histogram: pl.DataFrame, is_date: bool = False) -> Bands:
+    """The bands that the spec gives, or else those that suit the reference's `histogram`."""
+    return _number_bands(feature, histogram, is_date) if "low" in histogram else level_bands(histogram)
+
+
+def number_label(value: float, largest: float = 0) -> str:
+    """Thousands are marked only in a feature that reaches five digits, which years and short codes do not."""
+    if value != round(value) or abs(value) >= 1e15:
+        return f"{Decimal(f'{value:.6g}'):,f}".replace("-", "−") if 1e-6 < abs(value) < 1e15 else f"{value:.4g}"
+    return (f"{value:,.0f}" if max(abs(value), largest) >= 10_000 else f"{value:.0f}").replace("-", "−")
+
+
+def _date_label(days: float) -> str:
+    return (EPOCH + timedelta(min(max(round(days), (date.min - EPOCH).days), (date.max - EPOCH).days))).isoformat()
+
+
+def _number_bands(feature: Feature, histogram: pl.DataFrame, is_date: bool) -> NumberBands:
+    table = _without_noise(histogram.filter(pl.col("low").is_finite(), pl.col("high").is_finite()))
+    low, high, weight, rows = (table[name].to_numpy().astype(float) for name in ("low", "high", "weight", "policies"))
+    whole, policies = bool((low == np.rint(low)).all() and (low == high).all()), float(rows.sum())
+    if feature.bands:
+        bins = NumberBins((-np.inf, *feature.bands), np.inf)
+        return NumberBands(bins, (*_range_labels(bins.points, whole, is_date), "", "", MISSING), None, is_date)
+    label: Callable[[float], str] = _date_label if is_date else number_label
+    if len(low) <= FEW_VALUES and (low == high).all() and (bins := NumberBins.of(low, weight, rows)).exact:
+        others = "New values" if len(bins.points) == len(low) else "Other values"
+        return NumberBands(bins, (*map(label, bins.points), "", others, MISSING), policies, is_date)
+    codes = [] if is_date else _codes(low, rows)
+    low, high, weight, rows = (np.delete(own, codes) for own in (low, high, weight, rows))
+    bins = _tidied(NumberBins.ranges(low, weight, rows), low, high, rows, whole)
+    bins = replace(bins, codes=tuple(table["low"].gather(codes)))
+    beyond = ("Earlier dates", "Later dates") if is_date else ("Below the reference", "Above the reference")
+    ranges = ["Other values"] if codes and len(bins.points) == 1 else _range_labels(bins.points, whole, is_date)
+    labels = (*ranges, *map(label, bins.codes), *beyond, MISSING)
+    return NumberBands(bins, labels, policies, is_date)
+
+
+def _without_noise(table: pl.DataFrame) -> pl.DataFrame:
+    """With 3 × 0.1 as 0.3, in ascending order."""
+
+    def plain(name: str) -> pl.Expr:
+        value = pl.col(name)
+        near = (
+            pl.when(value.abs() < (1e-12 * value.abs().median()).clip(0, 1e-9))
+            .then(0.0)
+            .otherwise(value.round_sig_figs(6))
+        )
+        is_noise = ((near - value).abs() <= (NOISE * value.abs()).clip(0, 0.01)) | (near == 0)
+        return pl.when(is_noise).then(near).otherwise(value).alias(name)
+
+    sums = (pl.col("high").max(), pl.col("weight", "policies").sum())
+    return table.with_columns(plain("low"), plain("high")).group_by("low").agg(*sums).sort("low")
+
+
+def _codes(values: Floats, policies: Floats) -> list[int]:
+    """The positions of values that stand for "not known" and the like: a run of nines, or the one negative value."""
+    if len(values) < 3:
+        return []
+    codes, common, gaps = [], policies >= FEWEST_ROWS, np.diff(values)
+    for at in np.flatnonzero(common & (np.abs(values) % 10 == 9)).tolist():
+        apart = (at == 0 and gaps[0] > gaps[1]) or (at == len(gaps) and gaps[-1] > gaps[-2])
+        # Amid other values, only a spike is a code.
+        is_spike = abs(values[at]) >= 99 and policies[at] > 5 * np.median(policies[max(at - 5, 0) : at + 6])
+        if _NINES.fullmatch(f"{values[at]:.0f}") and (apart or is_spike):
+            codes.append(at)
+    negative = [at for at in np.flatnonzero(values < 0)[: FEW_VALUES + 1].tolist() if at not in codes]
+    if len(negative) == 1 and common[negative[0]]:
+        codes += negative
+    return sorted(codes) if len(codes) < len(values) else []
+
+
+def _rounded_down(value: float, figures: int) -> float:
+    exact = Decimal(repr(value))
+    return float(exact.quantize(Decimal(1).scaleb(exact.adjusted() - figures + 1), ROUND_FLOOR)) if value else 0.0
+
+
+def _tidied(bins: NumberBins, low: Floats, high: Floats, policies: Floats, whole: bool) -> NumberBins:
+    """Cuts with as few digits as leave nearly every value in its band, so that no cut is one policy's own value."""
+    points, last = bins.points, int(np.searchsorted(low, bins.top, "right")) - 1
+    bins = replace(bins, top=max(bins.top, float(high[: last + 1].max())))
+    is_tied = [bool(margin) for margin in bins.margins]
+    for figures in range(3, 12):
+        tidy = [point if tied else _rounded_down(point, figures) for point, tied in zip(points, is_tied, strict=True)]
+        tidy = np.ceil(tidy).tolist() if whole else tidy
+        moved = np.searchsorted(low, points) - np.searchsorted(low, tidy)
+        if ((np.diff(tidy) > 0) == (np.diff(points) > 0)).all() and moved.max() <= len(low) // 200:
+            top = bins.top if policies[last] >= FEWEST_ROWS else -_rounded_down(-bins.top, figures)
+            return replace(bins, points=tuple(tidy), top=top)
+    return bins
+
+
+def _range_labels(points: tuple[float, ...], whole: bool, is_date: bool) -> list[str]:
+    if len(points) == 1:
+        return ["All values"]
+    whole = whole and all(point == round(point) for point in points[1:])
+    label: Callable[[float], str] = _date_label if is_date else partial(number_label, largest=abs(points[-1]))
+    is_over = [False, *(low == high for low, high in pairwise(points))]
+
+    def name(at: int) -> str:
+        low, over = (points[at] + 1, False) if whole and is_over[at] else (points[at], is_over[at])
+        if at == len(points) - 1:
+            return f"Over {label(low)}" if over else f"{label(low)} and {'later' if is_date else 'over'}"
+        high = points[at + 1]
+        if is_over[at + 1]:
+            return label(low)
+        if at == 0:
+            return f"{'Before' if is_date else 'Under'} {label(high)}"
+        if not whole:
+            return f"{'Over ' * over}{label(low)} to under {label(high)}"
+        return label(low) if high - low == 1 else f"{label(low)} to {label(high - 1)}"
+
+    return [name(at) for at in range(len(points))]

@@ -1,0 +1,118 @@
+"""A validation's holdout, kept as coarse cells, so that later monitoring needs no reference rows."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from reportgen.book.cells.bands import Bands, LevelBands, NumberBands
+from reportgen.book.quality.screening import smooth_losses
+from reportgen.errors import InputError, suggest
+from reportgen.spec import ValidationSpec
+from reportgen.spec.models import Model
+from reportgen.spec.periods import Period
+from reportgen.stats.cells import FEWEST_ROWS, BandCells, Cells, RateCells
+from reportgen.stats.sample import Sample
+from reportgen.stats.withholding import Pooling
+from reportgen.text import read_bytes
+
+C = TypeVar("C", bound=Cells)
+Columns = dict[str, list[float]]
+STORED_CELLS = 200
+MAX_BYTES = 200_000_000
+
+
+class _Stored(BaseModel):
+    # The outermost band of a number is open-ended.
+    model_config = ConfigDict(ser_json_inf_nan="strings", defer_build=True)
+
+
+class StoredModel(_Stored):
+    id: str
+    target: str
+    power: float
+    rates: Columns
+    top_key: int
+    totals: Columns
+    claims: float
+    amount: float
+    outcome_terms: dict[str, float]
+    bands: dict[str, Columns]
+
+
+class Baseline(_Stored):
+    format: Literal[1] = 1
+    last_period: str | None
+    """The last that was fitted on or held out, where the samples were periods."""
+    features: dict[str, NumberBands | LevelBands]
+    models: list[StoredModel]
+
+    @classmethod
+    def of(cls, spec: ValidationSpec, bands: Sequence[Bands], samples: Sequence[Sample]) -> "Baseline":
+        names = [feature.name for feature in spec.data.features]
+        models = [
+            StoredModel(
+                id=model.id,
+                target=model.target,
+                power=model.power,
+                rates=_columns(sample.rates.showable(STORED_CELLS)),
+                top_key=int(sample.rates.key[-1]),
+                totals=_columns(sample.totals),
+                claims=sample.claims,
+                amount=sample.amount,
+                outcome_terms=dict(sample.outcome_terms),
+                bands={name: _columns(_without_few(cells)) for name, cells in zip(names, sample.bands, strict=True)},
+            )
+            for model, sample in zip(spec.models, samples, strict=True)
+        ]
+        ends = () if spec.data.columns.sample else (span.last for span in spec.samples.spans())
+        last = max(ends, key=lambda label: Period.of(label).last_day, default=None)
+        return cls(last_period=last, features=dict(zip(names, bands, strict=True)), models=models)
+
+    @classmethod
+    def read(cls, path: Path) -> "Baseline":
+        try:
+            return cls.model_validate_json(read_bytes(path, MAX_BYTES))
+        except ValidationError:
+            raise InputError(f"{path.name}: this is not a baseline. Name a validation pack's baseline.json.") from None
+
+    def bands_of(self, name: str) -> Bands:
+        if name not in self.features:
+            raise InputError(f"The baseline has no feature '{name}'. {suggest(name, self.features)}")
+        return self.features[name]
+
+    def sample_of(self, model: Model, features: Sequence[str]) -> Sample:
+        stored = next((stored for stored in self.models if stored.id == model.id), None)
+        if stored is None:
+            raise InputError(
+                f"The baseline has no model '{model.id}'. {suggest(model.id, (m.id for m in self.models))}"
+            )
+        if (stored.target, stored.power) != (model.target, model.power):
+            raise InputError(f"The baseline judged '{model.id}' on another target or loss. Validate it again.")
+        rates = _cells(RateCells, stored.rates)
+        return Sample(
+            replace(rates, key=rates.key.astype(np.int64)),
+            _cells(BandCells, stored.totals),
+            stored.claims,
+            stored.amount,
+            {name: stored.outcome_terms.get(name, 0.0) for name in smooth_losses(model)},
+            [_cells(BandCells, stored.bands[name]) for name in features],
+            top_key=stored.top_key,
+        )
+
+
+def _columns(cells: Cells) -> Columns:
+    return {field.name: getattr(cells, field.name).tolist() for field in fields(cells)}
+
+
+def _cells(kind: type[C], columns: Columns) -> C:
+    return kind(**{name: np.array(values) for name, values in columns.items()})
+
+
+def _without_few(cells: BandCells) -> BandCells:
+    """Pooled as in the pack. A pool that is of small bands alone is no band's reference, and is left out."""
+    is_shown = cells.rows >= FEWEST_ROWS
+    return Pooling.of(cells.rows).pooled(cells).map(lambda values: values * is_shown)

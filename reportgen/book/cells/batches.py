@@ -1,0 +1,116 @@
+"""A batch's usable rows, with only what the reduction needs of them, in as few bytes as hold it exactly."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reportgen import progress
+from reportgen.book.extract.distinct import Positions, numbered_integers, numbered_text
+from reportgen.book.extract.table import dtype_of
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.preparer import Preparer
+from reportgen.book.quality.screening import Scored, Usable, score, screen
+from reportgen.stats.cells import Floats, Ints
+
+BYTES_IN_MEMORY = 1 << 26
+
+
+@dataclass(frozen=True)
+class FeatureValues:
+    values: Any
+    """A list of texts, or an array of numbers in which NaN is missing. Some may be on no row."""
+    positions: Positions | None
+    """Each row's position in `values`. None where numbers are so varied that each row has its own."""
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, name: str) -> "FeatureValues":
+        if dtype_of(rows, name) == pl.String:
+            return cls(*numbered_text(rows, name))
+        numbers = rows[name].to_numpy()
+        return cls(*(numbered_integers(numbers) or (numbers, None)))
+
+    def by_row(self, bands: Ints) -> Positions:
+        """Each row's band, given that of each value."""
+        narrow = bands.astype(np.int32)
+        return narrow if self.positions is None else narrow.take(self.positions)
+
+    def within(self, wanted: Any) -> "FeatureValues":
+        if self.positions is None:
+            return replace(self, values=self.values[wanted])
+        return replace(self, positions=self.positions[wanted])
+
+
+@dataclass(frozen=True)
+class CompactBatch:
+    models: Sequence[Scored]
+    features: Sequence[FeatureValues]
+    policy: Ints | None
+    time: Floats | None
+    month: Ints | None
+    """Only in a back-test, whose holdout is also shown by period."""
+
+    @classmethod
+    def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
+        return cls(
+            [replace(own, slot=own.slot.astype(np.min_scalar_type(plan.timeline.size))) for own in models],
+            [FeatureValues.of(rows.frame, alias) for alias in plan.features],
+            rows.policy,
+            rows.frame["time"].cast(pl.Float64).to_numpy() if "time" in rows.frame else None,
+            rows.frame["month"].fill_null(0).to_numpy() if plan.timeline.is_sampled and "month" in rows.frame else None,
+        )
+
+    @classmethod
+    def afresh(cls, prepare: Preparer, batch: pl.DataFrame) -> "CompactBatch":
+        plan = prepare.plan
+        rows = screen(prepare(batch).rows, plan)[0]
+        return cls.of(rows, [score(rows, plan, position) for position in range(len(plan.spec.models))], plan)
+
+
+class BatchCache:
+    """Keeps the first pass's batches for the second, so that the book is read only once."""
+
+    def __init__(self) -> None:
+        # The file has no name, so no policy row outlives the process, however that ends.
+        self.file = tempfile.SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115
+        self.lock = Lock()
+        self.sizes: list[int] = []
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.file.closed
+
+    def put(self, batch: CompactBatch) -> None:
+        data = pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
+        with self.lock:
+            try:
+                if self.is_whole:
+                    self.file.write(data)
+                    self.file.flush()
+                    self.sizes.append(len(data))
+            except OSError:
+                # Without room on the disk, the book is read again.
+                self.close()
+
+    def pending(self) -> Iterator[Callable[[], CompactBatch]]:
+        self.file.seek(0)
+        for done, size in enumerate(self.sizes):
+            progress.report(f"Summing the book: {done / len(self.sizes):.0%}")
+            yield partial(pickle.loads, self.file.read(size))
+
+    def clear(self) -> None:
+        self.sizes = []
+        if self.is_whole:
+            self.file.seek(0)
+            self.file.truncate()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.file.close()

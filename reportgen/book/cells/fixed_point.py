@@ -1,0 +1,127 @@
+"""A batch's figures as fixed-point integers, and their deposit in a table."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.cells.layout import PRODUCTS
+from reportgen.book.cells.policy_shares import WHOLE_POLICY, shares_of
+from reportgen.book.extract.distinct import Positions
+from reportgen.book.quality.screening import Scored, outcome_terms
+from reportgen.spec.models import Model
+from reportgen.stats.cells import Floats, Ints
+
+_ON_CLAIM_ROWS = ("actual", "count", "amount", "aw", "ae", "aa")
+
+
+class Table:
+    """Integer sums by cell."""
+
+    def __init__(self, size: int, names: Sequence[str]) -> None:
+        self.size = size
+        self.sums = {name: np.zeros(size, np.int64) for name in names}
+
+    def add(self, name: str, cells: Ints, units: Ints | int) -> None:
+        np.add.at(self.sums[name], cells, units)
+
+    def add_margin(self, joint: "Table", shape: Sequence[int], kept: set[int]) -> None:
+        """Adds `joint`, laid out as `shape`, summed over every axis but those `kept`."""
+        others = tuple(axis for axis in range(len(shape)) if axis not in kept)
+        for name, sums in self.sums.items():
+            sums += joint.sums[name].reshape(shape).sum(axis=others).ravel()
+
+    def filled(self) -> pl.DataFrame:
+        cells = np.flatnonzero(self.sums["rows"])
+        return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})
+
+
+class FixedPointRows:
+    """One model's rows in one batch, as fixed-point integers, each worked out when first needed."""
+
+    def __init__(self, rows: Scored, model: Model, scales: dict[str, float], policy: Ints | None) -> None:
+        self.rows, self.model, self.scales = rows, model, scales
+        self.policy = None if policy is None else policy[rows.take]
+        self.terms = outcome_terms(rows, model)
+        self.known: dict[str, Ints] = {}
+
+    @cached_property
+    def log_rate(self) -> Floats:
+        return np.log(self.rows.rate)
+
+    @cached_property
+    def shared(self) -> Ints:
+        """Rows whose policy has others in the period. Their products are taken after they are summed."""
+        return np.zeros(0, np.int64) if self.policy is None else np.flatnonzero(self.policy >= 0)
+
+    @cached_property
+    def shares(self) -> Ints | int:
+        """What each row counts for: its share of its policy's rows in the period."""
+        if self.policy is None:
+            return WHOLE_POLICY
+        shares = np.full(len(self.policy), WHOLE_POLICY)
+        _, policy, rows = np.unique(self.policy[self.shared], return_inverse=True, return_counts=True)
+        shares[self.shared] = shares_of(rows)[policy]
+        return shares
+
+    def is_on_claim_rows(self, name: str) -> bool:
+        return name in _ON_CLAIM_ROWS or name in self.terms
+
+    def __getitem__(self, name: str) -> Ints:
+        if name not in self.known:
+            units = (self._values(name) * self.scales[name]).astype(np.int64)
+            if name in PRODUCTS and self.policy is not None:
+                units[(self.policy[self.rows.hit] if self.is_on_claim_rows(name) else self.policy) >= 0] = 0
+            self.known[name] = units
+        return self.known[name]
+
+    def _values(self, name: str) -> Floats:
+        rows = self.rows
+        if name in PRODUCTS:
+            first, second = (getattr(rows, part) for part in PRODUCTS[name])
+            return first * (second[rows.hit] if name in ("aw", "ae") else second)
+        match name:
+            case "spread":
+                return rows.spread(self.model.power)
+            case "rival":
+                return (
+                    rows.expected
+                    if rows.challenger is None
+                    else rows.weight * np.where(rows.challenger > 0, rows.challenger, rows.rate)
+                )
+            case "log":
+                return rows.expected * self.log_rate
+            case "log_square":
+                return rows.expected * self.log_rate**2
+        return self.terms[name] if name in self.terms else getattr(rows, name)
+
+    def deposit(self, table: Table, cells: Ints, without: Collection[str] = ()) -> None:
+        with_claims = cells[self.rows.hit]
+        for name in (name for name in table.sums if name not in without):
+            units = self.shares if name == "rows" else self[name]
+            table.add(name, with_claims if self.is_on_claim_rows(name) else cells, units)
+
+    def deposit_policies(self, table: Table, cells: Positions) -> None:
+        """The products that `deposit` leaves out. `cells` are those of the `shared` rows."""
+        if self.policy is None or not (products := [name for name in table.sums if name in PRODUCTS]):
+            return
+        groups, group = np.unique(self.policy[self.shared] * table.size + cells, return_inverse=True)
+        sums = {}
+        for name in {part for product in products for part in PRODUCTS[product]}:
+            whole = np.zeros(len(groups), np.int64)
+            np.add.at(whole, group, (self._actual_by_row if name == "actual" else self[name])[self.shared])
+            sums[name] = whole / self.scales[name]
+        for name in products:
+            first, second = PRODUCTS[name]
+            table.add(name, groups % table.size, (sums[first] * sums[second] * self.scales[name]).astype(np.int64))
+
+    @cached_property
+    def _actual_by_row(self) -> Ints:
+        actual = np.zeros(len(self.rows.slot), np.int64)
+        actual[self.rows.hit] = self["actual"]
+        return actual
+
+
+def added(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return tables[0] if len(tables) == 1 else pl.concat(tables).group_by("cell").sum().sort("cell")

@@ -1,0 +1,126 @@
+"""The few policies that could sway a period's figures, picked out while the book is summed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.book.quality.claim_sizes import cost_of_each
+from reportgen.book.quality.screening import Scored
+from reportgen.stats.cells import Floats, Ints
+
+NARROWEST_SPREAD = 0.25
+"""The spread of ln m is taken to be at least this, where a prediction's distance from the others is measured."""
+
+
+def picked(values: Any, rows: Any) -> Any:
+    """Those rows of an array that may be absent."""
+    return None if values is None else values[rows]
+
+
+@dataclass(frozen=True)
+class PolicyRows:
+    """Some of one model's rows, with all that is needed to sum them."""
+
+    scored: Scored
+    bands: Sequence[Any]
+    policy: Ints | None
+    """Shared by the rows of one policy in one period, and -1 for a row that stands alone."""
+    month: Ints | None
+    time: Floats | None
+
+    def __len__(self) -> int:
+        return len(self.scored.slot)
+
+    def by_row(self, name: str) -> Floats:
+        """`actual`, `count` or `amount`, for every row."""
+        values = np.zeros(len(self.scored.slot))
+        values[self.scored.hit] = getattr(self.scored, name)
+        return values
+
+    def owners(self) -> Ints:
+        """A number from 0 for each row's policy and period."""
+        alone = -1 - np.arange(len(self))
+        return np.unique(
+            np.where(self.is_shared(), self.policy if self.policy is not None else 0, alone), return_inverse=True
+        )[1]
+
+    def is_shared(self) -> Any:
+        """Whether each row's policy has others in the period."""
+        return np.zeros(len(self), bool) if self.policy is None else self.policy >= 0
+
+    def within(self, wanted: Any) -> "PolicyRows":
+        rows, kept = self.scored, np.flatnonzero(wanted)
+        own = wanted[rows.hit]
+        scored = replace(
+            rows,
+            take=slice(None),
+            hit=np.searchsorted(kept, rows.hit[own]),
+            set_aside={},
+            challenger=picked(rows.challenger, kept),
+            **{name: getattr(rows, name)[kept] for name in ("slot", "weight", "rate")},
+            **{name: getattr(rows, name)[own] for name in ("actual", "count", "amount")},
+        )
+        others = (picked(own, kept) for own in (self.policy, self.month, self.time))
+        return PolicyRows(scored, [band[kept] for band in self.bands], *others)
+
+    @classmethod
+    def joined(cls, parts: Sequence["PolicyRows"]) -> "PolicyRows":
+        def all_of(values: Sequence[Any]) -> Any:
+            return None if values[0] is None else np.concatenate(values)
+
+        starts = np.cumsum([0, *map(len, parts)])[:-1]
+        names = {own.name for own in fields(Scored)} - {"take", "hit", "set_aside"}
+        scored = replace(
+            parts[0].scored,
+            hit=all_of([part.scored.hit + start for part, start in zip(parts, starts, strict=True)]),
+            **{name: all_of([getattr(part.scored, name) for part in parts]) for name in names},
+        )
+        policy = [np.where(p.is_shared(), p.owners() + start, -1) for p, start in zip(parts, starts, strict=True)]
+        bands = [all_of(own) for own in zip(*(part.bands for part in parts), strict=True)]
+        return cls(scored, bands, all_of(policy), all_of([p.month for p in parts]), all_of([p.time for p in parts]))
+
+
+def leverage(distance: Floats, spread: float, power: float) -> Floats:
+    """How many times an ordinary row's weight a row has in the fit, at this distance in ln m from the others."""
+    return np.abs(distance) / spread * np.exp(np.maximum((1 - power) * distance, 0))
+
+
+@dataclass(frozen=True)
+class InfluenceFilter:
+    """A loose and quick test, which every large loss and every outlying policy passes."""
+
+    threshold: float | None
+    """Of large losses."""
+    floors: Floats
+    """By slot, the least that an outlying policy's actual could differ from its expected, times its leverage."""
+    log_rate: float
+    """The book's typical ln m."""
+    power: float
+
+    def candidates(self, rows: PolicyRows) -> PolicyRows | None:
+        """Every row of each policy that passes."""
+        scored = rows.scored
+        if not len(scored.slot):
+            return None
+        extremes = np.array([scored.rate.min(), scored.rate.max()])
+        # In a large book no row without a claim comes near, and they are most of the work.
+        is_far = scored.expected.max() * self._weights(extremes).max() < self.floors[scored.slot.min() :].min()
+        wanted = np.zeros(len(scored.slot), bool)
+        if is_far and rows.policy is None:
+            pull = np.abs(scored.actual - scored.expected[scored.hit]) * self._weights(scored.rate[scored.hit])
+            wanted[scored.hit] = pull >= self.floors[scored.slot[scored.hit]]
+        else:
+            pull = np.abs(rows.by_row("actual") - scored.expected) * self._weights(scored.rate)
+            if rows.policy is not None:
+                pull = np.where(rows.policy >= 0, np.bincount(rows.policy + 1, pull)[rows.policy + 1], pull)
+            wanted = pull >= self.floors[scored.slot]
+        if self.threshold:
+            wanted[scored.hit[cost_of_each(scored) > self.threshold]] = True
+        if rows.policy is not None:
+            wanted |= np.isin(rows.policy, rows.policy[wanted & (rows.policy >= 0)])
+        return rows.within(wanted) if wanted.any() else None
+
+    def _weights(self, rate: Floats) -> Floats:
+        return 1 + leverage(np.log(rate) - self.log_rate, NARROWEST_SPREAD, self.power)

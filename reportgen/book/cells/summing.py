@@ -1,0 +1,136 @@
+"""From a surveyed book to each model's cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen import progress
+from reportgen.book.cells.bands import Bands, bands_of
+from reportgen.book.cells.baseline import Baseline
+from reportgen.book.cells.batches import BatchCache, CompactBatch
+from reportgen.book.cells.first_pass import FirstPass
+from reportgen.book.cells.holdout import with_periods
+from reportgen.book.cells.influence import PolicyRows
+from reportgen.book.cells.layout import ModelLayout, Steps
+from reportgen.book.cells.reduce import Layout, Reduction, exchanged, reduce
+from reportgen.book.cells.samples import SampleBuilder
+from reportgen.book.cells.steadying import Steadying, influence_filter
+from reportgen.book.extract.partitions import Partitions, in_threads
+from reportgen.book.extract.reader import Extract
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.maturity import Maturity, judged_slot, maturities
+from reportgen.book.prepare.preparer import Preparer
+from reportgen.book.prepare.sources import POLICIES, BookRun, Sources
+from reportgen.book.quality.reconcile import model_rows
+from reportgen.book.timeline import HOLDOUT, Timeline
+from reportgen.reconciliation import ModelRows, Reconciliation
+from reportgen.stats.sample import Factor, Sample, Swings
+
+MONTH_STEPS = 256
+
+
+@dataclass(frozen=True)
+class ModelBook:
+    samples: dict[int, Sample]
+    """By slot. A period in which the model has no row is absent."""
+    maturities: dict[int, Maturity]
+    judged: int | None
+    baseline: Sample | None
+    rows: ModelRows
+    swings: Swings
+    steadied: dict[int, Sample]
+    """As `samples`, with each large loss at its usual size and without outlying policies."""
+
+
+@dataclass(frozen=True)
+class Book:
+    timeline: Timeline
+    factors: Sequence[Factor]
+    bands: Sequence[Bands]
+    models: Sequence[ModelBook]
+    reconciliation: Reconciliation
+    extracts: Sequence[Extract]
+
+
+def sum_book(
+    run: BookRun,
+    sources: Sources,
+    prepare: Preparer,
+    first: FirstPass,
+    baseline: Baseline | None,
+    cache: BatchCache | None,
+    reconciliation: Reconciliation,
+) -> Book:
+    """Fixes the bands and scales from the survey, and sums the rows into them."""
+    plan, spec, survey = prepare.plan, run.spec, first.survey
+    slots, fields = survey.row_totals.used_slots, sources.extracts[POLICIES].fields
+    known = [maturities(run, position, plan.timeline, slots) for position in range(len(spec.models))]
+    judged = [judged_slot(own, plan.timeline) for own in known]
+    needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
+    # A baseline holds no claims, so the extract's own stand in for the reference's.
+    basis = slots if baseline else [slot for slot in slots if slot in plan.timeline.reference]
+    layout = Layout(
+        slots=tuple(slots),
+        bands=tuple(
+            baseline.bands_of(feature.name) if baseline else bands_of(feature, histogram.table(), fields[alias].is_date)
+            for feature, histogram, alias in zip(spec.data.features, first.histograms, plan.features, strict=True)
+        ),
+        models=tuple(ModelLayout.of(own, survey.largest_policy) for own in survey.models),
+        observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
+        months=tuple(sorted({0, *survey.months})) if plan.timeline.is_sampled and survey.months else (),
+        month_steps=tuple(
+            (Steps.over(m.rates, MONTH_STEPS), Steps.over(m.challenger_rates, MONTH_STEPS)) for m in survey.models
+        ),
+        filters=tuple(
+            influence_filter(own, model, basis, plan.timeline.size)
+            for own, model in zip(survey.models, spec.models, strict=True)
+        ),
+    )
+    parts = _reduced(sources.partitions(), prepare, layout, cache)
+    builder = SampleBuilder(parts, layout, plan)
+    samples = [_samples(builder, position) for position in range(len(spec.models))]
+    swings, steadied = _steadied(parts, samples, layout, plan, basis)
+    names = [feature.name for feature in spec.data.features]
+    models = [
+        ModelBook(
+            samples[position],
+            known[position],
+            judged[position],
+            baseline.sample_of(model, names) if baseline else None,
+            model_rows(survey.models[position], model, plan),
+            swings[position],
+            steadied[position],
+        )
+        for position, model in enumerate(spec.models)
+    ]
+    return Book(plan.timeline, builder.factors(), layout.bands, models, reconciliation, list(sources.extracts.values()))
+
+
+def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, cache: BatchCache | None) -> list[Reduction]:
+    progress.report("Summing the book")
+    summed, compact = partial(reduce, prepare.plan, layout), partial(CompactBatch.afresh, prepare)
+    if cache and cache.is_whole:
+        return in_threads(summed, cache.pending())
+    return partitions.map(lambda batches: summed(map(compact, batches)), prepare.plan.grouping)
+
+
+def _steadied(
+    parts: Sequence[Reduction], samples: list[dict[int, Sample]], layout: Layout, plan: Plan, basis: Sequence[int]
+) -> tuple[list[Swings], list[dict[int, Sample]]]:
+    swings, changes = [Swings()] * len(samples), {}
+    for position, model in enumerate(plan.spec.models):
+        if found := [rows for part in parts for rows in part.candidates.get(position, [])]:
+            candidates = PolicyRows.joined(found)
+            steadying = Steadying.of(candidates, samples[position], layout.filters[position], model, basis)
+            swings[position] = steadying.swings
+            if steadying.swings.outliers or any(steadying.swings.large_losses.values()):
+                changes[position] = candidates, steadying.rows
+    builder = SampleBuilder([exchanged(plan, layout, parts, changes)], layout, plan) if changes else None
+    return swings, [_samples(builder, at) if builder and at in changes else own for at, own in enumerate(samples)]
+
+
+def _samples(builder: SampleBuilder, position: int) -> dict[int, Sample]:
+    samples = builder.samples(position)
+    if builder.layout.months and HOLDOUT in samples:
+        samples[HOLDOUT] = with_periods(samples[HOLDOUT], builder, position)
+    return samples

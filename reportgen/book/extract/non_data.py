@@ -1,0 +1,93 @@
+"""Tells totals, footnotes, units and repeats of the header from the rows of a sheet or a CSV file."""
+
+import re
+
+import polars as pl
+
+from reportgen.book.extract.header import Wanted
+from reportgen.book.extract.numbers import decimal_shown, read_numbers
+
+LEAD = "lead"
+"""A sheet's first column, where the spec does not name it. It is read only to tell totals and footnotes from data."""
+_WORD = r"(totals?|sum|summe|gesamt)"
+_TOTAL = (
+    rf"(?i)^\s*((q[1-4]\s*)?\S*\d\d\S*\s+|grand\s+|sub[\s-]?)?{_WORD}\s*:?(\s+(for\s+)?(q[1-4]\s*)?\d{{4}}\S*)?\s*$"
+)
+_NO_LEVEL = rf"(?i)^\s*(grand\s+|sub[\s-]?){_WORD}"
+"""The other forms can also be a level, as "Total" is a kind of cover."""
+
+
+def blank_non_data(
+    cells: dict[str, pl.Series], lead: pl.Series | None, wanted: Wanted, is_first: bool
+) -> pl.DataFrame:
+    """The columns as a frame, with those rows emptied, so that they are counted as rows without data."""
+    # A user's name for a column could be "*", which Polars reads as a pattern.
+    names = {f"c{position}": name for position, name in enumerate(cells)}
+    batch = pl.DataFrame({own: cells[name] for own, name in names.items()} | ({} if lead is None else {LEAD: lead}))
+    text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
+    is_worded = pl.any_horizontal(False, *(pl.col(name).str.contains(_TOTAL) for name in text))
+    filled = pl.sum_horizontal(_cell(own).is_not_null() for own in names)
+    first = _cell(LEAD if LEAD in batch else "c0")
+    is_note = (filled == 1) & (pl.coalesce(map(_cell, names)) == first) & first.str.contains(r"\p{L}.* .*\w")
+    headings = [_folded(_cell(own)) == _folded(pl.lit(name)) for own, name in names.items()]
+    is_other = (is_note & (len(names) > 1)) | pl.all_horizontal(headings) | (filled == 0)
+
+    # The full tests are slow, so they run only on rows with a gap, or with a word that may not be data.
+    gap = pl.any_horizontal(*(pl.col(own).is_null() for own in names), *(pl.col(name) == "" for name in text))
+    candidates = batch.with_row_index().filter(gap | first.str.contains(_TOTAL) | headings[0])
+    rows = candidates.filter(is_other)["index"].to_list()
+    if candidates.select(is_worded.any()).item():
+        rows += _totals(batch, names, wanted).arg_true().to_list()
+    data = batch.select(list(names))
+    if is_first and _opens_with_units(data):
+        rows.append(0)
+    if rows:
+        data = data.select(pl.when(~pl.int_range(pl.len()).is_in(rows)).then(own).alias(own) for own in names)
+    return data.rename(names)
+
+
+def _totals(batch: pl.DataFrame, names: dict[str, str], wanted: Wanted) -> pl.Series:
+    """The word marks a total where no such value can stand. As a level, the rest of its row must bear that out."""
+
+    def columns(aliases: str) -> list[str]:
+        named = {field.column for alias, field in wanted.fields.items() if re.fullmatch(aliases, alias)}
+        return [own for own, name in names.items() if name in named]
+
+    levels = [own for own, name in names.items() if wanted.kinds(name) & {"category", "feature", "time"}]
+    levels += [LEAD] * (LEAD in batch)
+    marks = [own for own, name in names.items() if wanted.kinds(name) & {"key", "date"}]
+    text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
+    worded = {own: found for own in text if (found := batch[own].str.contains(_TOTAL).fill_null(False)).any()}
+    batch = batch.with_columns(worded=pl.any_horizontal(*worded.values()))
+    is_plain = pl.any_horizontal(pl.col(own).str.contains(_NO_LEVEL if own in levels else _TOTAL) for own in worded)
+    # A total describes no risk, and lacks something that every row needs: a period, a prediction, a key or a date.
+    is_bare = pl.all_horizontal(True, *(_cell(own).is_null() | worded.get(own, False) for own in levels + marks))
+    is_lacking = pl.any_horizontal(False, *(_cell(own).is_null() for own in columns(r"month|p\d+") + marks))
+    is_total = pl.col("worded") & is_bare & is_lacking
+    for own in columns("exposure"):
+        stored = batch[own].cast(pl.String)
+        batch = batch.with_columns(exposure=read_numbers(stored, decimal_shown(stored) or "point"))
+        exposure, others = pl.col("exposure"), pl.when(~pl.col("worded")).then("exposure")
+        is_total &= ~(exposure <= others.max()).fill_null(False)
+        # A pivot table's margins are whole rows, and show themselves by adding up.
+        for level, named in worded.items():
+            beside = [other for other in levels if other not in (level, LEAD)]
+            for group in (columns("month"), columns("month") + beside, []):
+                total, count = (s.over(group) if group else s for s in (others.sum(), others.count()))
+                adds_up = (((exposure / total - 1).abs() < 1e-3) & (count > 1)).fill_null(False)
+                is_total |= adds_up & named & (adds_up.filter(named).mean() > 0.5)
+    return batch.select(is_plain.fill_null(False) | is_total).to_series()
+
+
+def _cell(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.String).str.strip_chars().replace("", None)
+
+
+def _opens_with_units(rows: pl.DataFrame) -> bool:
+    """A row of words under the header, above rows of figures."""
+    figures = rows.head(2).select(pl.sum_horizontal(pl.all().cast(pl.String).str.contains(r"^\W*\d"))).to_series()
+    return len(figures) == 2 and figures[0] == 0 and figures[1] >= 2
+
+
+def _folded(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_many([" ", "_", "\ufeff"], [""]).str.to_lowercase()

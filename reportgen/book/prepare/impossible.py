@@ -1,0 +1,164 @@
+"""Values that cannot be true: far above the rest of their column, and not borne out by the rest of their row.
+
+A fleet or a rating cell is large in exposure, claims and premium alike, where a slip is large in one alone. Each
+impossible value becomes infinite, which no sum takes in and by which `screen` knows it.
+"""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from reportgen.book.exact import LARGEST
+from reportgen.book.plan import Plan, Usual
+from reportgen.book.prepare.earning import UNITS_IN_YEAR
+from reportgen.book.prepare.magnitudes import Magnitudes, Scale
+
+SCALES = {
+    "exposure": Scale(4, 32, least_top=1, most_doubted=0.5),
+    "count": Scale(4, 32, least_top=4, most_doubted=0.5),
+    "amount": Scale(1e3, 1e6),
+    "premium": Scale(100, 1e4),
+}
+FREQUENCY, COST = Scale(4, 16, least_top=1, most_doubted=0.5), Scale(10, 1e3)
+BEARS_OUT_A_CODE, BEARS_OUT = 1 / 3, 1 / 50
+"""The share of a value's size that another of its row must reach."""
+TELLING_CLAIMS = 20
+"""With fewer expected than this, a row may have none by chance."""
+INFINITE = float("inf")
+
+
+def is_nines(value: pl.Expr) -> pl.Expr:
+    """99, -999, 9999.99 and the like."""
+    size = value.abs()
+    short = 10 ** size.log10().ceil() - size
+    return (size > 98) & pl.any_horizontal((short - step).abs() < 1e-3 for step in (1, 0.1, 0.01))
+
+
+def without_codes(rows: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, int]:
+    """An amount such as -999 on a row with no claim means that there is none. Also gives how many there were."""
+    if "amount" not in rows or "impossible_values" in plan.spec.data.skip_checks:
+        return rows, 0
+    amount, amounts = pl.col("amount"), rows["amount"].to_numpy()
+    doubted = amounts < 0
+    if "count" in rows:
+        doubted |= (amounts > 0) & (rows["count"].fill_null(0).to_numpy() == 0)
+    if not doubted.any():
+        return rows, 0
+    # A reversal may undo a real 999.
+    is_negative = is_nines(amount) & (amount < 0) & (pl.col("exposure") > 0)
+    none, unknown = is_negative, pl.lit(False)
+    if "count" in rows:
+        none = (pl.col("count").fill_null(0) == 0) & (is_nines(amount) | amount.is_in([-1.0, -9.0]))
+        unknown = is_negative & (amount <= -999) & (pl.col("count") > 0)
+    own = rows.select(pl.col("^(exposure|count|amount)$")).with_row_index().filter(doubted)
+    nil, unpriced = own.filter(none)["index"], own.filter(unknown)["index"]
+    return rows.with_columns(rows["amount"].clone().scatter(nil, 0.0).scatter(unpriced, INFINITE)), len(nil)
+
+
+def scales(plan: Plan) -> dict[str, Scale]:
+    """By column. There are none where the safeguard is off."""
+    if "impossible_values" in plan.spec.data.skip_checks:
+        return {}
+    return SCALES | {alias: FREQUENCY if target == "frequency" else COST for alias, target in _targets(plan).items()}
+
+
+def usual_values(magnitudes: Mapping[str, Magnitudes], plan: Plan) -> dict[str, Usual]:
+    """Nothing unless some value stands far above the rest, so that an ordinary book is not read again."""
+    # A claims file's counts and amounts are sums of claims, which have been looked at one by one.
+    summed = ("count", "amount") if plan.spec.data.claims else ()
+    usual = {name: own.usual(scales(plan)[name]) for name, own in magnitudes.items()}
+    return usual if any(own.has_outliers for name, own in usual.items() if name not in summed) else {}
+
+
+def marked_amounts(claims: pl.DataFrame) -> pl.DataFrame:
+    """For a claims file, in which nothing else can bear an amount out."""
+    amount, scale, magnitudes = pl.col("amount"), SCALES["amount"], Magnitudes()
+    magnitudes.add(claims["amount"].to_numpy())
+    top, is_code = magnitudes.usual(scale).top, is_nines(amount)
+    limit = top * pl.when(is_code).then(scale.as_code).otherwise(scale.otherwise)
+    impossible = amount.is_finite() & ((amount.abs() > limit) | (is_code & (amount <= -999)))
+    return claims.with_columns(amount=pl.when(impossible).then(INFINITE).otherwise(amount))
+
+
+def marked(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """With each impossible value made infinite."""
+    summed = ("count", "amount") if plan.spec.data.claims else ()
+    doubted = [name for name, own in plan.usual.items() if own.has_outliers and name not in summed]
+    if not doubted:
+        return rows
+    row = _Row(plan, pl.col("term" if "term" in rows else "exposure"))
+    return rows.with_columns(
+        pl.when(row.is_impossible(name)).then(INFINITE).otherwise(name).alias(name) for name in doubted
+    )
+
+
+def _targets(plan: Plan) -> dict[str, str]:
+    return {
+        plan.alias(m, column): m.target for m in plan.spec.models for column in (m.predicted, m.challenger) if column
+    }
+
+
+class _Row:
+    """Sizes are in ordinary rows: a fleet of 500 is about 500 in each of its figures."""
+
+    def __init__(self, plan: Plan, term: pl.Expr) -> None:
+        self.plan, self.term, self.targets = plan, term, _targets(plan)
+        self.totals = {alias: own.total_of for own, alias in plan.predictions.items() if own.total_of}
+        self.rates = [alias for alias, target in self.targets.items() if target != "severity"]
+        self.claims = "count" if "count" in plan.usual else "amount"
+
+    def is_impossible(self, name: str) -> pl.Expr:
+        scale, usual, value = scales(self.plan)[name], self.plan.usual, pl.col(name).abs()
+        size, witnesses = self._case(name)
+        witness = pl.max_horizontal(0.0, *witnesses)
+        as_code = self._is_code(name) & (value > scale.as_code * usual[name].top) & (witness < BEARS_OUT_A_CODE * size)
+        otherwise = (value > scale.otherwise * usual[name].top) & (witness < BEARS_OUT * size)
+        if name == "exposure" or name in self.rates:
+            otherwise &= size * usual[self.claims].filled >= TELLING_CLAIMS
+        return value.is_finite() & (as_code | otherwise | (value >= LARGEST))
+
+    def _case(self, name: str) -> tuple[pl.Expr, list[pl.Expr]]:
+        """The size that the value gives its row, and the sizes that could bear that out."""
+        size, exposure, witness = self._size(name), self._size("exposure"), self._witness
+        if name == "exposure":
+            # A fleet of trailers is expected to have few claims.
+            size *= pl.min_horizontal(1.0, *(self._size(alias) for alias in self.rates if alias not in self.totals))
+            totals = [exposure * witness(alias) for alias in self.rates if alias in self.totals]
+            return size, [witness(self.claims), witness("premium"), *totals]
+        if name in self.rates:
+            span = pl.when(self._is_code(name)).then(pl.max_horizontal(exposure, 1.0)).otherwise(exposure)
+            return size * span, [witness(self.claims), witness("premium")]
+        if name in self.targets:
+            return size, [pl.when(pl.col("count") != 0).then(witness("amount") / self._size("count"))]
+        expected = [witness("exposure") * witness(alias) for alias in self.rates]
+        return size, [*(witness(other) for other in SCALES if other != name), *expected]
+
+    def _size(self, name: str) -> pl.Expr:
+        usual = self.plan.usual.get(name)
+        if usual is None:
+            return pl.lit(0.0)
+        return pl.col(column_of(name, self.plan)).abs().fill_nan(None) / (usual.mean or usual.top or 1)
+
+    def _witness(self, name: str) -> pl.Expr:
+        """One code does not bear out another."""
+        if name not in self.plan.usual:
+            return pl.lit(0.0)
+        value = pl.col(column_of(name, self.plan)).abs()
+        is_doubted = self._is_code(name) & (value > self.plan.usual[name].top) & (self._codes() > 1)
+        return pl.when(~is_doubted & (value < LARGEST)).then(self._size(name))
+
+    def _codes(self) -> pl.Expr:
+        return pl.sum_horizontal(self._is_code(name) for name in self.plan.usual)
+
+    def _is_code(self, name: str) -> pl.Expr:
+        """As the value stood in the extract."""
+        if name == "exposure":
+            return is_nines(self.term * UNITS_IN_YEAR[self.plan.spec.data.exposure_unit])
+        weights = {"exposure": self.term, "count": pl.col("count")}
+        value = pl.col(column_of(name, self.plan))
+        return is_nines(value * weights[self.totals[name]] if name in self.totals else value)
+
+
+def column_of(name: str, plan: Plan) -> str:
+    """A claims file's amounts reach the policy rows as `cost`."""
+    return "cost" if name == "amount" and plan.spec.data.claims else name

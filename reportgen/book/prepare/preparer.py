@@ -1,0 +1,73 @@
+"""From a decoded batch to rows that can be screened: earned, matched, netted and with predictions as rates."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from reportgen.book.extract.keys import KeyIndex
+from reportgen.book.extract.reader import ROWS_PER_TABLE
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.claims import with_claims
+from reportgen.book.prepare.earning import earned, with_exposure
+from reportgen.book.prepare.impossible import marked, without_codes
+from reportgen.book.prepare.netting import netted
+from reportgen.book.prepare.predictions import with_predictions
+
+
+@dataclass(frozen=True)
+class Prepared:
+    rows: pl.DataFrame
+    unnetted: pl.DataFrame
+    read: int
+    coded_amounts: int
+    matches: pl.DataFrame | None
+    repeats: pl.DataFrame | None
+    """The `slot` and `place` of each row with claims, and whether it is a `repeat` of another."""
+    has_reversals: bool
+
+
+@dataclass(frozen=True)
+class Preparer:
+    plan: Plan
+    claims: KeyIndex | None = None
+    predictions: KeyIndex | None = None
+
+    def __call__(self, rows: pl.DataFrame) -> Prepared:
+        plan, read, matches = self.plan, rows.height, None
+        if self.predictions:
+            rows = with_predictions(rows, self.predictions)
+        rows, coded = without_codes(with_exposure(rows, plan), plan)
+        rows = _in_slots(self._as_rates(rows, "exposure"), plan)
+        repeats = _repeats(rows)
+        if self.claims:
+            rows, matches = with_claims(rows, self.claims, plan)
+        rows = marked(self._as_rates(rows, "count"), plan)
+        has_reversals = bool((rows["exposure"] < 0).any() or ("count" in rows and (rows["count"] < 0).any()))
+        # Without a grouping, what a row nets against would depend on the order of the file.
+        settled = netted(rows, plan) if plan.grouping else rows
+        return Prepared(settled, rows, read, coded, matches, repeats, has_reversals)
+
+    def _as_rates(self, rows: pl.DataFrame, weight: str) -> pl.DataFrame:
+        totals = [alias for prediction, alias in self.plan.predictions.items() if prediction.total_of == weight]
+        return rows.with_columns(pl.col(alias) / pl.col(weight) for alias in totals) if totals else rows
+
+
+def dated(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """A decoded batch with its exposure and slots, and no more."""
+    return _in_slots(with_exposure(rows, plan), plan)
+
+
+def _in_slots(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    if plan.file_months:
+        rows = rows.with_columns(month=pl.Series(plan.file_months, dtype=pl.Int32)[rows["place"] // ROWS_PER_TABLE])
+    rows = earned(rows, plan)
+    return rows.hstack([plan.timeline.slots(rows)])
+
+
+def _repeats(rows: pl.DataFrame) -> pl.DataFrame | None:
+    """Only rows with claims are compared, since a fleet's like vehicles rightly repeat one another."""
+    claims = [pl.col(name) > 0 for name in ("count", "amount") if name in rows]
+    if "id" not in rows or not claims:
+        return None
+    claimed = rows.filter(pl.any_horizontal(claims), pl.col("exposure") > 0, pl.col("id").is_not_null())
+    return claimed.select("slot", "place", repeat=~pl.struct(pl.exclude("place")).is_first_distinct())

@@ -1,0 +1,54 @@
+"""Rough sums by slot that show whether a model's predictions are in the units that the spec says."""
+
+import numpy as np
+
+from reportgen.book.exact import accumulate
+from reportgen.book.quality.screening import Scored
+from reportgen.stats.cells import Floats, Ints
+
+SAMPLED_ROWS = 20_000
+
+
+class Diagnostics:
+    """These only ever stop a build and reach no figure, so they need not be exact."""
+
+    NAMES = (
+        "rows", "weight", "actual", "expected", "hits", "gross", "log_gross", "priced", "log_cost",
+        "n", "x", "y", "xx", "xy", "yy",
+    )  # fmt: skip
+
+    def __init__(self, slots: int) -> None:
+        self.sums = {name: np.zeros(slots) for name in self.NAMES}
+
+    def add(self, rows: Scored, terms: Floats | None) -> None:
+        """`terms` stands in for the weights where cover has been cut short or split."""
+        slots, hit, priced = rows.slot[rows.hit], rows.actual > 0, rows.amount > 0
+        self._add(slots, actual=rows.actual)
+        self._add(slots[hit], hits=1.0, gross=rows.actual[hit], log_gross=np.log(rows.actual[hit]))
+        self._add(slots[priced], priced=1.0, log_cost=np.log(rows.amount[priced] / np.fmax(rows.count[priced], 1)))
+        self._add(rows.slot, rows=1.0, weight=rows.weight, expected=rows.expected)
+        some = slice(None, None, len(rows.slot) // SAMPLED_ROWS + 1)
+        x, y = np.log((rows.weight if terms is None else terms[rows.take])[some]), np.log(rows.rate[some])
+        self._add(rows.slot[some], n=1.0, x=x, y=y, xx=x * x, xy=x * y, yy=y * y)
+
+    def _add(self, slots: Ints, **columns: Floats | float) -> None:
+        for name, values in columns.items():
+            accumulate(np.add, self.sums[name], slots, values)
+
+    def merge(self, other: "Diagnostics") -> None:
+        for name, sums in other.sums.items():
+            self.sums[name] += sums
+
+    def at(self, slot: int) -> dict[str, float]:
+        return {name: float(sums[slot]) for name, sums in self.sums.items()}
+
+    def elasticity(self, slot: int) -> tuple[float, float] | None:
+        """The slope of ln rate on ln weight, with its standard error; None where the weights hardly vary."""
+        s = self.at(slot)
+        if s["n"] < 10:
+            return None
+        xx, xy, yy = (s[a + b] - s[a] * s[b] / s["n"] for a, b in ("xx", "xy", "yy"))
+        if xx < 1e-6 * s["n"]:
+            return None
+        error = float(np.sqrt(max(yy - xy**2 / xx, 0) / (s["n"] - 2) / xx))
+        return (xy / xx, error) if error < 0.2 else None

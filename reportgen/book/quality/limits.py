@@ -1,0 +1,157 @@
+"""Stops the build where too much of the book cannot be used, or a period that it needs has no rows."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt
+
+from reportgen.book.plan import Plan
+from reportgen.book.quality.row_totals import RowTotals, Sums
+from reportgen.book.quality.survey import Survey
+from reportgen.book.refusal import RowsRefused
+from reportgen.book.timeline import UNKNOWN
+from reportgen.errors import InputError
+from reportgen.reconciliation import OUT_OF_SCOPE, Reason
+from reportgen.spec import MonitoringSpec
+from reportgen.spec.data import MOST_SET_ASIDE, MOST_UNEXPLAINED
+from reportgen.spec.document import Document
+from reportgen.spec.periods import Period
+
+_IMPOSSIBLE = (
+    "Such values are far above the rest, and nothing else on their rows bears them out: look for a code for 'unknown', "
+    "or for other units. If they are right, add 'skip_checks: impossible_values' under data"
+)
+_FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
+    "no_period": ("no readable period", "Give each a period or a date", ("month", "sample", "start", "end")),
+    "no_exposure": ("no readable exposure", "Fill in the exposure or the cover dates", ("exposure", "start", "end")),
+    "impossible_exposure": ("an impossible exposure", _IMPOSSIBLE, ("exposure", "count")),
+    "impossible_count": (
+        "an impossible claim count, unless the column holds amounts",
+        _IMPOSSIBLE,
+        ("count", "exposure"),
+    ),
+    "impossible_prediction": ("an impossible prediction", _IMPOSSIBLE, ()),
+    "negative_exposure": (
+        "negative exposure that nets against nothing",
+        "Name a 'policy_id' under data.columns, and give each reversal the period of the row that it reverses",
+        ("exposure", "id"),
+    ),
+    "claims_on_zero_exposure": (
+        "claims on zero exposure",
+        "Give them their exposure, or name a 'policy_id' so that they join their policy's other rows",
+        ("exposure", "count", "amount"),
+    ),
+    "bad_count": ("an unreadable or negative claim count", "Correct the counts", ("count",)),
+    "blank_claims": (
+        "blank claims, where other rows have zeros",
+        "If a blank means no claims, set 'blank_claims: none' under data",
+        ("count", "amount"),
+    ),
+    "no_prediction": ("a missing, zero or negative prediction", "Score every row, and check any keys", ()),
+    "no_amount": (
+        "claims but a missing or impossible amount",
+        "Give each claim its amount, or 0 if it is nil",
+        ("count", "amount"),
+    ),
+    "amount_without_claim": ("an amount but no claim", "Correct the counts", ("count", "amount")),
+}
+
+
+def is_past_limit(lost: float, total: float, limit: float, *, by_chance: bool = False) -> bool:
+    """A row or two do not stop a small book, nor do the few more claims that chance puts on unusable rows."""
+    allowed = limit * total
+    slack = 3 * sqrt(max(allowed, 0)) if by_chance else max(min(2, 5 * allowed) - allowed, 0)
+    return lost > allowed + slack + 1e-9
+
+
+def how_to_accept(share: float) -> str:
+    """A sentence to follow a refusal; nothing where no pack may lose so much."""
+    needed = ceil(share * 100) / 100
+    if needed > MOST_SET_ASIDE:
+        return ""
+    reason = ", and say why in 'set_aside_reason'" if needed > MOST_UNEXPLAINED else ""
+    return f" To go on without them, set 'max_set_aside: {needed:g}' under data{reason}; page one will show the loss."
+
+
+def refuse_large_losses(survey: Survey, plan: Plan) -> None:
+    slots = sorted(
+        {slot for slot, _ in survey.row_totals.sums if plan.timeline.reference.start <= slot < plan.timeline.size}
+    )
+    for slot in (UNKNOWN, *slots):
+        _refuse(survey.row_totals, [survey.row_totals], slot, plan, [])
+    for model, own in zip(plan.spec.models, survey.models, strict=True):
+        for slot in slots:
+            _refuse(
+                survey.row_totals, [survey.row_totals, own.set_aside], slot, plan, [plan.alias(model, model.predicted)]
+            )
+            rows, missing = own.diagnostics.at(slot)["rows"], own.without_challenger[slot]
+            if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
+                raise RowsRefused(
+                    f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero, "
+                    f"negative or impossible on {missing:,} of {rows:,.0f} rows. "
+                    "Score every row of the period, or none.",
+                    [],
+                    [],
+                )
+
+
+def _refuse(book: RowTotals, sources: Sequence[RowTotals], slot: int, plan: Plan, predictions: list[str]) -> None:
+    faults = {
+        reason: (sums, row_totals.examples[at, reason])
+        for row_totals in sources
+        for (at, reason), sums in row_totals.sums.items()
+        if at == slot and reason and reason not in OUT_OF_SCOPE
+    }
+    lost, limit = sum((sums for sums, _ in faults.values()), Sums()), plan.spec.data.max_set_aside
+    total = book.total(lambda at, reason: reason not in OUT_OF_SCOPE and slot in (at, UNKNOWN))
+    typical = abs(total["exposure"]) / max(total.rows, 1) or 1
+    past = {
+        "rows": is_past_limit(lost.rows, total.rows, limit),
+        "exposure": is_past_limit(abs(lost["exposure"]) / typical, total.rows, limit, by_chance=True),
+        "count": is_past_limit(abs(lost["count"]), total["count"], limit, by_chance=True),
+    }
+    if not faults or not any(past.values()):
+        return
+    measure = next(name for name in past if past[name])
+    worst = max(faults, key=lambda reason: (abs(faults[reason][0][measure]), reason))
+    fault, remedy, aliases = _FAULTS[worst]
+    if worst in ("no_prediction", "impossible_prediction"):
+        aliases = ("j0", "j1", "j2", *predictions)
+        fault += " in '" + next(p.column for p, alias in plan.predictions.items() if alias in predictions) + "'"
+    share, noun = abs(lost[measure] / (total[measure] or 1)), {"count": "claims"}.get(measure, measure)
+    where = "In the extract" if slot == UNKNOWN else f"In {plan.timeline.labels[slot]}"
+    rows = faults[worst][0].rows
+    raise RowsRefused(
+        f"{where}, {share:.1%} of the {noun} cannot be used, and the limit is {limit:.1%} (data.max_set_aside). "
+        f"{rows:,} {'row has' if rows == 1 else 'rows have'} {fault}. {remedy}.{how_to_accept(share)}",
+        faults[worst][1],
+        aliases,
+    )
+
+
+def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract: str) -> None:
+    timeline, spec = plan.timeline, plan.spec
+    present = {slot for slot, reason in survey.row_totals.sums if reason in (None, *_FAULTS)}
+    if not survey.row_totals.total(lambda _, reason: reason != "blank").rows:
+        raise InputError(f"{extract}: there are no rows under the header. Export it again.")
+    if isinstance(spec, MonitoringSpec):
+        wanted = [(("periods", "current"), [timeline.current])]
+        # Each end of the reference must have rows, so that a slip in either is noticed.
+        ends = (spec.periods.reference.first, spec.periods.reference.last) if spec.periods.reference else ()
+        for label in ends:
+            wanted.append((("periods", "reference"), list(timeline.slots_of(label))))
+    else:
+        wanted = [(("samples", "train"), [0]), (("samples", "holdout"), [1])]
+    for location, slots in wanted:
+        if present.isdisjoint(slots):
+            name = timeline.sample_values[slots[0]] if timeline.sample_values else timeline.labels[slots[0]]
+            raise InputError(
+                f"{document.at(*location)}: {extract} has no rows with exposure for {name}. {_present(survey, plan)}"
+            )
+
+
+def _present(survey: Survey, plan: Plan) -> str:
+    if plan.timeline.sample_values:
+        return f"Choose from: {', '.join(sorted(survey.samples)[:20])}."
+    grain, starts = plan.timeline.grain, plan.timeline.year_starts
+    labels = list(dict.fromkeys(str(Period.holding(month, grain, starts)) for month in sorted(survey.months)))
+    shown = labels if len(labels) <= 40 else [*labels[:20], "...", *labels[-20:]]
+    return f"Choose from the periods that it has: {', '.join(shown)}."

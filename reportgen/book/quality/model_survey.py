@@ -1,0 +1,96 @@
+"""What the first pass learns of one model: the rows that it cannot use, and the range of its figures."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.book.exact import whole_sums
+from reportgen.book.quality.claim_sizes import ClaimSizes
+from reportgen.book.quality.diagnostics import Diagnostics
+from reportgen.book.quality.row_totals import RowTotals
+from reportgen.book.quality.screening import Scored, Usable, outcome_terms
+from reportgen.spec.models import Model
+from reportgen.stats.cells import Floats, Ints
+
+
+@dataclass
+class Extent:
+    low: float = np.inf
+    high: float = -np.inf
+
+    def include(self, values: Floats) -> None:
+        self.low = float(np.fmin(self.low, np.fmin.reduce(values, initial=np.inf)))
+        self.high = float(np.fmax(self.high, np.fmax.reduce(values, initial=-np.inf)))
+
+    def merge(self, other: "Extent") -> None:
+        self.low, self.high = min(self.low, other.low), max(self.high, other.high)
+
+
+@dataclass
+class ModelSurvey:
+    diagnostics: Diagnostics
+    challenger_diagnostics: Diagnostics
+    set_aside: RowTotals = field(default_factory=RowTotals)
+    bounds: dict[str, float] = field(default_factory=dict)
+    """The sum of each quantity's absolute values. It only chooses a scale, so its last bits do not matter."""
+    peaks: dict[str, float] = field(default_factory=dict)
+    rates: Extent = field(default_factory=Extent)
+    challenger_rates: Extent = field(default_factory=Extent)
+    ratios: Extent = field(default_factory=Extent)
+    without_challenger: Counter[int] = field(default_factory=Counter)
+    treatment: Counter[str] = field(default_factory=Counter)
+    claim_sizes: ClaimSizes = field(default_factory=ClaimSizes)
+
+    def add(self, rows: Usable, scored: Scored, model: Model, position: int) -> None:
+        for reason, positions in scored.set_aside.items():
+            if len(positions):
+                self.set_aside.add_set_aside(reason, rows.frame[positions])
+        terms = None
+        if "term" in rows.frame and model.target != "severity":
+            terms = np.fmax(rows.frame["term"].to_numpy(), rows.exposure)
+        self.diagnostics.add(scored, terms)
+        self.rates.include(scored.rate)
+        self.claim_sizes.add(scored)
+        quantities = {
+            "weight": scored.weight,
+            "expected": scored.expected,
+            "spread": scored.spread(model.power),
+            **{name: np.abs(getattr(scored, name)) for name in ("actual", "count", "amount")},
+            **{name: np.abs(term) for name, term in outcome_terms(scored, model).items()},
+        }
+        if scored.challenger is not None:
+            self.challenger_diagnostics.add(scored.paired().as_challenger(), terms)
+            self.challenger_rates.include(scored.challenger)
+            self.ratios.include(scored.challenger / scored.rate)
+            self.without_challenger.update(rows_by_slot(scored.slot[np.isnan(scored.challenger)]))
+            quantities["rival"] = scored.weight * np.fmax(scored.challenger, scored.rate)
+        self._bound(
+            {n: float(v.sum()) for n, v in quantities.items()}, {n: v.max(initial=0) for n, v in quantities.items()}
+        )
+        own = {"nil": "nil", "negative": "negative", "recovered": "recovered"}
+        own |= {"capped": f"capped{position}", "excess": f"excess{position}"}
+        group = np.zeros(rows.claims.height, np.int64)
+        self.treatment.update(
+            {name: whole_sums(group, rows.claims[c].to_numpy(), 1)[0] for name, c in own.items() if c in rows.claims}
+        )
+
+    def _bound(self, sums: dict[str, float], peaks: dict[str, float]) -> None:
+        for name, value in sums.items():
+            self.bounds[name] = self.bounds.get(name, 0) + value
+            self.peaks[name] = max(self.peaks.get(name, 0), peaks[name])
+
+    def merge(self, other: "ModelSurvey") -> None:
+        self.diagnostics.merge(other.diagnostics)
+        self.challenger_diagnostics.merge(other.challenger_diagnostics)
+        self.set_aside.merge(other.set_aside)
+        self._bound(other.bounds, other.peaks)
+        for name in ("rates", "challenger_rates", "ratios"):
+            getattr(self, name).merge(getattr(other, name))
+        self.without_challenger.update(other.without_challenger)
+        self.treatment.update(other.treatment)
+        self.claim_sizes.merge(other.claim_sizes)
+
+
+def rows_by_slot(slots: Ints) -> dict[int, int]:
+    return {slot: count for slot, count in enumerate(np.bincount(slots).tolist()) if count}

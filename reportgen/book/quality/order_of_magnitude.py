@@ -1,0 +1,178 @@
+"""Stops the build where predictions and claims are not of one order of size, which no model's error explains."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import exp, log, sqrt
+from statistics import median
+
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.maturity import Maturity
+from reportgen.book.quality.diagnostics import Diagnostics
+from reportgen.book.quality.survey import Survey
+from reportgen.book.refusal import RowsRefused
+from reportgen.spec.data import Safeguard
+from reportgen.spec.models import Model
+
+MANY_TIMES = 8
+SURELY = 5
+"""A bad model can be this many times out, so chance must not be able to bring a refused one back to it."""
+WITHOUT_A_REFERENCE = 30
+"""Stands in for `MANY_TIMES` where the period itself may have gone badly wrong."""
+FEWEST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class _Column:
+    """One column of predictions, against the claims."""
+
+    name: str
+    model: Model
+    diagnostics: Diagnostics
+    maturities: Mapping[int, Maturity]
+
+    def total(self, name: str, slots: Sequence[int]) -> float:
+        return float(self.diagnostics.sums[name][list(slots)].sum())
+
+    def mean(self, name: str, over: str, slots: Sequence[int]) -> float:
+        return self.total(name, slots) / self.total(over, slots)
+
+    def expected(self, slots: Sequence[int]) -> float:
+        return sum(self.total("expected", [slot]) * (self.maturities[slot].reported or 1) for slot in slots)
+
+    def far_ratio(self, slots: Sequence[int], times: float = MANY_TIMES) -> float | None:
+        """A/E, if it is that many times out, and neither chance, a few large claims nor late ones could be why."""
+        spread = 3 if self.model.target == "frequency" else 6
+        if hits := self.total("hits", slots):
+            ratio = self.total("gross", slots) / self.expected(slots)
+            # A geometric mean is never above the plain one, and one claim hardly moves it.
+            least = hits * exp(self.mean("log_gross", "hits", slots) - spread / sqrt(hits)) / self.expected(slots)
+            if ratio > times and least > SURELY:
+                return ratio
+        known = [slot for slot in slots if self.maturities[slot].reported]
+        if hits := self.total("hits", known):
+            ratio = self.total("gross", known) / self.expected(known)
+            if ratio < 1 / times and ratio * exp(spread / sqrt(hits)) < 1 / SURELY:
+                return ratio
+        return None
+
+
+def refuse_wrong_magnitude(survey: Survey, plan: Plan, maturities: Sequence[Mapping[int, Maturity]]) -> None:
+    """`maturities` are each model's, by slot."""
+    timeline, skipped = plan.timeline, plan.spec.data.skip_checks
+    for model, own, known in zip(plan.spec.models, survey.models, maturities, strict=True):
+        for name, diagnostics in ((model.predicted, own.diagnostics), (model.challenger, own.challenger_diagnostics)):
+            slots = [slot for slot in known if slot >= timeline.reference.start and diagnostics.sums["rows"][slot]]
+            if not name or not slots:
+                continue
+            column, reference = _Column(name, model, diagnostics, known), [s for s in slots if s in timeline.reference]
+            # Where most periods agree, the one that does not is the better thing to name.
+            if "period_units" not in skipped and len(reference) > 2:
+                _refuse_other_units(column, reference, reference, plan)
+            if "reference_level" not in skipped:
+                _refuse_level(column, reference or slots, plan)
+            if "period_units" not in skipped:
+                _refuse_other_units(column, slots, reference or slots[:1], plan)
+
+
+def _stop(check: Safeguard, message: str) -> RowsRefused:
+    return RowsRefused(f"{message} If the extract is right, add 'skip_checks: {check}' under data.", [], [])
+
+
+def _times(ratio: float) -> str:
+    size = float(f"{max(ratio, 1 / ratio):.2g}")
+    return f"{size:,g} times" if ratio > 1 else f"1/{size:,g} of"
+
+
+def _refuse_level(column: _Column, slots: list[int], plan: Plan) -> None:
+    is_reference = slots[0] in plan.timeline.reference
+    if ratio := column.far_ratio(slots, MANY_TIMES if is_reference else WITHOUT_A_REFERENCE):
+        labels = " to ".join(dict.fromkeys(plan.timeline.labels[slot] for slot in (slots[0], slots[-1])))
+        raise _stop(
+            "reference_level",
+            f"In {labels}, claims are about {_times(ratio)} what '{column.name}' predicts. That is a mistake in the "
+            f"inputs rather than in the model '{column.model.id}': most likely {_cause(column, slots, ratio)}.",
+        )
+
+
+def _cause(column: _Column, slots: list[int], ratio: float) -> str:
+    def near(factor: float) -> bool:
+        return abs(log(ratio / factor)) < log(1.5)
+
+    target, name, rate = column.model.target, f"'{column.name}'", column.mean("expected", "weight", slots)
+    is_cost = target != "frequency"
+    if near(1 / 100):
+        unit = "are in pence or cents and the amounts are not" if is_cost else "are percentages, or for 100 years"
+        return f"the predictions {unit}. Divide them by 100"
+    if near(1 / 1000) and is_cost:
+        return "the amounts are in thousands, or the predictions are per mille. Give both in one unit"
+    if near(100) and is_cost:
+        return "the amounts are in pence or cents and the predictions are not. Give both in one unit"
+    if not is_cost and ratio < 1 / 30 and rate > 5:
+        per_mille = "the predictions are per mille, and must be divided by 1,000; or " * near(1 / 1000)
+        return f"{per_mille}{name} holds a cost, not a frequency. Check 'predicted' and 'target'"
+    if near(1 / 1000):
+        return "the predictions are per mille. Divide them by 1,000"
+    if is_cost and ratio > 1 and rate < 5:
+        thousands = ", or is in thousands" * near(1000)
+        return f"{name} holds a frequency, not a cost{thousands}. Check 'predicted' and 'target'"
+    if near(1000) and is_cost:
+        return "the predictions are in thousands and the amounts are not. Give both in one unit"
+    if not is_cost and ratio > 1 and column.mean("gross", "hits", slots) > 50:
+        return "the 'claim_count' column holds amounts. Name the column that holds the number of claims"
+    if target == "severity":
+        other = "a cost for each year, not for each claim" if ratio > 1 else "a cost in another currency or unit"
+        return f"{name} holds {other}. Check 'predicted' and 'target'"
+    if near(12) or near(365):
+        return f"the predictions are for a {'month' if near(12) else 'day'}. Give a rate for a year"
+    if ratio > 1:
+        return "the predictions or the exposure are in another unit, or the claims are of more perils than the model's"
+    severity = f"{name} holds the cost of a claim, not of a year; or " * is_cost
+    return f"{severity}the predictions or the exposure are in another unit; or most claims are missing"
+
+
+def _refuse_other_units(column: _Column, slots: list[int], usual: list[int], plan: Plan) -> None:
+    """A period's claims may be far from the model's. It is a mistake only where some column has changed its size."""
+    for slot in slots:
+        if change := _change_of_amounts(column, slot, usual, plan) or _change_of_scale(column, slot, usual):
+            subject, shift = change
+            others = "the reference" if usual[0] in plan.timeline.reference else plan.timeline.labels[usual[0]]
+            raise _stop(
+                "period_units",
+                f"In {plan.timeline.labels[slot]}, {subject} about {_times(shift)} the size that is usual in {others}, "
+                "as when one period is in other units, such as pence or percentages. Give every period in one unit.",
+            )
+
+
+def _change_of_scale(column: _Column, slot: int, usual: list[int]) -> tuple[str, float] | None:
+    def shift(name: str, over: str) -> float:
+        return column.mean(name, over, [slot]) / median(column.mean(name, over, [own]) for own in usual)
+
+    ratio, rates, weights = column.far_ratio([slot]), shift("expected", "weight"), shift("weight", "rows")
+    # Claims that are too few or too young to speak cannot excuse predictions that have moved so far.
+    is_unexplained = column.total("rows", [slot]) >= FEWEST_ROWS and abs(log(rates)) > log(WITHOUT_A_REFERENCE)
+    is_followed = 1 / SURELY < column.total("gross", [slot]) / column.expected([slot]) < SURELY
+    if (ratio and _explains(rates, ratio)) or (
+        is_unexplained and not (is_followed and column.maturities[slot].reported)
+    ):
+        return f"the predictions in '{column.name}' are", rates
+    if ratio and _explains(weights, ratio) and column.model.target != "severity":
+        return "a row's exposure is", weights
+    return None
+
+
+def _explains(shift: float, ratio: float) -> bool:
+    return shift > MANY_TIMES if ratio < 1 else shift < 1 / MANY_TIMES
+
+
+def _change_of_amounts(column: _Column, slot: int, usual: list[int], plan: Plan) -> tuple[str, float] | None:
+    usual = [own for own in usual if column.total("priced", [own])]
+    if not usual or not column.total("priced", [slot]):
+        return None
+    shift = column.mean("log_cost", "priced", [slot]) - median(column.mean("log_cost", "priced", [s]) for s in usual)
+    chance = 6 * sqrt(1 / column.total("priced", [slot]) + 1 / column.total("priced", usual))
+    # The first payments on young claims are honestly small. Without counts, a row may just hold more claims.
+    is_comparable = all(column.maturities[own].is_mature for own in ([slot] if shift < 0 else usual))
+    is_shown = plan.spec.data.has_counts or column.far_ratio([slot])
+    if is_comparable and is_shown and abs(shift) > max(log(WITHOUT_A_REFERENCE), log(SURELY) + chance):
+        return "a typical claim's amount is", exp(shift)
+    return None

@@ -1,0 +1,181 @@
+"""Accounts for every row and claim that was read."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.exact import UNIT, whole_sums
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.claims import ClaimsFile
+from reportgen.book.quality.claims_match import matched_claims, unmatched
+from reportgen.book.quality.model_survey import ModelSurvey
+from reportgen.book.quality.row_totals import RowTotals, Sums
+from reportgen.book.quality.survey import Survey
+from reportgen.errors import InputError
+from reportgen.reconciliation import (
+    OUT_OF_SCOPE,
+    AcceptedLoss,
+    ClaimsMatch,
+    ClaimTreatment,
+    Control,
+    ModelRows,
+    PeriodTotals,
+    Quantity,
+    Reason,
+    Reconciliation,
+    SetAside,
+    Totals,
+)
+from reportgen.spec.models import Model
+
+
+def _claim_sums(claims: pl.DataFrame) -> Sums:
+    amount = claims["amount"].to_numpy() if "amount" in claims else np.zeros(claims.height)
+    return Sums(count=claims.height * UNIT, amount=whole_sums(np.zeros(claims.height, np.int64), amount, 1)[0])
+
+
+def _figures(sums: Sums, plan: Plan) -> dict[str, Any]:
+    data = plan.spec.data
+    present = {"count": data.has_counts, "amount": data.has_amounts, "premium": bool(data.columns.premium)}
+    count, amount, premium = (round(sums[name], 4) if has else None for name, has in present.items())
+    exposure = round(sums["exposure"], 4)
+    return {"rows": sums.rows, "exposure": exposure, "claim_count": count, "claim_amount": amount, "premium": premium}
+
+
+def _by_reason(row_totals: RowTotals, extra: dict[Reason, Sums], plan: Plan) -> list[SetAside]:
+    totals = {r: row_totals.total(lambda _, own, r=r: own == r) + extra.get(r, Sums()) for r in get_args(Reason)}  # type: ignore[misc]
+    return [
+        SetAside(reason=reason, unusable=reason not in OUT_OF_SCOPE, **_figures(sums, plan))
+        for reason, sums in totals.items()
+        if sums != Sums()
+    ]
+
+
+def reconcile(
+    survey: Survey, plan: Plan, claims: ClaimsFile | None, loose: Mapping[Reason, pl.DataFrame]
+) -> Reconciliation:
+    """`loose` holds the claims of a claims file that reached no row."""
+    row_totals, data = survey.row_totals, plan.spec.data
+    extra = {reason: _claim_sums(table) for reason, table in loose.items()}
+    everything = sum(extra.values(), row_totals.total(lambda *_: True))
+    read = Totals(**_figures(everything, plan) | {"rows": survey.counts["read"]})
+    set_aside = _by_reason(row_totals, extra, plan)
+    unusable = [line for line in set_aside if line.unusable]
+    controls = _controls(read, row_totals.total(lambda _, reason: reason == "blank").rows, plan)
+    amounts = claims.index.table.get_column("amount", default=None) if claims else None
+    impossible = survey.counts["impossible_amounts"] if amounts is None else int(amounts.is_infinite().sum())
+    has_faults = bool(unusable or data.skip_checks or impossible or survey.counts["impossible_premiums"])
+    return Reconciliation(
+        status=_status(controls, has_faults),
+        read=read,
+        rows_added=survey.counts["added"],
+        rows_netted=survey.counts["netted"],
+        set_aside=set_aside,
+        used=Totals(**_figures(row_totals.total(lambda _, reason: reason is None), plan)),
+        unusable_rows=sum(line.rows for line in unusable),
+        unusable_claims=sum(line.claim_count or 0 for line in unusable),
+        limit=data.max_set_aside,
+        periods=[_period_totals(slot, row_totals.used(slot), plan) for slot in row_totals.used_slots],
+        missing_periods=[
+            plan.timeline.labels[slot]
+            for slot in range(max(plan.timeline.reference.start, *row_totals.used_slots[:1], 0), plan.timeline.size)
+            if not row_totals.used(slot).rows
+        ],
+        controls=controls,
+        claims_file=claims
+        and ClaimsMatch(
+            transactions=claims.transactions,
+            claims=claims.count,
+            matched=matched_claims(claims, loose),
+            unmatched=unmatched(loose).height,
+            reversals=claims.reversals,
+            shared_ids=claims.shared_ids,
+        ),
+        blank_counts=survey.counts["blank_counts"],
+        skipped_checks=list(data.skip_checks),
+        coded_amounts=survey.counts["coded_amounts"],
+        impossible_amounts=impossible,
+        impossible_premiums=survey.counts["impossible_premiums"],
+        accepted_loss=_accepted_loss(survey, plan, loose),
+    )
+
+
+def _accepted_loss(survey: Survey, plan: Plan, loose: Mapping[Reason, pl.DataFrame]) -> AcceptedLoss | None:
+    """With the largest share of any period's rows or claims that any model lost."""
+    if plan.spec.data.set_aside_reason is None:
+        return None
+    row_totals, losses = survey.row_totals, []
+    lost_claims = Counter(slot for reason, own in loose.items() if reason not in OUT_OF_SCOPE for slot in own["slot"])
+    slots = [slot for slot in row_totals.used_slots if slot >= plan.timeline.reference.start]
+    for slot in (None, *slots):
+
+        def within(at: int, reason: Reason | None, slot: int | None = slot) -> bool:
+            return reason not in OUT_OF_SCOPE and slot in (at, None)
+
+        stray = Sums(count=UNIT * (lost_claims.total() if slot is None else lost_claims[slot]))
+        whole = row_totals.total(within) + stray
+        unusable = row_totals.total(lambda at, reason: reason is not None and within(at, reason)) + stray
+        for model in survey.models:
+            lost, period = (
+                unusable + model.set_aside.total(within),
+                None if slot is None else plan.timeline.labels[slot],
+            )
+            losses += [(lost[name] / whole[name], name, period) for name in ("count", "rows") if whole[name] > 0]
+    share, name, period = max(losses, key=lambda loss: loss[0], default=(0, "rows", None))
+    quantity: Any = "claims" if name == "count" else name
+    loss = AcceptedLoss(reason=plan.spec.data.set_aside_reason, share=share, quantity=quantity, period=period)
+    return loss if share > 0 else None
+
+
+def _status(controls: list[Control], has_faults: bool) -> Any:
+    if not all(control.agrees for control in controls):
+        return "red"
+    return "amber" if has_faults else "green" if controls else "untested"
+
+
+def _period_totals(slot: int, sums: Sums, plan: Plan) -> PeriodTotals:
+    has_ratio = plan.spec.data.has_amounts and sums.premium > 0
+    ratio = sums.amount / sums.premium if has_ratio else None
+    own = {"period": plan.timeline.labels[slot], "loss_ratio": ratio, "claims_without_amount": sums["unpriced"]}
+    return PeriodTotals(**own, **_figures(sums, plan))
+
+
+def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:
+    totals, controls = plan.spec.data.control_totals, []
+    for quantity in get_args(Quantity) if totals else ():
+        control, found = getattr(totals, quantity), getattr(read, quantity)
+        if totals is None or control is None:
+            continue
+        if found is None:
+            raise InputError(f"data.control_totals gives '{quantity}', but the spec names no such column. Name it.")
+        found -= blank_rows if quantity == "rows" else 0
+        agrees = abs(found - control) <= totals.tolerance * abs(control) + 1e-4
+        controls.append(
+            Control(quantity=quantity, control=control, read=found, difference=found - control, agrees=agrees)
+        )
+    return controls
+
+
+def model_rows(survey: ModelSurvey, model: Model, plan: Plan) -> ModelRows:
+    sums = {
+        name: round(survey.treatment[name] / UNIT, 4) for name in ("nil", "negative", "recovered", "capped", "excess")
+    }
+    treatment = ClaimTreatment(
+        nil_claims=sums["nil"],
+        nil_rule=model.nil_claims,
+        negative_claims=sums["negative"],
+        negative_amount=sums["recovered"],
+        negative_rule=model.negative_claims,
+        cap=model.large_loss_cap,
+        capped_claims=sums["capped"],
+        capped_amount=sums["excess"],
+        inflation_base=model.inflation.base if model.inflation else None,
+    )
+    return ModelRows(
+        set_aside=_by_reason(survey.set_aside, {}, plan),
+        without_challenger=survey.without_challenger.total(),
+        treatment=treatment if plan.spec.data.has_amounts else None,
+    )

@@ -1,0 +1,99 @@
+"""Exact totals of rows by slot and reason, with a few examples of each."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from math import isclose
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.exact import UNIT, whole_sums
+from reportgen.book.quality.screening import Usable
+from reportgen.book.refusal import EXAMPLES, examples_by_slot
+from reportgen.book.timeline import UNKNOWN
+from reportgen.reconciliation import Reason
+from reportgen.spec.periods import MAX_PERIODS
+from reportgen.stats.cells import Ints
+
+_SLOTS = MAX_PERIODS + 1 - UNKNOWN
+Key = tuple[int, Reason | None]
+"""A slot and the reason for setting aside, which is None for rows that are used."""
+
+
+@dataclass(frozen=True)
+class Sums:
+    """All but `rows` are in units of 1 / `UNIT`."""
+
+    rows: int = 0
+    exposure: int = 0
+    count: int = 0
+    amount: int = 0
+    premium: int = 0
+    unpriced: int = 0
+    """Claims whose amount is missing or unreadable."""
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def __getitem__(self, name: str) -> float:
+        return self.rows if name == "rows" else getattr(self, name) / UNIT
+
+
+@dataclass
+class RowTotals:
+    sums: dict[Key, Sums] = field(default_factory=dict)
+    examples: dict[Key, list[int]] = field(default_factory=dict)
+
+    def add_used(self, rows: Usable) -> None:
+        self._add(None, rows.slot, rows.frame, rows.slot[rows.hit], rows.claims)
+
+    def add_set_aside(self, reason: Reason, rows: pl.DataFrame) -> None:
+        slots = rows["slot"].to_numpy()
+        self._add(reason, slots, rows, slots, rows)
+        for slot, _, places in examples_by_slot(slots, rows["place"].to_numpy()):
+            self._remember((slot, reason), places)
+
+    def _add(self, reason: Reason | None, slots: Ints, rows: pl.DataFrame, hit: Ints, claims: pl.DataFrame) -> None:
+        def summed(table: pl.DataFrame, at: Ints, *names: str) -> list[int]:
+            name = next((name for name in names if name in table), None)
+            return whole_sums(at - UNKNOWN, table[name].to_numpy(), _SLOTS) if name else [0] * _SLOTS
+
+        counts = np.bincount(slots - UNKNOWN, minlength=_SLOTS)
+        columns = (
+            counts.tolist(),
+            summed(rows, slots, "exposure"),
+            summed(claims, hit, "count"),
+            summed(claims, hit, "cost", "amount"),
+            summed(rows, slots, "premium"),
+            summed(claims, hit, "unpriced"),
+        )
+        for position in np.flatnonzero(counts).tolist():
+            key = (position + UNKNOWN, reason)
+            self.sums[key] = self.sums.get(key, Sums()) + Sums(*(column[position] for column in columns))
+
+    def _remember(self, key: Key, places: Iterable[int]) -> None:
+        self.examples[key] = sorted({*self.examples.get(key, ()), *places})[:EXAMPLES]
+
+    def merge(self, other: "RowTotals") -> None:
+        for key, sums in other.sums.items():
+            self.sums[key] = self.sums.get(key, Sums()) + sums
+        for key, places in other.examples.items():
+            self._remember(key, places)
+
+    def drop_grand_total(self) -> None:
+        """A lone row with no period, whose exposure is that of all the others, is a total without a label."""
+        key: Key = (UNKNOWN, "no_period")
+        own, rest = self.sums.get(key, Sums()), self.total(lambda *other: other != key)
+        if own.rows == 1 < rest.rows and isclose(own.exposure, rest.exposure, rel_tol=1e-3):
+            del self.sums[key]
+            self.sums[UNKNOWN, "blank"] = self.sums.get((UNKNOWN, "blank"), Sums()) + Sums(rows=1)
+
+    def total(self, wanted: Callable[[int, Reason | None], bool]) -> Sums:
+        return sum((sums for key, sums in self.sums.items() if wanted(*key)), Sums())
+
+    def used(self, slot: int) -> Sums:
+        return self.sums.get((slot, None), Sums())
+
+    @property
+    def used_slots(self) -> list[int]:
+        return sorted(slot for slot, reason in self.sums if reason is None)

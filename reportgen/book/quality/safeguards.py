@@ -1,0 +1,142 @@
+"""Mistakes in an extract that would give a wrong verdict. Each stops the build.
+
+Every test asks for the mark of the mistake itself, not just a poor fit, since a bad model must still get its pack.
+"""
+
+import numpy as np
+
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.earning import DAYS_IN_YEAR, UNITS_IN_YEAR
+from reportgen.book.quality.diagnostics import Diagnostics
+from reportgen.book.quality.survey import Survey
+from reportgen.book.refusal import RowsRefused
+from reportgen.spec.data import Safeguard
+from reportgen.spec.models import Model
+
+REPEATED_SHARE = 0.15
+
+
+def refuse_mistakes(survey: Survey, plan: Plan) -> None:
+    tests = {
+        "repeated_rows": _repeated_rows,
+        "cover_dates": _cover_dates,
+        "exposure_units": _exposure_units,
+        "claim_counts": _claim_counts,
+        "prediction_units": _prediction_units,
+    }
+    for name, test in tests.items():
+        for slot in survey.row_totals.used_slots if name not in plan.spec.data.skip_checks else ():
+            test(survey, plan, slot)
+
+
+def _stop(check: Safeguard, plan: Plan, slot: int, message: str, places: list[int], aliases: list[str]) -> RowsRefused:
+    text = f"In {plan.timeline.labels[slot]}, {message} If the extract is right, add 'skip_checks: {check}' under data."
+    return RowsRefused(text, places, aliases)
+
+
+def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> None:
+    repeats, rows = survey.by_slot["repeats", slot], survey.by_slot["claim_rows", slot]
+    if repeats >= max(2, REPEATED_SHARE * rows):
+        message = (
+            f"{repeats:,} of the {rows:,} rows with claims are exact duplicates of another row with the same policy "
+            "id, as when an extract is appended twice. Export it again."
+        )
+        raise _stop("repeated_rows", plan, slot, message, survey.examples["repeats", slot], ["id", "month"])
+    faults = {
+        True: "are given more than once, as when an extract is appended twice",
+        False: "are given again with other predictions, as when a period is rescored and appended twice",
+    }
+    for is_scored_alike, fault in faults.items():
+        kinds = survey.repeats.kinds.get((slot, is_scored_alike))
+        if kinds and (share := kinds.repeated_share()):
+            message = (
+                f"{'all' if share == 1 else f'about {share:.0%}'} of the rows with claims {fault}. Rows that are "
+                "merely alike would not come in such even numbers. Export it again."
+            )
+            raise _stop("repeated_rows", plan, slot, message, kinds.examples(), ["id", "month", "exposure", "amount"])
+
+
+def _cover_dates(survey: Survey, plan: Plan, slot: int) -> None:
+    early, rows = survey.by_slot["early_cover", slot], survey.row_totals.used(slot).rows
+    if early >= max(2, REPEATED_SHARE * rows):
+        message = (
+            f"cover began before the period on {early:,} of {rows:,} rows, as in a list of policies in force, and each "
+            "would earn its whole cover in every period that lists it. Name an 'exposure' column of what was earned in "
+            "the period; or give each cover once and name no 'period', so that it is split by its dates."
+        )
+        raise _stop("cover_dates", plan, slot, message, survey.examples["early_cover", slot], ["month", "start", "end"])
+
+
+def _claim_counts(survey: Survey, plan: Plan, slot: int) -> None:
+    like_rates = survey.by_slot["counts_like_rates", slot]
+    if like_rates >= max(4, 0.9 * survey.by_slot["telling_counts", slot]):
+        message = (
+            f"the column '{plan.spec.data.columns.claim_count}' holds claim rates, not counts: multiplied by exposure, "
+            "it gives whole numbers. Name the column that holds the number of claims."
+        )
+        raise _stop(
+            "claim_counts", plan, slot, message, survey.examples["counts_like_rates", slot], ["count", "exposure"]
+        )
+
+
+def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:
+    data, used = plan.spec.data, survey.row_totals.used(slot)
+    if not data.columns.exposure:
+        return
+    stated = UNITS_IN_YEAR[data.exposure_unit]
+    mean, longest = used["exposure"] / used.rows * stated, survey.longest_exposure[slot] * stated
+    ratios = [
+        sums["actual"] / sums["expected"]
+        for model, own in zip(plan.spec.models, survey.models, strict=True)
+        if model.target != "severity"
+        and model.predicted_is == "rate"
+        and (sums := own.diagnostics.at(slot))["expected"]
+    ]
+    # A monthly row holds at most one month. Only in the reference can so few claims not be owed to immaturity.
+    least_months = 0.5 if plan.timeline.grain == "month" and slot in plan.timeline.reference else 1.5
+    # Each unit needs values of its size, and claims that agree with the model once it is applied.
+    candidates = {
+        "days": mean > 10 and any(0.1 < ratio * DAYS_IN_YEAR / stated < 5 for ratio in ratios),
+        "months": mean > least_months and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
+        "years": mean < 5 and any(0.5 < ratio / stated < 2 for ratio in ratios),
+    }
+    if mean > 30 and longest in (365, 366):
+        candidates["days"] = True
+    unit = next((unit for unit, suspect in candidates.items() if suspect), data.exposure_unit)
+    if not candidates[data.exposure_unit] and unit != data.exposure_unit:
+        message = (
+            f"the exposure column '{data.columns.exposure}' averages {mean:,.4g} a row and looks to be in {unit}, but "
+            f"is being read as {data.exposure_unit}. Set 'exposure_unit: {unit}' under data; a predicted rate is "
+            "always for a year."
+        )
+        raise _stop("exposure_units", plan, slot, message, [], [])
+
+
+def _prediction_units(survey: Survey, plan: Plan, slot: int) -> None:
+    for model, own in zip(plan.spec.models, survey.models, strict=True):
+        for column, diagnostics in ((model.predicted, own.diagnostics), (model.challenger, own.challenger_diagnostics)):
+            if column and _is_in_other_units(diagnostics, model, slot, is_reference=slot in plan.timeline.reference):
+                weight = "claim" if model.target == "severity" else "year of exposure"
+                readings = {"rate": f"a rate for each {weight}", "total": "each row's expected total"}
+                other = "total" if model.predicted_is == "rate" else "rate"
+                message = (
+                    f"the column '{column}' looks to hold {readings[other]}, but is being read as "
+                    f"{readings[model.predicted_is]}. Set 'predicted_is: {other}' for the model '{model.id}', and "
+                    "give all its predictions in that form."
+                )
+                raise _stop("prediction_units", plan, slot, message, [], [])
+
+
+def _is_in_other_units(diagnostics: Diagnostics, model: Model, slot: int, *, is_reference: bool) -> bool:
+    """Totals read as rates rise in step with the weight, and rates read as totals fall in step with it."""
+    direction = 1 if model.predicted_is == "rate" else -1
+    if measured := diagnostics.elasticity(slot):
+        slope, error = measured
+        return direction * slope > max(0.7, 4 * error)
+    sums = diagnostics.at(slot)
+    if sums["actual"] <= 0 or not sums["n"]:
+        return False
+    # With equal weights only the level can tell, and a model is seldom far off in its own reference.
+    factor = np.exp(direction * sums["x"] / sums["n"])
+    is_far = abs(np.log(factor)) > np.log(1.5 if is_reference else 3)
+    return bool(is_far and abs(np.log(sums["actual"] / sums["expected"] * factor)) < np.log(1.25))

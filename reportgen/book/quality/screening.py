@@ -1,0 +1,198 @@
+"""Decides which rows can be used, for the book and then for each model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reportgen.book.exact import LARGEST
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.treatment import measures, treated
+from reportgen.book.timeline import BEFORE, UNKNOWN
+from reportgen.reconciliation import Reason
+from reportgen.spec.models import Model
+from reportgen.stats.cells import Floats, Ints
+from reportgen.stats.losses import Loss
+from reportgen.targets import LossName
+
+SMALLEST_RATE = 1e-12
+SMALLEST_EXPOSURE = 1e-9
+Mask = NDArray[np.bool_]
+SetAside = Iterator[tuple[Reason, pl.DataFrame]]
+
+
+@dataclass(frozen=True)
+class Usable:
+    """Rows that have a period and exposure."""
+
+    frame: pl.DataFrame
+    slot: Ints
+    exposure: Floats
+    hit: Ints
+    """The positions of rows with a claim. Sums of claims need only these few."""
+    claims: pl.DataFrame
+    keys: list[str]
+    """The columns that tell a policy."""
+
+    @cached_property
+    def policy(self) -> Ints | None:
+        """A number shared by the rows of one policy in one period, and -1 for a row that stands alone."""
+        if not self.keys:
+            return None
+        group = (*self.keys, "slot")
+        shared = pl.all_horizontal(pl.col(self.keys).is_not_null()) & pl.struct(group).is_duplicated()
+        rows = self.frame.select(group).with_row_index().filter(shared)
+        numbers = np.full(len(self.slot), -1)
+        numbers[rows["index"].to_numpy()] = rows.select(pl.col("index").min().over(group))["index"].to_numpy()
+        return numbers if rows.height else None
+
+
+def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    if "count" in rows and rows["count"].has_nulls():
+        rows = rows.with_columns(pl.col("count").fill_null(0))
+    return rows.with_columns(**measures(plan)) if "amount" in rows else rows
+
+
+def _claim_columns(rows: pl.DataFrame) -> dict[str, Floats]:
+    """A blank is zero here, and so differs from what is unreadable."""
+    columns = (rows[name] for name in ("count", "amount", "cost") if name in rows)
+    return {own.name: (own.fill_null(0) if own.has_nulls() else own).to_numpy() for own in columns}
+
+
+def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, plan: Plan) -> dict[Reason, Mask]:
+    """Why rows cannot be used. The first reason that applies is the one given."""
+    slot, exposure = rows["slot"].to_numpy(), rows["exposure"].to_numpy()
+    is_slight = exposure < SMALLEST_EXPOSURE
+    faults: dict[Reason, Mask] = {
+        "blank": rows["blank"].to_numpy(),
+        "no_period": slot == UNKNOWN,
+        "other_sample" if plan.timeline.is_sampled else "earlier": slot == BEFORE,
+        "later": slot == plan.timeline.size,
+        "impossible_exposure": np.abs(exposure) > LARGEST,
+        "no_exposure": np.isnan(exposure),
+        "negative_exposure": exposure < 0,
+        "claims_on_zero_exposure": is_slight & has_claims,
+        "zero_exposure": is_slight,
+    }
+    if "count" in claims:
+        faults["impossible_count"] = claims["count"] > LARGEST
+        faults["bad_count"] = ~(claims["count"] >= 0)
+    if plan.blank_count_is_unknown:
+        faults["blank_claims"] = rows[next(iter(claims))].is_null().to_numpy()
+    return faults
+
+
+def _by_reason(rows: pl.DataFrame, faults: dict[Reason, Mask]) -> SetAside:
+    left = np.ones(rows.height, bool)
+    for reason, applies in faults.items():
+        if (own := applies & left).any():
+            left &= ~own
+            yield reason, rows.filter(own)
+
+
+def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:
+    """The usable rows, and the others by reason."""
+    columns = _claim_columns(rows)
+    has_claims = reduce(or_, (values != 0 for values in columns.values()))
+    faults = _faults(rows, columns, has_claims, plan)
+    others: SetAside = iter(())
+    if (faulty := reduce(or_, faults.values())).any():
+        others, rows, has_claims = _by_reason(rows, faults), rows.filter(~faulty), has_claims[~faulty]
+    hit, unneeded = np.flatnonzero(has_claims), {*plan.features, *plan.predictions.values(), "blank"}
+    # Column by column, this does not wait for Polars's busy threads.
+    index = pl.Series(hit).cast(pl.get_index_type())
+    claims = _with_measures(pl.DataFrame([rows[name][index] for name in rows.columns if name not in unneeded]), plan)
+    return Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit, claims, plan.policy_columns), others
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The rows that one model is judged on. `actual`, `count` and `amount` are given for the rows at `hit` only."""
+
+    take: Any
+    """Picks these rows out of an array over all usable rows."""
+    slot: Ints
+    weight: Floats
+    rate: Floats
+    challenger: Floats | None
+    """The challenger's rate, or NaN where it has none."""
+    hit: Ints
+    actual: Floats
+    count: Floats
+    amount: Floats
+    set_aside: dict[Reason, Ints]
+
+    @cached_property
+    def expected(self) -> Floats:
+        return self.weight * self.rate
+
+    def spread(self, power: float) -> Floats:
+        return self.expected if power == 1 else self.weight * self.rate**power
+
+    def paired(self) -> "Scored":
+        """The rows that the challenger has scored as well."""
+        assert self.challenger is not None
+        known = ~np.isnan(self.challenger)
+        if known.all():
+            return self
+        own, kept = known[self.hit], np.flatnonzero(known)
+        by_row = {name: getattr(self, name)[kept] for name in ("slot", "weight", "rate", "challenger")}
+        by_claim = {name: getattr(self, name)[own] for name in ("actual", "count", "amount")}
+        take = kept if isinstance(self.take, slice) else self.take[kept]
+        return replace(self, take=take, hit=np.searchsorted(kept, self.hit[own]), **by_row, **by_claim)
+
+    def as_challenger(self) -> "Scored":
+        assert self.challenger is not None
+        return replace(self, rate=self.challenger)
+
+
+def score(rows: Usable, plan: Plan, position: int) -> Scored:
+    model, size = plan.spec.models[position], len(rows.slot)
+    claims = treated(rows.claims, model, position)
+    rate = rows.frame[plan.alias(model, model.predicted)].to_numpy()
+    weight, kept = rows.exposure, np.ones(size, bool)
+    set_aside: dict[Reason, Ints] = {}
+    if model.target != "frequency":
+        set_aside["no_amount"] = rows.hit[rows.claims["unpriced"].to_numpy() > 0]
+        kept[set_aside["no_amount"]] = False
+    if model.target == "severity":
+        weight = np.zeros(size)
+        weight[rows.hit] = claims.count
+        set_aside["amount_without_claim"] = rows.hit[(claims.count <= 0) & (claims.amount != 0) & kept[rows.hit]]
+        kept &= weight > 0
+    unscored = np.flatnonzero(kept & ~_is_rate(rate))
+    is_impossible = rate[unscored] >= LARGEST
+    set_aside["impossible_prediction"], set_aside["no_prediction"] = unscored[is_impossible], unscored[~is_impossible]
+    kept[unscored] = False
+    take: Any = slice(None) if kept.all() else np.flatnonzero(kept)
+    own = kept[rows.hit]
+    hit = rows.hit if isinstance(take, slice) else np.searchsorted(take, rows.hit[own])
+    challenger = None
+    if model.challenger:
+        challenger = rows.frame[plan.alias(model, model.challenger)].to_numpy()[take]
+        challenger = np.where(_is_rate(challenger), challenger, np.nan)
+    count, amount = claims.count[own], claims.amount[own]
+    actual = count if model.target == "frequency" else amount
+    # Not even a view is taken where every row is kept, so that models share their weights in the cache.
+    weight = weight if isinstance(take, slice) else weight[take]
+    return Scored(take, rows.slot[take], weight, rate[take], challenger, hit, actual, count, amount, set_aside)
+
+
+def _is_rate(values: Floats) -> Mask:
+    return (values >= SMALLEST_RATE) & (values < LARGEST)
+
+
+def smooth_losses(model: Model) -> list[LossName]:
+    """All the model's losses but pinball, which needs rows."""
+    return [name for name in dict.fromkeys((model.measure.loss, *model.extra_losses)) if name != "pinball"]
+
+
+def outcome_terms(rows: Scored, model: Model) -> dict[str, Floats]:
+    """The part of each loss that depends on the outcome alone, for the rows with a claim. It is zero for the others."""
+    weight, rate = rows.weight[rows.hit], rows.rate[rows.hit]
+    return {name: Loss(model.power_of(name)).outcome_term(weight, rows.actual, rate) for name in smooth_losses(model)}
