@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from reportgen.stats.cells import Floats, RateCells, divide
 from reportgen.stats.level import Noise
@@ -14,15 +15,11 @@ TEST_CELLS = 50
 
 
 def isotonic_fit(cells: RateCells) -> Floats:
-    """Pools adjacent violators. scipy.optimize would too, but takes longer to import than every test takes to run."""
-    blocks: list[tuple[float, float, int]] = []
-    for actual, weight in zip(cells.actual.tolist(), cells.weight.tolist(), strict=True):
-        size = 1
-        while blocks and blocks[-1][0] * weight >= actual * blocks[-1][1]:
-            last = blocks.pop()
-            actual, weight, size = actual + last[0], weight + last[1], size + last[2]
-        blocks.append((actual, weight, size))
-    return np.repeat([actual / weight for actual, weight, _ in blocks], [size for *_, size in blocks])
+    """The rising rates that are nearest to the actual ones: each block's actual over its weight."""
+    blocks = isotonic_regression(cells.actual / cells.weight, weights=cells.weight).blocks
+    # From the sums, so that a block whose recoveries cancel its claims is exactly zero.
+    actual, weight = np.add.reduceat([cells.actual, cells.weight], blocks[:-1], axis=1)
+    return np.repeat(actual / weight, np.diff(blocks))
 
 
 def isotonic_loss(cells: RateCells, loss: Loss) -> float:

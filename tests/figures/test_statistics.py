@@ -42,13 +42,20 @@ def test_weighted_chi_square_meets_the_plain_ones(statistic):
     assert weighted_chi_square_tail(statistic, np.array([2.0])) == approx(stats.chi2.sf(statistic / 2, 1))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_isotonic_fit_agrees_with_scipy(seed):
-    random = np.random.default_rng(seed)
-    weight = random.uniform(0.1, 5, 200)
-    actual = random.poisson(weight * np.linspace(0.05, 1, 200)).astype(float)
-    cells = RateCells(weight, weight, actual, weight, weight, weight, weight, np.arange(200))
-    assert isotonic_fit(cells) == approx(optimize.isotonic_regression(actual / weight, weights=weight).x)
+@pytest.mark.parametrize(
+    ("weight", "actual", "fitted"),
+    [
+        # The rates are 0, 3, 1, 2 and 4. The second and third pool to 6/4, which the fourth is above.
+        ([2, 1, 3, 2, 1], [0, 3, 3, 4, 4], [0, 1.5, 1.5, 2, 4]),
+        ([2], [1], [0.5]),
+        # A recovery cancels a claim. Anything just above zero would have a huge Gamma loss.
+        ([11, 49, 1], [100, -100, 5], [0, 0, 5]),
+    ],
+)
+def test_isotonic_fit_by_hand(weight, actual, fitted):
+    weight, actual = np.array([weight, actual], float)
+    cells = RateCells(weight, weight, actual, weight, weight, weight, weight, np.arange(len(weight)))
+    assert isotonic_fit(cells).tolist() == fitted
 
 
 @pytest.mark.parametrize("rows", [400, 5000])
