@@ -21,6 +21,7 @@ def suggest(name: str, known: Iterable[str], most: int = 20) -> str:
 
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turns a failed import into a message that names the extra to install."""
     try:
         yield
     except ImportError:

@@ -22,6 +22,7 @@ def encoding_of(data: bytes, name: str) -> str:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """A whole file, refused if it is larger than `limit` bytes."""
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -33,5 +34,6 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
+    """As `read_bytes`, decoded, and without a byte order mark."""
     data = read_bytes(path, limit)
     return data.decode(encoding_of(data, path.name)).removeprefix("\ufeff")

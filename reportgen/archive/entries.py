@@ -37,6 +37,8 @@ class Filed(Result):
 
 
 class Entry(Result):
+    """One event. Which fields it has depends on the event."""
+
     model_config = ConfigDict(extra="forbid")
 
     event: Event

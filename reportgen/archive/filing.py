@@ -14,10 +14,9 @@ from reportgen.archive.publish import NotWritten, publish
 from reportgen.errors import InputError, suggest
 from reportgen.results.monitoring import MonitoringResult, Recommendation
 from reportgen.results.pack import CommitteeResults, Results
-from reportgen.results.provenance import Origin
 from reportgen.results.validation import Opinion
 
-COMMITTEE = "committee"
+_COMMITTEE = "committee"
 """The ledger that holds the committee's own overviews."""
 
 
@@ -26,17 +25,12 @@ def filed_under(results: Results) -> str:
     return results.period if results.kind == "monitoring" else f"{results.kind}-{results.as_at}"
 
 
-def _filings(results: Results, sha256: str, snapshot: str | None, origin: Origin | None = None) -> dict[str, Filed]:
+def _filings(results: Results, sha256: str = "", **kept: Any) -> dict[str, Filed]:
     period = filed_under(results)
-    shared: dict[str, Any] = {
-        "kind": results.kind,
-        "period": period,
-        "folder": f"{period}-{sha256[:12]}",
-        "snapshot": snapshot,
-    }
-    shared |= {"prepared_by": results.prepared_by, "as_at": results.as_at.isoformat(), "rendered_from": origin}
+    shared: dict[str, Any] = {"kind": results.kind, "period": period, "as_at": results.as_at.isoformat()}
+    shared |= {"prepared_by": results.prepared_by, "folder": f"{period}-{sha256[:12]}", **kept}
     if isinstance(results, CommitteeResults):
-        return {COMMITTEE: Filed(**shared, recommendation="NO_ACTION", status="untested", thresholds={})}
+        return {_COMMITTEE: Filed(**shared, recommendation="NO_ACTION", status="untested", thresholds={})}
     thresholds = {name: threshold.value for name, threshold in results.thresholds.items()}
     filings = {}
     for model in results.models:
@@ -52,7 +46,7 @@ def _filings(results: Results, sha256: str, snapshot: str | None, origin: Origin
 
 def ledgers_due(pack: Path) -> list[str]:
     """The models in whose ledgers an archived pack must stand."""
-    return list(_filings(stored_results(pack), "", None))
+    return list(_filings(stored_results(pack)))
 
 
 def standing_packs(entries: Sequence[Entry]) -> dict[str, Entry]:
@@ -70,21 +64,20 @@ def supersession(entries: Sequence[Entry], sha256: str) -> Entry | None:
 def archive(
     pack: Path, folder: Path, by: str, day: date, *, supersede: str | None = None, snapshot: str | None = None
 ) -> list[Ledger]:
+    """Copies a pack into `folder`, and adds a line to each of its models' ledgers."""
     require_whole(pack)
     sha256 = pack_hash(pack)
-    filings = _filings(stored_results(pack), sha256, snapshot, Manifest.read(pack).origin())
+    filings = _filings(stored_results(pack), sha256, snapshot=snapshot, rendered_from=Manifest.read(pack).origin())
     if folder.resolve().is_relative_to(pack.resolve()):
         raise InputError(f"{folder} is inside the pack. Keep the ledger outside it.")
     with locked(folder, create=True):
         ledgers = [Ledger.of(folder, model) for model in filings]
         for ledger in ledgers:
             ledger.finish_write()
-        before = [
-            standing_packs(own.entries).get(filed.period) for own, filed in zip(ledgers, filings.values(), strict=True)
-        ]
-        # A run that was killed part of the way through a pack's models can simply be repeated.
-        due = [(own, old) for own, old in zip(ledgers, before, strict=True) if old is None or old.pack != sha256]
         filed = next(iter(filings.values()))
+        before = [(ledger, standing_packs(ledger.entries).get(filed.period)) for ledger in ledgers]
+        # A run that was killed part of the way through a pack's models can simply be repeated.
+        due = [(ledger, old) for ledger, old in before if old is None or old.pack != sha256]
         if not due:
             raise InputError(f"This pack is already archived, as {filed.folder}.")
         if any(old for _, old in due) != bool(supersede):
@@ -122,7 +115,7 @@ def _standing(pack: Path, folder: Path, model: str | None) -> list[tuple[Ledger,
     """The ledgers in which this very pack is archived and not superseded, each with its entry."""
     require_whole(pack)
     sha256, found = pack_hash(pack), []
-    filings = _filings(stored_results(pack), sha256, None)
+    filings = _filings(stored_results(pack), sha256)
     if model and model not in filings:
         raise InputError(f"{pack} has no model '{model}'. {suggest(model, filings)}")
     for name in [model] if model else filings:
@@ -143,6 +136,7 @@ def _is_same_person(one: str | None, other: str) -> bool:
 
 
 def sign_off(pack: Path, folder: Path, preparer: str | None, approver: str, day: date) -> list[Ledger]:
+    """Records who prepared an archived pack and who approved it, who must be two people."""
     with locked(folder):
         found, lines = _standing(pack, folder, None), []
         for ledger, entry in found:
@@ -158,20 +152,18 @@ def sign_off(pack: Path, folder: Path, preparer: str | None, approver: str, day:
 
 
 def decide(pack: Path, folder: Path, model: str | None, decision: Entry) -> list[Ledger]:
+    """Records a decision on one model. One that differs from the pack's must meet the terms of an override."""
     with locked(folder):
         found = _standing(pack, folder, model)
         if len(found) > 1:
-            raise InputError(
-                f"{pack} has several models. Give --model. {suggest('', (str(own.model) for own, _ in found))}"
-            )
+            models = (str(ledger.model) for ledger, _ in found)
+            raise InputError(f"{pack} has several models. Give --model. {suggest('', models)}")
         ledger, entry = found[0]
         assert entry.filed
         choices = get_args(Opinion if entry.filed.kind == "validation" else Recommendation)
-        if decision.decision not in choices:
-            raise InputError(
-                f"The decision cannot be '{decision.decision}'. {suggest(str(decision.decision), choices)}"
-            )
-        if decision.decision != entry.filed.recommendation:
+        if (word := str(decision.decision)) not in choices:
+            raise InputError(f"The decision cannot be '{word}'. {suggest(word, choices)}")
+        if word != entry.filed.recommendation:
             _check_override(decision, entry.filed)
         ledger.append(decision.model_copy(update={"pack": entry.pack}))
     return [ledger]

@@ -12,26 +12,30 @@ from reportgen.archive.manifest import MANIFEST, file_digest
 from reportgen.results.provenance import Input
 
 SNAPSHOT_INDEX = "snapshot.json"
-MOST_FILES = 200_000
-DEEPEST = 6
+_MOST_FILES = 200_000
+_DEEPEST = 6
 
 
 class Finder:
+    """Searches some folders, which it lists only once."""
+
     def __init__(self, folders: Sequence[Path]) -> None:
         self.folders = folders
 
     def _walk(self) -> Iterator[Path]:
         for top in self.folders:
             for folder, inner, names in os.walk(top):
-                is_deep = len(Path(folder).relative_to(top).parts) >= DEEPEST
+                is_deep = len(Path(folder).relative_to(top).parts) >= _DEEPEST
                 yield from (Path(folder, name) for name in sorted(names) + inner)
                 inner[:] = [] if is_deep else sorted(name for name in inner if name[0] not in "._")
 
     @cached_property
     def paths(self) -> list[Path]:
-        return list(dict.fromkeys(islice(self._walk(), MOST_FILES)))
+        """Every file and folder found, up to a limit."""
+        return list(dict.fromkeys(islice(self._walk(), _MOST_FILES)))
 
     def original(self, wanted: Input) -> Path | None:
+        """The file, table or pack that has the wanted hash."""
         # Of several copies, the one that has kept its name is taken.
         paths = sorted(self.paths, key=lambda path: wanted.name not in (path.name, path.parent.name))
         if wanted.kind == "pack":
@@ -47,6 +51,7 @@ class Finder:
         return next((path for path in placed if file_digest(path) == wanted.sha256), None)
 
     def snapshot(self, wanted: Input) -> Path | None:
+        """An unaltered snapshot of the input's columns."""
         for index in (path for path in self.paths if path.name == SNAPSHOT_INDEX):
             try:
                 kept = json.loads(index.read_bytes())[snapshot_key(wanted)]
@@ -59,6 +64,7 @@ class Finder:
 
 
 def snapshot_key(original: Input) -> str:
+    """An input's name in a snapshot's index."""
     return " ".join(filter(None, (original.role, original.sha256, original.sheet, original.partition)))
 
 

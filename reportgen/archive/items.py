@@ -22,8 +22,7 @@ def record(folder: Path, model: str | None, entry: Entry) -> Ledger:
         ended = {own.id for own in ledger.entries if own.event in ("close", "lift")}
         live = [str(own.id) for own in ledger.entries if own.event in kinds and own.id not in ended]
         if name not in live:
-            raise InputError(
-                f"'{ledger.model}' has no open {' or '.join(kinds)} {name}. Open: {', '.join(live) or 'none'}."
-            )
+            still_open = ", ".join(live) or "none"
+            raise InputError(f"'{ledger.model}' has no open {' or '.join(kinds)} {name}. Open: {still_open}.")
         ledger.append(entry.model_copy(update={"id": name}))
         return ledger

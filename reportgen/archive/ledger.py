@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -17,15 +17,16 @@ from reportgen.errors import InputError, suggest
 from reportgen.results.pack import FORMAT
 from reportgen.text import read_bytes
 
-MAX_BYTES = 100_000_000
-LOCK_SECONDS = 60
+_MAX_BYTES = 100_000_000
+_LOCK_SECONDS = 60
+_NO_LEDGER = "holds no ledger. `reportgen archive` starts one."
 _LINE = re.compile(rb'\{"hash": "([0-9a-f]{64})", (.*)')
 _GIT_FILES = {".gitattributes": b"* -text\n", ".gitignore": b".lock\n.*.pending\n"}
 """Git must not change line endings, which would change every hash."""
 
 
 class BrokenLedger(InputError):
-    pass
+    """A line or the head has been changed, removed or reordered."""
 
 
 def _head_in(path: Path) -> str | None:
@@ -44,6 +45,8 @@ def file_of(folder: Path, model: str) -> Path:
 
 @dataclass
 class Ledger:
+    """The entries of one file, and the hash of each line."""
+
     path: Path
     model: str | None = None
     entries: list[Entry] = field(default_factory=list)
@@ -54,16 +57,15 @@ class Ledger:
 
     @classmethod
     def of(cls, folder: Path, model: str) -> "Ledger":
-        ledger = cls.read(file_of(folder, model))
-        ledger.model = model
-        return ledger
+        """A model's ledger, which is empty if it has none yet."""
+        return replace(cls.read(file_of(folder, model)), model=model)
 
     @classmethod
     def read(cls, path: Path) -> "Ledger":
         """Checks the whole chain. A file that does not exist is an empty ledger."""
         # The head is read first and written last, so that a writer can only ever be ahead of it.
         head, exists = _head_in(path.with_suffix(".head")), path.exists()
-        ledger = cls(path, stored=read_bytes(path, MAX_BYTES) if exists else b"")
+        ledger = cls(path, stored=read_bytes(path, _MAX_BYTES) if exists else b"")
         *lines, rest = ledger.stored.split(b"\n")
         for number, line in enumerate([*lines, rest] if rest else lines, 1):
             if number > len(lines) or not ledger._follow(line):
@@ -95,6 +97,7 @@ class Ledger:
 
     @property
     def head(self) -> str | None:
+        """The last line's hash, which vouches for every line."""
         return self.hashes[-1] if self.hashes else None
 
     @property
@@ -145,14 +148,11 @@ def append_to_each(due: Sequence[tuple[Ledger, Entry]]) -> None:
             done = position + (ledger.head != before)
             if not done or done == len(due):
                 raise
+            names = [f"'{own.model}'" for own, _ in due]
             raise InputError(
-                f"{getattr(error, 'problem', error)} It is recorded for {_named(due[:done])}, but not for "
-                f"{_named(due[done:])}. Run the command again."
+                f"{getattr(error, 'problem', error)} It is recorded for {', '.join(names[:done])}, but not for "
+                f"{', '.join(names[done:])}. Run the command again."
             ) from None
-
-
-def _named(due: Sequence[tuple[Ledger, Entry]]) -> str:
-    return ", ".join(f"'{ledger.model}'" for ledger, _ in due)
 
 
 def ledger_files(folder: Path) -> list[Path]:
@@ -185,18 +185,19 @@ def existing(folder: Path, model: str | None) -> Ledger:
     if model is None and len(ledgers) == 1:
         return ledgers[0]
     if not ledgers:
-        raise InputError(f"{folder} holds no ledger. `reportgen archive` starts one.")
+        raise InputError(f"{folder} {_NO_LEDGER}")
     problem = f"has no ledger for '{model}'." if model else "holds several ledgers. Give --model."
     raise InputError(f"{folder} {problem} {suggest(model or '', (str(ledger.model) for ledger in ledgers))}")
 
 
 @contextmanager
 def locked(folder: Path, *, create: bool = False) -> Iterator[None]:
+    """Keeps other writers out of a folder of ledgers."""
     if not create and not folder.is_dir():
-        raise InputError(f"{folder} holds no ledger. `reportgen archive` starts one.")
+        raise InputError(f"{folder} {_NO_LEDGER}")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / ".lock", timeout=LOCK_SECONDS):
+        with FileLock(folder / ".lock", timeout=_LOCK_SECONDS):
             for name, data in _GIT_FILES.items():
                 if create and not (folder / name).exists():
                     replace_file(folder / name, data)

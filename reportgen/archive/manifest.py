@@ -25,6 +25,8 @@ _LIBRARIES = (
 
 
 class Manifest(Provenance):
+    """manifest.json: the hash of every output, beside the inputs and the spec."""
+
     format: int = FORMAT
     seeds: dict[str, int]
     outputs: dict[str, str]
@@ -32,6 +34,7 @@ class Manifest(Provenance):
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
+        """From a pack's folder."""
         try:
             return cls.model_validate_json(read_bytes(folder / MANIFEST, MAX_BYTES))
         except ValidationError:
@@ -43,10 +46,12 @@ class Manifest(Provenance):
 
 
 def digest(data: bytes) -> str:
+    """SHA-256, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
 
 
 def file_digest(path: Path) -> str:
+    """As `digest`, without holding the file in memory."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -57,11 +62,13 @@ def pack_hash(folder: Path) -> str:
 
 
 def versions() -> dict[str, str]:
+    """Those of Python and of each library that bears on a pack."""
     own = {"reportgen": reportgen.__version__, "python": platform.python_version()}
     return own | {name: version(name) for name in _LIBRARIES}
 
 
 def as_json(content: Any) -> bytes:
+    """JSON as a pack stores it."""
     return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
 
 
@@ -71,6 +78,7 @@ def checksums(hashes: Mapping[str, str]) -> bytes:
 
 
 def sealed(files: Mapping[str, bytes], provenance: Provenance, spec: dict[str, Any]) -> dict[str, bytes]:
+    """The files, with their manifest and checksums."""
     outputs = {name: digest(files[name]) for name in sorted(files)}
     seeds = {"bootstrap": spec["seed"]} if "seed" in spec else {}
     manifest = as_json(Manifest(**dict(provenance), seeds=seeds, outputs=outputs, spec=spec).model_dump(mode="json"))

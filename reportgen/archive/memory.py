@@ -14,32 +14,23 @@ from reportgen.results.pack import MonitoringResults, ValidationResults
 from reportgen.results.summary import Summary
 from reportgen.spec.periods import Period
 
-PACKS_RECALLED = 8
+_PACKS_RECALLED = 8
 
 
 def remembering(results: MonitoringResults | ValidationResults, folder: Path) -> MonitoringResults | ValidationResults:
+    """The results, with each model's history from the ledgers in `folder`."""
     refuse_misspelt(folder, [model.id for model in results.models])
     period = results.period if results.kind == "monitoring" else None
     thresholds = {name: threshold.value for name, threshold in results.thresholds.items()}
-    models = [
-        model.model_copy(
-            update={
-                "history": history(
-                    Ledger.of(folder, model.id),
-                    period,
-                    results.as_at,
-                    thresholds,
-                    getattr(model, "trend", []),
-                    model.card.version,
-                )
-            }
-        )
-        for model in results.models
-    ]
+    models = []
+    for model in results.models:
+        ledger, trend = Ledger.of(folder, model.id), getattr(model, "trend", [])
+        history = _history(ledger, period, results.as_at, thresholds, trend, model.card.version)
+        models.append(model.model_copy(update={"history": history}))
     return results.model_copy(update={"models": models})
 
 
-def history(
+def _history(
     ledger: Ledger,
     period: str | None,
     as_at: date,
@@ -64,9 +55,9 @@ def history(
     return History(
         head=ledger.head,
         entries=len(ledger.entries),
-        reported=[_reported(filed, decisions.get(entry.pack), trend) for entry, filed in earlier[-PACKS_RECALLED:]],
+        reported=[_reported(filed, decisions.get(entry.pack), trend) for entry, filed in earlier[-_PACKS_RECALLED:]],
         since_last_meeting=[_happening(entry) for entry in entries[start:]],
-        actions=actions(entries, as_at, start),
+        actions=_actions(entries, as_at, start),
         overrides=_overrides(entries, start, as_at),
         measures=_measures(entries, as_at),
         changed_thresholds=[
@@ -92,16 +83,15 @@ def brought_up_to_date(summary: Summary, recorded: History | None, ledger: Ledge
     due, overrides, measures = recorded.actions if recorded else [], summary.overrides, summary.measures
     if ledger and (entries := ledger.entries):
         is_monitoring = summary.kind == "monitoring"
-        now = history(ledger, summary.period if is_monitoring else None, as_at, {}, summary.trend, summary.version)
-        due, measures = actions(entries, as_at, len(entries)), _measures(entries, as_at)
+        now = _history(ledger, summary.period if is_monitoring else None, as_at, {}, summary.trend, summary.version)
+        due, measures = _actions(entries, as_at, len(entries)), _measures(entries, as_at)
         overrides = [override for override in now.overrides if override.is_of(summary.kind)]
         changes["ledger"] = "read"
         changes["previous"] = now.reported[-1] if is_monitoring and now.reported else summary.previous
-    changes["overdue"] = [
-        a.model_copy(update={"is_overdue": True}) for a in due if not a.closed and a.first_due < as_at
-    ]
-    changes["overrides"] = [o.model_copy(update={"has_expired": o.expires < as_at}) for o in overrides]
-    changes["measures"] = [m.model_copy(update={"has_expired": (m.expires or as_at) < as_at}) for m in measures]
+    overdue = (action for action in due if not action.closed and action.first_due < as_at)
+    changes["overdue"] = [action.model_copy(update={"is_overdue": True}) for action in overdue]
+    changes["overrides"] = [o.model_copy(update={"has_expired": _has_expired(o, as_at)}) for o in overrides]
+    changes["measures"] = [m.model_copy(update={"has_expired": _has_expired(m, as_at)}) for m in measures]
     return summary.model_copy(update=changes)
 
 
@@ -144,7 +134,7 @@ def _happening(entry: Entry) -> Happening:
     return Happening(date=entry.date, kind=kind, subject=subject, text=text, by=entry.by)
 
 
-def actions(entries: Sequence[Entry], as_at: date, start: int) -> list[Action]:
+def _actions(entries: Sequence[Entry], as_at: date, start: int) -> list[Action]:
     """Those still open, and those closed from entry `start` on, the longest due first."""
     moved = {entry.id: entry.due for entry in entries if entry.event == "move"}
     closed = {entry.id: (at, entry.date) for at, entry in enumerate(entries) if entry.event == "close"}
@@ -177,7 +167,7 @@ def _overrides(entries: Sequence[Entry], start: int, as_at: date) -> list[Overri
             reason=entry.text,
             approver=entry.approver,
             expires=entry.expires,
-            has_expired=entry.expires < as_at,
+            has_expired=_has_expired(entry, as_at),
         )
         for period, entry in latest.items()
         if entry.decision != filings[entry.pack].recommendation and entry.expires
@@ -187,15 +177,12 @@ def _overrides(entries: Sequence[Entry], start: int, as_at: date) -> list[Overri
 
 def _measures(entries: Sequence[Entry], as_at: date) -> list[Measure]:
     lifted = {entry.id for entry in entries if entry.event == "lift"}
+    live = (entry for entry in entries if entry.event in ("overlay", "restriction") and entry.id not in lifted)
     return [
-        Measure(
-            id=e.id,
-            kind=e.event,
-            text=e.text,
-            since=e.date,
-            expires=e.expires,
-            has_expired=(e.expires or as_at) < as_at,
-        )
-        for e in entries
-        if e.event in ("overlay", "restriction") and e.id not in lifted
+        Measure(id=e.id, kind=e.event, text=e.text, since=e.date, expires=e.expires, has_expired=_has_expired(e, as_at))
+        for e in live
     ]
+
+
+def _has_expired(item: Entry | Measure | Override, as_at: date) -> bool:
+    return item.expires is not None and item.expires < as_at

@@ -3,16 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from reportgen.archive.manifest import (
-    CHECKSUMS,
-    MANIFEST,
-    MAX_BYTES,
-    RESULTS,
-    Manifest,
-    checksums,
-    file_digest,
-    pack_hash,
-)
+from reportgen.archive.manifest import CHECKSUMS, MANIFEST, MAX_BYTES, RESULTS, Manifest, checksums, file_digest
 from reportgen.archive.publish import restored
 from reportgen.errors import InputError
 from reportgen.results.contradictions import contradictions
@@ -20,6 +11,7 @@ from reportgen.results.pack import Results, parse_results
 from reportgen.text import read_bytes
 
 ARCHIVED_PACKS = "packs"
+_MOST_NAMED = 5
 _LITTER = (".ds_store", "._*", "thumbs.db", "desktop.ini", ".directory", "~$*.xlsx", ".~lock.*#")
 
 
@@ -44,7 +36,7 @@ def differences(folder: Path) -> dict[str, str]:
     if MANIFEST not in present:
         return {MANIFEST: "missing"}
     try:
-        expected = Manifest.read(folder).outputs | {MANIFEST: pack_hash(folder)}
+        expected = Manifest.read(folder).outputs | {MANIFEST: file_digest(present[MANIFEST])}
     except InputError:
         return {MANIFEST: "changed"}
     found = {name: "added" for name in present if name not in expected and name != CHECKSUMS}
@@ -73,11 +65,13 @@ def pack_problems(folder: Path) -> list[str]:
 
 
 def require_whole(folder: Path) -> None:
+    """Refuses anything but an unaltered pack."""
     if problems := pack_problems(folder) if restored(folder).is_dir() else ["it is not a folder"]:
-        raise InputError(f"{folder} is not an unaltered pack ({'; '.join(problems[:5])}). Build it again.")
+        raise InputError(f"{folder} is not an unaltered pack ({'; '.join(problems[:_MOST_NAMED])}). Build it again.")
 
 
 def enclosing_ledger(folder: Path) -> Path | None:
+    """The folder of ledgers in whose archive `folder` lies, if any."""
     parents = (folder.resolve(), *folder.resolve().parents)
     return next((p.parent for p in parents if p.name == ARCHIVED_PACKS and any(p.parent.glob("*.head*"))), None)
 
@@ -101,5 +95,5 @@ def require_replaceable(folder: Path) -> None:
     if others:
         raise InputError(
             f"{folder} holds files that reportgen did not write, or that have been edited "
-            f"({', '.join(sorted(others)[:5])}), so it is left alone. Move them, or name another folder."
+            f"({', '.join(sorted(others)[:_MOST_NAMED])}), so it is left alone. Move them, or name another folder."
         )

@@ -24,6 +24,7 @@ class NotWritten(InputError):
 
 
 def write_durably(path: Path, data: bytes) -> None:
+    """Returns only once the bytes are on the disk."""
     with path.open("wb") as file:
         file.write(data)
         file.flush()
@@ -31,6 +32,7 @@ def write_durably(path: Path, data: bytes) -> None:
 
 
 def replace_file(path: Path, data: bytes) -> None:
+    """Leaves the old file or the new, and never part of one."""
     pending = path.with_name(f".{path.name}.pending")
     try:
         write_durably(pending, data)
@@ -41,6 +43,7 @@ def replace_file(path: Path, data: bytes) -> None:
 
 
 def publish(files: Mapping[str, bytes], folder: Path, check: Callable[[Path], None]) -> None:
+    """Writes `files`, by their relative paths, as a `staged` folder."""
     with staged(folder, check) as new:
         for name, data in files.items():
             (new / name).parent.mkdir(exist_ok=True)

@@ -13,6 +13,7 @@ from reportgen.errors import InputError, needs_extra
 
 
 def sign(pack: Path, certificate: Path, password: str, out: Path) -> None:
+    """Writes a copy of the pack's PDF with a PAdES signature that names the pack's hash."""
     # pyhanko imports ciphers that are on their way out, and that nothing here uses.
     with needs_extra("sign", "Signing"), warnings.catch_warnings(action="ignore"):
         from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter

@@ -11,7 +11,7 @@ from reportgen.archive.pack_folder import ARCHIVED_PACKS, enclosing_ledger, is_l
 from reportgen.archive.publish import restored
 from reportgen.errors import InputError
 
-SHORTEST_HASH = 12
+_SHORTEST_HASH = 12
 
 
 def verify(
@@ -24,8 +24,8 @@ def verify(
     there and not have been superseded.
     """
     wanted = [head.strip().lower() for head in heads]
-    if any(len(head) < SHORTEST_HASH for head in wanted):
-        raise InputError(f"Give at least the first {SHORTEST_HASH} characters of a hash.")
+    if any(len(head) < _SHORTEST_HASH for head in wanted):
+        raise InputError(f"Give at least the first {_SHORTEST_HASH} characters of a hash.")
     folder = _folder_of(Path(path))
     if not (folder / MANIFEST).exists() and (ledger_files(folder) or (folder / ARCHIVED_PACKS).is_dir()):
         ledgers, problems = _read_all(folder)

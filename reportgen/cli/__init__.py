@@ -11,7 +11,7 @@ from reportgen.cli import evidence, governance, packs, starting
 from reportgen.cli.console import say, showing_progress
 from reportgen.errors import InputError
 
-BAD_INPUT = 2
+_BAD_INPUT = 2
 
 
 class _Commands(click.Group):
@@ -28,7 +28,7 @@ class _Commands(click.Group):
             raise
         except OSError as error:
             say(f"Error: {error.filename or 'A file'}: {error.strerror or error}.", err=True)
-        raise click.exceptions.Exit(BAD_INPUT)
+        raise click.exceptions.Exit(_BAD_INPUT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -43,6 +43,7 @@ for _module in (starting, packs, evidence, governance):
 
 
 def main() -> None:
+    """The `reportgen` program."""
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A build makes millions of small objects that live to its end, and the collector would walk them again and again.

@@ -1,5 +1,6 @@
 """Commands for an auditor."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,12 +9,12 @@ import click
 import reportgen
 from reportgen.cli.console import PATH, origin_of, say
 
-MOST_SHOWN = 200
+_MOST_SHOWN = 200
 
 
 def _conclude(problems: Sequence[str], success: str) -> None:
-    more = [f"... and {len(problems) - MOST_SHOWN:,} more"] if len(problems) > MOST_SHOWN else []
-    say("\n".join([*problems[:MOST_SHOWN], *more]) or success)
+    more = [f"... and {len(problems) - _MOST_SHOWN:,} more"] if len(problems) > _MOST_SHOWN else []
+    say("\n".join([*problems[:_MOST_SHOWN], *more]) or success)
     click.get_current_context().exit(1 if problems else 0)
 
 
@@ -48,8 +49,6 @@ def sign(pack: Path, certificate: Path, out: Path) -> None:
 
     The password is asked for, or is read from REPORTGEN_PASSWORD.
     """
-    import os
-
     from reportgen.archive import signing
 
     password = os.environ.get("REPORTGEN_PASSWORD")

@@ -1,5 +1,6 @@
 """Commands that write to a ledger."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import date
@@ -13,27 +14,27 @@ from reportgen.cli.console import PATH, origin_of, say
 if TYPE_CHECKING:
     from reportgen.archive.ledger import Ledger
 
-LONGEST_TEXT = 2000
+_LONGEST_TEXT = 2000
 
 
-def date_of(text: str | date) -> date:
+def _date_of(text: str | date) -> date:
     from reportgen.spec.base import read_date
 
     return read_date(text)
 
 
-def text_of(text: str) -> str:
-    if not 0 < len(text.strip()) <= LONGEST_TEXT:
-        raise ValueError(f"give from 1 to {LONGEST_TEXT:,} characters")
+def _text_of(text: str) -> str:
+    if not 0 < len(text.strip()) <= _LONGEST_TEXT:
+        raise ValueError(f"give from 1 to {_LONGEST_TEXT:,} characters")
     return text.strip().encode(errors="replace").decode()
 
 
 def _text(*names: str, **settings: Any) -> Any:
-    return click.option(*names, type=text_of, metavar="TEXT", **settings)
+    return click.option(*names, type=_text_of, metavar="TEXT", **settings)
 
 
 def _date(*names: str, **settings: Any) -> Any:
-    return click.option(*names, type=date_of, metavar="DATE", **settings)
+    return click.option(*names, type=_date_of, metavar="DATE", **settings)
 
 
 _ledger = click.option("--ledger", type=PATH, default="ledger", show_default=True, help="The folder of ledgers.")
@@ -48,20 +49,9 @@ def _say_heads(ledgers: Iterable["Ledger"]) -> None:
         say(f"Head of {ledger.model}, for the minutes: {ledger.head}")
 
 
-def _record(ledger: Path, model: str | None, **fields: Any) -> None:
-    from reportgen.archive import items
-    from reportgen.archive.entries import Entry
-
-    written = items.record(ledger, model, Entry(**fields))
-    say(f"Recorded {fields['event']} {written.entries[-1].id}.")
-    _say_heads([written])
-
-
 @contextmanager
 def _snapshot_kept(pack: Path, data: Path | None, folder: Path, ledger: Path) -> Iterator[str]:
     """If archiving fails, a snapshot that this run made is removed, unless a ledger line already names it."""
-    import shutil
-
     from reportgen.archive.finder import SNAPSHOT_INDEX
     from reportgen.archive.ledger import ledger_files
     from reportgen.archive.snapshot import require_apart
@@ -155,26 +145,24 @@ def record() -> None:
 
 
 def _add(group: click.Group, name: str, event: str, about: str, *parameters: Any) -> None:
-    def command(**fields: Any) -> None:
-        _record(event=event, **fields)
+    def command(ledger: Path, model: str | None, **fields: Any) -> None:
+        from reportgen.archive import items
+        from reportgen.archive.entries import Entry
+
+        written = items.record(ledger, model, Entry(event=event, **fields))
+        say(f"Recorded {event} {written.entries[-1].id}.")
+        _say_heads([written])
 
     for parameter in reversed((*parameters, _ledger, _model, _by, _day)):
         command = parameter(command)
     group.command(name, help=about)(command)
 
 
-_what, _which = click.argument("text", type=text_of), click.argument("id")
+_what, _which = click.argument("text", type=_text_of), click.argument("id")
+_why = _text("--reason", "text", required=True)
 _due, _expires = _date("--due", required=True, help="When it is due."), _date("--expires", help="When it lapses.")
 _add(action, "open", "action", "Open an action.", _what, _text("--owner", required=True, help="Who will do it."), _due)
-_add(
-    action,
-    "move",
-    "move",
-    "Give an action a new date. Its first stays on record.",
-    _which,
-    _due,
-    _text("--reason", "text", required=True),
-)
+_add(action, "move", "move", "Give an action a new date. Its first stays on record.", _which, _due, _why)
 _add(action, "close", "close", "Close an action.", _which, _text("--note", "text", help="What was done."))
 _add(record, "trigger", "trigger", "Record an outside event, such as a legal reform.", _what)
 _add(record, "overlay", "overlay", "Record an adjustment applied after the model.", _what, _expires)

@@ -47,6 +47,7 @@ def read_date(value: Any) -> Any:
 
 
 def as_list(value: Any) -> Any:
+    """Lets one value stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -64,6 +65,7 @@ def shorthand(key: str) -> BeforeValidator:
 
 
 def as_mapping(key: str, value: Any) -> Any:
+    """A bare value as `{key: value}`."""
     return value if isinstance(value, dict | BaseModel) else {key: value}
 
 

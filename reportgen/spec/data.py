@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from reportgen.spec.base import FilePath, Keyword, Name, OneOrMore, Section, shorthand
 from reportgen.spec.periods import PeriodLabel
 
-MAX_FEATURES = 100
+_MAX_FEATURES = 100
 MOST_UNEXPLAINED, MOST_SET_ASIDE = 0.05, 0.5
 Safeguard = Literal[
     "prediction_units", "claim_counts", "exposure_units", "cover_dates", "repeated_rows", "impossible_values",
@@ -141,7 +141,7 @@ class Data(Section):
     """The scored extract: a path, a glob or a list."""
     columns: Columns
     """What the columns are called."""
-    features: OneOrMore[Annotated[Feature, shorthand("name")]] = Field((), max_length=MAX_FEATURES)
+    features: OneOrMore[Annotated[Feature, shorthand("name")]] = Field((), max_length=_MAX_FEATURES)
     """The rating factors and other groups to monitor."""
     claims: Claims | None = None
     """Claims in a file of their own."""
@@ -190,8 +190,10 @@ class Data(Section):
 
     @property
     def has_counts(self) -> bool:
+        """Whether the book says how many claims there were."""
         return bool(self.claims or self.columns.claim_count)
 
     @property
     def has_amounts(self) -> bool:
+        """Whether the book says what the claims cost."""
         return bool(self.claims.amount if self.claims else self.columns.claim_amount)

@@ -12,8 +12,8 @@ from reportgen.spec.base import as_list
 from reportgen.text import read_text
 
 MAX_BYTES = 1_000_000
-MAX_DEPTH = 20
-MAX_VALUES = 50_000
+_MAX_DEPTH = 20
+_MAX_VALUES = 50_000
 
 Location = tuple[str | int, ...]
 
@@ -39,6 +39,7 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
+    """Refuses a file that is not YAML, or is too large or too deep, naming the line where there is one."""
     text = read_text(path, MAX_BYTES)
     document = Document(path.name)
     try:
@@ -65,10 +66,10 @@ def _refuse_deep_nesting(text: str, name: str) -> None:
 
 
 def _check_limits(depth: int, values: int, name: str) -> None:
-    if depth > MAX_DEPTH:
-        raise InputError(f"{name}: nested more than {MAX_DEPTH} deep, which is the limit.")
-    if values > MAX_VALUES:
-        raise InputError(f"{name}: holds more than {MAX_VALUES:,} values, which is the limit.")
+    if depth > _MAX_DEPTH:
+        raise InputError(f"{name}: nested more than {_MAX_DEPTH} deep, which is the limit.")
+    if values > _MAX_VALUES:
+        raise InputError(f"{name}: holds more than {_MAX_VALUES:,} values, which is the limit.")
 
 
 def _plain(node: yaml.Node, location: Location, document: Document) -> Any:

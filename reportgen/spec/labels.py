@@ -33,7 +33,7 @@ _FISCAL_YEARS = (
 )
 _FISCAL = [s for year in _FISCAL_YEARS for s in (rf"{year}(?:{_GAP}{_QUARTER})?", rf"{_QUARTER}{_GAP}{year}")]
 _PRINTED_FISCAL = rf"(?:q(?P<part>[1-4])-[a-z]{{3}}|[a-z]{{3}}\d{{4}})-{_MONTH}{_YEAR}"
-NAME_THE_START = "Set periods.year_starts to the month in which the year begins, such as 7 for July"
+_NAME_THE_START = "Set periods.year_starts to the month in which the year begins, such as 7 for July"
 
 
 @dataclass(frozen=True)
@@ -78,17 +78,20 @@ class Period:
 
     @property
     def months(self) -> range:
+        """Its months, counted from January of year 0."""
         size = MONTHS_IN[self.grain]
         first = self.index * size + self.year_starts - 1
         return range(first, first + size)
 
     @property
     def first_day(self) -> date:
+        """The day on which it begins."""
         year, month = divmod(self.months[0], 12)
         return date(year, month + 1, 1)
 
     @property
     def last_day(self) -> date:
+        """The last day that it includes."""
         year, month = divmod(self.months[-1], 12)
         return date(year, month + 1, calendar.monthrange(year, month + 1)[1])
 
@@ -119,13 +122,12 @@ def read_label(label: str, year_starts: int | None, *, among_months: bool = Fals
     period, fiscal = Period.parse(label), _fiscal(label)
     if fiscal and not (period and among_months):
         ends, quarter = fiscal
+        grain: Grain = "quarter" if quarter else "year"
         if year_starts is None or (year_starts == 1 and not re.search(r"(?i)fy\D*\d+(\W*q.*)?$", label.strip())):
             month = f". If it is a month, write it as {period.first_day:%b %Y}" if period else ""
-            raise ValueError(f"'{label}' reads as a fiscal {'quarter' if quarter else 'year'}. {NAME_THE_START}{month}")
+            raise ValueError(f"'{label}' reads as a fiscal {grain}. {_NAME_THE_START}{month}")
         begins = ends - (year_starts > 1)
-        return (
-            Period("quarter", begins * 4 + quarter - 1, year_starts) if quarter else Period("year", begins, year_starts)
-        )
+        return Period(grain, begins * 4 + quarter - 1 if quarter else begins, year_starts)
     if period is None or period.year_starts == (year_starts or 1):
         return period
     if period.grain == "month":

@@ -18,12 +18,15 @@ S_co = TypeVar("S_co", bound=PackSpec, covariant=True)
 
 @dataclass(frozen=True)
 class Run(Generic[S_co]):
+    """A validated spec, with the place that it came from."""
+
     spec: S_co
     folder: Path
     """What the spec's paths are relative to."""
     document: Document
 
     def path(self, name: str) -> Path:
+        """Where a path that the spec gives leads."""
         # A spec written on Windows must run elsewhere too.
         return self.folder / Path(name.replace("\\", "/")).expanduser()
 

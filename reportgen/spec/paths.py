@@ -30,6 +30,7 @@ def paths_in(content: dict[str, Any]) -> dict[str, str]:
 
 
 def put(content: Any, role: str, value: Any) -> None:
+    """Sets the path that has this role in a dumped spec."""
     *parents, last = (int(part) if part.isdigit() else part for part in role.split("."))
     for part in parents:
         content = content[part]
@@ -37,6 +38,7 @@ def put(content: Any, role: str, value: Any) -> None:
 
 
 def bare_name(path: str) -> str:
+    """The last part of a path, with either kind of slash."""
     return PureWindowsPath(path).name or "."
 
 

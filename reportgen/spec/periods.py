@@ -97,6 +97,7 @@ class Periods(Calendar):
 
     @property
     def grain(self) -> Grain:
+        """The length of a period."""
         return Period.of(self.current).grain
 
     @model_validator(mode="after")
@@ -146,5 +147,6 @@ class Samples(Section):
 
     @property
     def grain(self) -> Grain:
+        """The shortest length of period that either sample names."""
         grains = (Period.of(label).grain for span in self.spans() for label in (span.first, span.last))
         return min(grains, key=MONTHS_IN.__getitem__)

@@ -9,30 +9,28 @@ from pydantic_core import ErrorDetails
 from reportgen.errors import InputError, suggest
 from reportgen.spec.document import Document, Location
 
-MOST_SHOWN = 40
+_MOST_SHOWN = 40
 M = TypeVar("M", bound=BaseModel)
 
 
 def validate(model: type[M], content: Any, document: Document) -> M:
+    """The content as a `model`, or an InputError that gives each problem with its line."""
     try:
         return model.model_validate(content)
     except ValidationError as error:
         details = error.errors()
-    problems: list[str] = []
-    for detail in details[:MOST_SHOWN]:
-        # A list whose only item is bad is also reported as too short, which would mislead.
-        if detail["type"] == "too_short" and any(_is_inside(other, detail) for other in details):
-            continue
-        problems.append(_describe(detail, model, document))
-    problems = list(dict.fromkeys(problems))
-    if len(details) > MOST_SHOWN:
-        problems.append(f"... and {len(details) - MOST_SHOWN} more.")
+    shown = (detail for detail in details[:_MOST_SHOWN] if not _is_knock_on(detail, details))
+    problems = list(dict.fromkeys(_describe(detail, model, document) for detail in shown))
+    if len(details) > _MOST_SHOWN:
+        problems.append(f"... and {len(details) - _MOST_SHOWN} more.")
     heading = [f"{document.name} has {len(problems)} problems:"] if len(problems) > 1 else []
     raise InputError("\n".join(heading + problems))
 
 
-def _is_inside(inner: ErrorDetails, outer: ErrorDetails) -> bool:
-    return inner is not outer and inner["loc"][: len(outer["loc"])] == outer["loc"]
+def _is_knock_on(detail: ErrorDetails, details: list[ErrorDetails]) -> bool:
+    """A list whose only item is bad is also reported as too short, which would mislead."""
+    others = (other["loc"] for other in details if other is not detail)
+    return detail["type"] == "too_short" and any(at[: len(detail["loc"])] == detail["loc"] for at in others)
 
 
 def _describe(detail: ErrorDetails, model: type[BaseModel], document: Document) -> str:

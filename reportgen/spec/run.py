@@ -15,7 +15,7 @@ from reportgen.spec.periods import Calendar, Period, Periods, Samples, labels_re
 from reportgen.spec.review import Review
 from reportgen.spec.thresholds import Thresholds
 
-MAX_MODELS = 20
+_MAX_MODELS = 20
 
 
 class House(Section):
@@ -53,7 +53,7 @@ class BookSpec(PackSpec):
 
     data: Data
     """The book."""
-    models: OneOrMore[Model] = Field(min_length=1, max_length=MAX_MODELS)
+    models: OneOrMore[Model] = Field(min_length=1, max_length=_MAX_MODELS)
     """The models to judge."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
     """The limits."""

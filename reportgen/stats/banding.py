@@ -10,11 +10,11 @@ from reportgen.stats.cells import FEWEST_ROWS, Floats, Ints, showable_starts
 
 FEW_VALUES = 12
 QUANTILES = 10
-STRAY_SHARE = 0.005
-"""Values beyond the reference's range stay in the outer bins until they reach this share of the weight."""
-TIED_SHARE = 0.02
+_STRAY_SHARE, _MOST_STRAY_SHARE = 0.005, 0.1
+"""Values beyond the reference's range stay in the outer bins until they reach a share of the weight in this range."""
+_TIED_SHARE = 0.02
 """A value with this much of the weight would show as a shift if it were nudged into another bin."""
-NUDGE = 0.05
+_NUDGE = 0.05
 """How far rounding or indexation may move such a value, relatively."""
 NOISE = 2e-7
 """The relative error of a 32-bit float, with some to spare."""
@@ -52,14 +52,14 @@ class NumberBins:
         kept = _without_outliers(values, rows)
         values, shares, rows = values[kept], weight[kept] / weight.sum(), rows[kept]
         is_lone = (rows >= FEWEST_ROWS) & ((shares >= 1 / QUANTILES) | _is_far(values))
-        reach = np.where(is_lone | ((rows >= FEWEST_ROWS) & (shares >= TIED_SHARE)), _reach(values), 0)
+        reach = np.where(is_lone | ((rows >= FEWEST_ROWS) & (shares >= _TIED_SHARE)), _reach(values), 0)
         lone = np.flatnonzero(is_lone)
         bounds = np.unique([0, *lone, *(lone + 1), len(values)]).tolist()
         cuts = []
         for start, stop in pairwise(bounds):
             share = float(shares[start:stop].sum())
             # Beside a value that holds nearly all the weight, the rest can still shift among themselves.
-            groups = max(round(share * QUANTILES), 2 if share >= TIED_SHARE else 1)
+            groups = max(round(share * QUANTILES), 2 if share >= _TIED_SHARE else 1)
             starts = start + showable_starts(shares[start:stop], rows[start:stop], groups)
             for at in starts.tolist():
                 follows_lone = at == start > 0 and not is_lone[at]
@@ -69,9 +69,11 @@ class NumberBins:
 
     @property
     def count(self) -> int:
+        """The number of bins, with the last three."""
         return len(self.points) + len(self.codes) + 3
 
     def assign(self, values: Floats) -> Ints:
+        """Each value's bin."""
         below, above, missing = range(self.count - 3, self.count)
         points = np.array(self.points)
         # With so few points, counting comparisons is several times faster than a binary search.
@@ -104,7 +106,7 @@ class NumberBins:
         below, above = self.count - 3, self.count - 2
         if not self.exact:
             # One new row in n falls beyond a reference of n rows by chance alone.
-            stray = np.clip(FEWEST_ROWS / max(reference_rows, 1), STRAY_SHARE, 0.1)
+            stray = np.clip(FEWEST_ROWS / max(reference_rows, 1), _STRAY_SHARE, _MOST_STRAY_SHARE)
             for beyond, outer, share in ((below, 0, stray), (above, len(self.points) - 1, max(stray, most_above))):
                 if (weights[:, beyond] <= share * weights.sum(axis=1)).all():
                     target[beyond] = outer
@@ -115,8 +117,8 @@ def _is_far(values: Floats) -> NDArray[np.bool_]:
     """Whether each value lies further out from its neighbour than the next ten span. Only the ends can."""
     far = np.zeros(len(values), bool)
     if len(values) > FEW_VALUES:
-        far[0] = values[1] - values[0] > values[11] - values[1]
-        far[-1] = values[-1] - values[-2] > values[-2] - values[-12]
+        far[0] = values[1] - values[0] > values[FEW_VALUES - 1] - values[1]
+        far[-1] = values[-1] - values[-2] > values[-2] - values[-FEW_VALUES]
     return far
 
 
@@ -142,4 +144,4 @@ def _reach(values: Floats) -> Floats:
     alone = 1.0 if len(values) == 1 and values[0] % 1 == 0 else np.inf
     gaps = np.array([alone, *np.diff(values), alone])
     nearest = np.minimum(gaps[:-1], gaps[1:])[: len(values)]
-    return np.minimum(np.maximum(NUDGE * np.abs(values), _noise(values)), nearest / 4)
+    return np.minimum(np.maximum(_NUDGE * np.abs(values), _noise(values)), nearest / 4)

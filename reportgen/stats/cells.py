@@ -7,13 +7,14 @@ are sums of products: `aw` is Σa·w. Sums use `ndarray.sum` throughout, never B
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+AnyCells = TypeVar("AnyCells", bound="Cells")
 
 GRID_STEP = 1e-4
 """Predictions within this distance in logs share a cell."""
@@ -23,15 +24,17 @@ _SHOWN_GROUPINGS = (10, 20, 50)
 
 
 def grid_key(log_rate: Floats) -> Ints:
+    """The grid point nearest to each ln m."""
     return np.rint(log_rate / GRID_STEP).astype(np.int64)
 
 
 def divide(top: Any, bottom: Any, otherwise: Any = 0.0) -> Floats:
+    """top / bottom, and `otherwise` where the bottom is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(bottom != 0, np.true_divide(top, bottom), otherwise)
 
 
-def equal_weight_starts(weight: Floats, groups: int) -> Ints:
+def _equal_weight_starts(weight: Floats, groups: int) -> Ints:
     """Where each of up to `groups` runs begins: each cut follows the cell that reaches the next quantile."""
     if not len(weight):
         return np.zeros(0, np.int64)
@@ -42,22 +45,24 @@ def equal_weight_starts(weight: Floats, groups: int) -> Ints:
 
 
 def showable_starts(weight: Floats, rows: Floats, groups: int) -> Ints:
-    """As `equal_weight_starts`, less any cut that would leave a run with too few policies to show.
+    """As `_equal_weight_starts`, less any cut that would leave a run with too few policies to show.
 
     A pack shows the same cells in tenths, twentieths and fiftieths. A cut must keep clear of the coarser ones too,
     or one exhibit less another would leave a policy or two.
     """
     before, kept = np.concatenate([[0], np.cumsum(rows)]), [0, len(rows)]
     for count in (*(coarser for coarser in _SHOWN_GROUPINGS if coarser < groups), groups):
-        for start in equal_weight_starts(weight, count)[1:].tolist():
+        for start in _equal_weight_starts(weight, count)[1:].tolist():
             at = bisect(kept, start)
             if min(before[start] - before[kept[at - 1]], before[kept[at]] - before[start]) >= FEWEST_ROWS:
                 kept.insert(at, start)
-    return np.intersect1d(kept, equal_weight_starts(weight, groups))
+    return np.intersect1d(kept, _equal_weight_starts(weight, groups))
 
 
 @dataclass(frozen=True)
 class Cells:
+    """Sums over rows: an array for each figure, with an entry for each cell."""
+
     rows: Floats
     """Each counts as its share of its policy, so five or more are at least five policies."""
     weight: Floats
@@ -71,6 +76,7 @@ class Cells:
         return self.map(lambda values: values[index])
 
     def map(self, change: Callable[[Floats], Any]) -> Self:
+        """The same change made to every figure."""
         return type(self)(**{field.name: change(getattr(self, field.name)) for field in fields(self)})
 
     def merged(self, starts: Ints) -> Self:
@@ -78,22 +84,28 @@ class Cells:
         return self.map(lambda values: np.add.reduceat(values, starts))
 
     def grouped(self, group: Ints, count: int) -> Self:
+        """Sums the cells into `count` groups, given the group of each."""
         return self.map(lambda values: np.bincount(group, values, count).astype(float))
 
     def total(self) -> Self:
+        """All as one cell."""
         return self.map(lambda values: values.sum(keepdims=True))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        """The parts end to end."""
         return cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
 
     @property
     def rate(self) -> Floats:
+        """The mean prediction, Σe / Σw."""
         return divide(self.expected, self.weight)
 
 
 @dataclass(frozen=True)
 class MomentCells(Cells):
+    """Cells with the second moments that standard errors need."""
+
     ww: Floats
     aw: Floats
     aa: Floats
@@ -124,16 +136,20 @@ class RateCells(MomentCells):
         return replace(super().merged(starts), key=self.key[starts])
 
     def coarsened(self, groups: int) -> Self:
-        return self if len(self) <= groups else self.merged(equal_weight_starts(self.weight, groups))
+        """At most `groups` cells, of about equal weight."""
+        return self if len(self) <= groups else self.merged(_equal_weight_starts(self.weight, groups))
 
     def showable(self, groups: int) -> Self:
+        """As `coarsened`, with enough policies in each cell to show it."""
         return self.merged(showable_starts(self.weight, self.rows, groups))
 
     def scaled(self, factor: float) -> Self:
+        """With every prediction multiplied by `factor`."""
         return replace(self, expected=self.expected * factor, key=self.key + round(np.log(factor) / GRID_STEP))
 
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:
+        """Several periods as one, summed by grid point."""
         cells = cls.joined(parts)
         cells = cells[np.argsort(cells.key, kind="stable")]
         return cells.merged(np.unique(cells.key, return_index=True)[1])
@@ -147,6 +163,7 @@ class PairCells(MomentCells):
     """The challenger's expected."""
 
     def scaled(self, factor: float) -> Self:
+        """With both models' predictions multiplied by `factor`."""
         return replace(self, expected=self.expected * factor, rival=self.rival * factor)
 
 
@@ -162,17 +179,13 @@ class BandCells(Cells):
     rival: Floats
 
     def scaled(self, factor: float, power: float) -> Self:
-        return replace(
-            self,
-            expected=self.expected * factor,
-            ee=self.ee * factor**2,
-            ae=self.ae * factor,
-            spread=self.spread * factor**power,
-            rival=self.rival * factor,
-        )
+        """With every prediction multiplied by `factor`, for a variance of the given power."""
+        powers = {"expected": 1, "ee": 2, "ae": 1, "spread": power, "rival": 1}
+        return replace(self, **{name: getattr(self, name) * factor**own for name, own in powers.items()})
 
     @property
     def ratio(self) -> Floats:
+        """A/E."""
         return divide(self.actual, self.expected)
 
     @property

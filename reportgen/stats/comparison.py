@@ -7,8 +7,8 @@ from reportgen.stats.cells import PairCells
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Curve
 
-STAKES = np.array([0.05, 0.1, 0.2, 0.4])
-RATIO_LIMIT = 2.0
+_STAKES = np.array([0.05, 0.1, 0.2, 0.4])
+_RATIO_LIMIT = 2.0
 """The sequential test holds the log ratio of the two predictions within this."""
 
 
@@ -28,16 +28,16 @@ def component_errors(pairs: PairCells, champion: Curve, challenger: Curve) -> tu
 def log_winnings(pairs: PairCells, *, for_challenger: bool) -> np.ndarray:
     """ln Π(1 + ηg)^N·exp(−ηw(m′ − m)) for each stake η. Periods add."""
     holder, contender = (pairs.expected, pairs.rival) if for_challenger else (pairs.rival, pairs.expected)
-    gap = np.clip(np.log(contender / holder), -RATIO_LIMIT, RATIO_LIMIT)
-    stake = STAKES[:, None]
+    gap = np.clip(np.log(contender / holder), -_RATIO_LIMIT, _RATIO_LIMIT)
+    stake = _STAKES[:, None]
     return (pairs.actual * np.log1p(stake * gap) - stake * holder * np.expm1(gap)).sum(axis=1)
 
 
 def log_evidence(winnings: np.ndarray) -> float:
     """ln E, averaged over the stakes."""
-    return float(logsumexp(winnings) - np.log(len(STAKES)))
+    return float(logsumexp(winnings) - np.log(len(_STAKES)))
 
 
 def share_held(pairs: PairCells) -> float:
-    """The share of weight on which `RATIO_LIMIT` binds."""
-    return float(pairs.weight[np.abs(np.log(pairs.rival / pairs.expected)) > RATIO_LIMIT].sum() / pairs.weight.sum())
+    """The share of weight on which `_RATIO_LIMIT` binds."""
+    return float(pairs.weight[np.abs(np.log(pairs.rival / pairs.expected)) > _RATIO_LIMIT].sum() / pairs.weight.sum())

@@ -11,8 +11,9 @@ from reportgen.stats.level import Noise
 
 Members = NDArray[np.bool_]
 """A row for each segment, a column for each band."""
-FEWEST_EFFECTIVE_CLAIMS = 5.0
-_VAGUEST = 2.0
+_FEWEST_EFFECTIVE_CLAIMS = 5.0
+_MOST_LOG_VARIANCE = 2.0
+_BALANCING_ROUNDS = 30
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,12 @@ class Split:
 
     @classmethod
     def of(cls, bands: BandCells, members: Members) -> "Split":
+        """Sums the bands in each segment, and those out of it."""
         return cls(bands.map(lambda v: (v * members).sum(axis=1)), bands.map(lambda v: (v * ~members).sum(axis=1)))
 
     @property
     def relativity(self) -> Floats:
+        """The segment's A/E over the rest's."""
         return divide(self.inside.ratio, self.outside.ratio, np.nan)
 
     @property
@@ -37,11 +40,11 @@ class Split:
 
     def log_variance(self, noise: Noise) -> Floats:
         """Of the relativity."""
-        sides = (self.inside, self.outside)
-        inside, outside = (divide(noise.variance(s, s.ratio), s.actual**2, np.inf) for s in sides)
+        inside, outside = (divide(noise.variance(s, s.ratio), s.actual**2, np.inf) for s in (self.inside, self.outside))
         return inside + outside
 
     def excess_error(self, noise: Noise) -> Floats:
+        """The standard error of `excess`."""
         inside, outside = self.inside, self.outside
         leverage = divide(inside.expected, outside.expected)
         return np.sqrt(noise.variance(inside, outside.ratio) + leverage**2 * noise.variance(outside, outside.ratio))
@@ -80,20 +83,17 @@ def reference_relativity(split: Split, noise: Noise) -> tuple[Floats, Floats]:
     floor = 0.5 / np.maximum(effective_claims(inside, noise), 0.5)
     is_shown = np.minimum(inside.rows, outside.rows) >= FEWEST_ROWS
     relativity = np.where(known & is_shown, np.maximum(split.relativity, floor), 1.0)
-    variance = np.where(is_shown, np.minimum(split.log_variance(noise), _VAGUEST), _VAGUEST)
+    variance = np.where(is_shown, np.minimum(split.log_variance(noise), _MOST_LOG_VARIANCE), _MOST_LOG_VARIANCE)
     return relativity, np.where(known, variance, 0.0)
 
 
 def unevenness(bands: BandCells, noise: Noise) -> tuple[float, float]:
     """The p-value of equal A/E in all bands, and the typical gap between a band's A/E and the book's."""
-    bands = bands[effective_claims(bands, noise) >= FEWEST_EFFECTIVE_CLAIMS]
+    bands = bands[effective_claims(bands, noise) >= _FEWEST_EFFECTIVE_CLAIMS]
     if len(bands) < 2 or bands.actual.sum() <= 0:
         return 1.0, 0.0
     level = bands.total().ratio
-    residual, variance = bands.actual - level * bands.expected, noise.variance(bands, level)
-    return float(chdtrc(len(bands) - 1, (residual**2 / variance).sum())), _typical_gap(
-        residual, variance, level * bands.expected
-    )
+    return _misfit(bands.actual, level * bands.expected, noise.variance(bands, level), len(bands) - 1)
 
 
 def interaction(table: Floats, noise: Noise) -> tuple[float, float, Floats]:
@@ -102,9 +102,9 @@ def interaction(table: Floats, noise: Noise) -> tuple[float, float, Floats]:
     `table` holds the actual, the expected and the spread. Cells with too few claims to test are NaN.
     """
     actual, expected, spread = table
-    tested = divide(expected**2, noise.dispersion * spread) >= FEWEST_EFFECTIVE_CLAIMS
+    tested = divide(expected**2, noise.dispersion * spread) >= _FEWEST_EFFECTIVE_CLAIMS
     actual, fitted = np.maximum(actual, 0) * tested, expected * tested
-    for _ in range(30):
+    for _ in range(_BALANCING_ROUNDS):
         for axis in (0, 1):
             fitted = fitted * divide(actual.sum(axis, keepdims=True), fitted.sum(axis, keepdims=True))
     tested &= fitted > 0
@@ -112,15 +112,12 @@ def interaction(table: Floats, noise: Noise) -> tuple[float, float, Floats]:
     ratio = np.where(tested, divide(actual, fitted), np.nan)
     if freedom < 1 or not tested.any():
         return 1.0, 0.0, ratio
-    residual = (actual - fitted)[tested]
     variance = noise.dispersion * (spread * divide(fitted, expected) ** noise.power)[tested]
-    return (
-        float(chdtrc(freedom, (residual**2 / variance).sum())),
-        _typical_gap(residual, variance, fitted[tested]),
-        ratio,
-    )
+    return *_misfit(actual[tested], fitted[tested], variance, freedom), ratio
 
 
-def _typical_gap(residual: Floats, variance: Floats, fitted: Floats) -> float:
-    """The root mean square of A/E − 1, less what noise alone would give."""
-    return float(np.sqrt(max(((residual**2 - variance) / fitted).sum() / fitted.sum(), 0)))
+def _misfit(actual: Floats, fitted: Floats, variance: Floats, freedom: int) -> tuple[float, float]:
+    """The chi-square p-value, and the root mean square of A/E − 1 less what noise alone would give."""
+    squares = (actual - fitted) ** 2
+    gap = np.sqrt(max(((squares - variance) / fitted).sum() / fitted.sum(), 0))
+    return float(chdtrc(freedom, (squares / variance).sum())), float(gap)

@@ -9,13 +9,15 @@ import numpy as np
 from scipy.special import ndtri
 
 from reportgen.stats.cells import RateCells
-from reportgen.stats.inference import Z95, upper_tail, weighted_chi_square_tail
+from reportgen.stats.inference import ALPHA95, Z95, upper_tail, weighted_chi_square_tail
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Curve, Serial, fit, information, score_covariance
 
 
 @dataclass(frozen=True)
 class Component:
+    """MCB or DSC, with its standard error."""
+
     value: float
     error: float
     p_value: float
@@ -27,7 +29,7 @@ class Component:
         if root == 0:
             return 0.0, 0.0
         reach = Z95 * self.error / (2 * root)
-        if self.p_value >= 0.05:
+        if self.p_value >= ALPHA95:
             return 0.0, float((root + reach) ** 2)
         # The test rejects zero, so where the error alone would reach it, the test's own margin is taken.
         down = reach if reach < root else root * Z95 / -ndtri(max(self.p_value, 1e-300) / 2)
@@ -36,6 +38,8 @@ class Component:
 
 @dataclass(frozen=True)
 class Parts:
+    """S = MCB − DSC + UNC, with the recalibration that gives it."""
+
     score: float
     mcb: Component
     dsc: Component

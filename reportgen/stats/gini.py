@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.stats.cells import Floats, RateCells, divide
 
-BOOTSTRAP_CELLS = 64
+_BOOTSTRAP_CELLS = 64
 
 
 def gini(weight: Floats, actual: Floats) -> Floats:
@@ -19,7 +19,7 @@ def bootstrap(cells: RateCells, replicates: int, random: np.random.Generator) ->
     A cell's resampled (weight, actual) is bivariate normal with the cell's own second moments. The spread hardly
     depends on how fine the cells are, so neighbours are merged first.
     """
-    coarse = cells.coarsened(BOOTSTRAP_CELLS)
+    coarse = cells.coarsened(_BOOTSTRAP_CELLS)
     weight_scale = np.sqrt(coarse.ww)
     shared = divide(coarse.aw, weight_scale)
     own = np.sqrt(np.maximum(coarse.aa - shared**2, 0))
@@ -29,6 +29,7 @@ def bootstrap(cells: RateCells, replicates: int, random: np.random.Generator) ->
 
 
 def lorenz(cells: RateCells) -> tuple[Floats, Floats]:
+    """The cumulative shares of weight and of actual, by ascending prediction."""
     weight, actual = (np.concatenate([[0], np.cumsum(values)]) for values in (cells.weight, cells.actual))
     return weight / weight[-1], actual / actual[-1]
 

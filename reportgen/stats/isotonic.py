@@ -10,8 +10,9 @@ from reportgen.stats.level import Noise
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Curve
 
-SIMULATIONS = 199
-TEST_CELLS = 50
+_SIMULATIONS = 199
+_TEST_CELLS = 50
+_SCORING_STEPS = 6
 
 
 def isotonic_fit(cells: RateCells) -> Floats:
@@ -37,31 +38,26 @@ def local_p_value(cells: RateCells, curve: Curve, noise: Noise, random: np.rando
 
     It always beats it somewhat, so the gain is compared with gains on cells simulated from the smooth fit.
     """
-    coarse = cells.coarsened(TEST_CELLS)
+    coarse = cells.coarsened(_TEST_CELLS)
     mean = coarse.weight * curve(coarse.rate)
     unit = noise.dispersion * curve(coarse.rate) ** (noise.power - 1)
-    size = (SIMULATIONS, len(coarse))
+    size = (_SIMULATIONS, len(coarse))
     draws = unit * (random.poisson(mean / unit, size) if noise.power == 1 else random.gamma(mean / unit, size=size))
 
     actuals = np.vstack([coarse.actual, draws])
-    smooth = _refitted(coarse, actuals, curve)
-    samples = (replace(coarse, actual=actual) for actual in actuals)
-    gains = [
-        curve.loss.total(s, fitted) - isotonic_loss(s, curve.loss) for s, fitted in zip(samples, smooth, strict=True)
-    ]
-    return float((np.array(gains) >= gains[0] - 1e-6).mean())
+    samples = zip((replace(coarse, actual=own) for own in actuals), _refitted(coarse, actuals, curve), strict=True)
+    gains = np.array([curve.loss.total(sample, fit) - isotonic_loss(sample, curve.loss) for sample, fit in samples])
+    return float((gains >= gains[0] - 1e-6).mean())
 
 
 def _refitted(cells: RateCells, actuals: Floats, curve: Curve) -> Floats:
     """The smooth fit to every row of `actuals` at once. They start so near it that a few scoring steps suffice."""
     loss, z = curve.loss, curve.loss.link(cells.rate)
     linear = np.tile(loss.link(curve(cells.rate)), (len(actuals), 1))
-    for _ in range(6):
+    for _ in range(_SCORING_STEPS):
         forecast = loss.unlink(linear)
-        score, curvature = (
-            (actuals - cells.weight * forecast) * loss.gradient(forecast),
-            cells.weight * loss.curvature(forecast),
-        )
+        score = (actuals - cells.weight * forecast) * loss.gradient(forecast)
+        curvature = cells.weight * loss.curvature(forecast)
         centred = z - (curvature * z).sum(axis=1, keepdims=True) / curvature.sum(axis=1, keepdims=True)
         for x in (np.ones_like(z), centred):
             step = divide((score * x).sum(axis=1, keepdims=True), (curvature * x * x).sum(axis=1, keepdims=True))

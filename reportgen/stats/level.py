@@ -7,7 +7,9 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from reportgen.stats.cells import BandCells, Floats, divide
-from reportgen.stats.inference import Z95
+from reportgen.stats.inference import ALPHA95, Z95
+
+_MOST_LOG_STRETCH = 5
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,14 @@ class Noise:
 
     @classmethod
     def of(cls, periods: BandCells, power: float) -> "Noise":
+        """φ = Σ(a − fitted)² / Σw·fitted rate^p, each period being fitted at its own A/E."""
         spread = (periods.spread * np.abs(periods.ratio) ** power).sum()
         dispersion = float(divide(periods.residual_variance.sum(), spread, 1.0))
         # Counts are taken to vary at least as Poisson counts do.
         return cls(max(dispersion, 1.0) if power == 1 else dispersion or 1.0, power)
 
     def expected_variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
+        """φ·Σw·(ratio·m)^p in each cell."""
         return self.dispersion * cells.spread * np.abs(ratio) ** self.power
 
     def variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
@@ -36,17 +40,12 @@ class Noise:
         return np.maximum(cells.residual_variance, self.expected_variance(cells, ratio))
 
 
-def poisson_interval(actual: Floats, expected: Floats) -> tuple[Floats, Floats]:
-    """The exact (Garwood) 95% interval for A/E."""
-    lower = np.where(actual > 0, gammaincinv(np.maximum(actual, 1e-9), 0.025), 0)
-    return divide(lower, expected), divide(gammaincinv(actual + 1, 0.975), expected)
-
-
 def ratio_interval(cells: BandCells, noise: Noise) -> tuple[Floats, Floats]:
-    """The 95% interval for A/E: exact for counts, and on the log scale for amounts, which are skewed."""
+    """The 95% interval for A/E: exact (Garwood) for counts, and on the log scale for amounts, which are skewed."""
     if noise.power == 1:
-        return poisson_interval(cells.actual, cells.expected)
+        lower = np.where(cells.actual > 0, gammaincinv(np.maximum(cells.actual, 1e-9), ALPHA95 / 2), 0)
+        return divide(lower, cells.expected), divide(gammaincinv(cells.actual + 1, 1 - ALPHA95 / 2), cells.expected)
     ratio = cells.ratio
     margin = Z95 * divide(np.sqrt(noise.variance(cells, np.where(ratio > 0, ratio, 1))), cells.expected)
-    stretch = np.exp(np.minimum(divide(margin, np.abs(ratio)), 5))
+    stretch = np.exp(np.minimum(divide(margin, np.abs(ratio)), _MOST_LOG_STRETCH))
     return np.where(ratio > 0, ratio / stretch, ratio - margin), np.where(ratio > 0, ratio * stretch, ratio + margin)

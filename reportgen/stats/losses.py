@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.stats.cells import Cells, Floats
 
-NIL_FLOOR = 0.01
+_NIL_FLOOR = 0.01
 """In the Gamma loss's outcome-only term, a nil or negative claim counts as this share of its prediction."""
 
 
@@ -16,7 +16,7 @@ class Loss:
 
     power: float
 
-    def coefficients(self, forecast: Floats) -> tuple[Floats, Floats]:
+    def _coefficients(self, forecast: Floats) -> tuple[Floats, Floats]:
         p = self.power
         if p == 1:
             return -2 * np.log(forecast), 2 * forecast
@@ -32,23 +32,25 @@ class Loss:
         if p == 1:
             return 2 * actual * (np.log(np.where(outcome > 0, outcome, rate)) - 1)
         if p == 2:
-            return -2 * weight * (np.log(np.where(outcome > 0, outcome, NIL_FLOOR * rate)) + 1)
+            return -2 * weight * (np.log(np.where(outcome > 0, outcome, _NIL_FLOOR * rate)) + 1)
         return 2 * weight * np.maximum(outcome, 0) ** (2 - p) / ((1 - p) * (2 - p))
 
     def total(self, cells: Cells, forecast: Floats) -> float:
         """Σw·L, less the outcome-only term."""
-        on_actual, on_weight = self.coefficients(forecast)
+        on_actual, on_weight = self._coefficients(forecast)
         return float((on_actual * cells.actual + on_weight * cells.weight).sum())
 
     def difference(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
         """The coefficients of L(y, first) − L(y, second)."""
-        (alpha, beta), (other_alpha, other_beta) = self.coefficients(first), self.coefficients(second)
+        (alpha, beta), (other_alpha, other_beta) = self._coefficients(first), self._coefficients(second)
         return alpha - other_alpha, beta - other_beta
 
     def link(self, forecast: Floats) -> Floats:
+        """ln f, or f itself under squared error."""
         return forecast if self.power == 0 else np.log(forecast)
 
     def unlink(self, linear: Floats) -> Floats:
+        """The inverse of `link`, kept from overflowing."""
         return linear if self.power == 0 else np.exp(np.clip(linear, -100, 100))
 
     def gradient(self, forecast: Floats) -> Floats:

@@ -13,6 +13,8 @@ from reportgen.stats.recalibration import moment_matrix
 
 @dataclass(frozen=True)
 class PinballParts:
+    """S = MCB − DSC + UNC, with the p-values of MCB = 0 and DSC = 0."""
+
     score: float
     mcb: float
     dsc: float
@@ -21,7 +23,7 @@ class PinballParts:
     dsc_p_value: float
 
 
-def weighted_quantile(values: Floats, weight: Floats, quantile: float) -> float:
+def _weighted_quantile(values: Floats, weight: Floats, quantile: float) -> float:
     return float(np.quantile(values, quantile, weights=weight, method="inverted_cdf"))
 
 
@@ -35,7 +37,7 @@ def decompose_pinball(rows: Observations, quantile: float) -> PinballParts:
 
     def best_loss_at(slope: float) -> float:
         residual = outcome - slope * rate
-        return mean_loss(residual - weighted_quantile(residual, weight, quantile))
+        return mean_loss(residual - _weighted_quantile(residual, weight, quantile))
 
     score, unc = mean_loss(outcome - rate), best_loss_at(0.0)
     recalibrated, z = min(score, unc), rate - (weight * rate).sum() / weight.sum()
@@ -45,7 +47,7 @@ def decompose_pinball(rows: Observations, quantile: float) -> PinballParts:
     hits = weight * (quantile - (outcome < rate))
     sums = np.array([hits.sum(), (hits * z).sum()])
     statistic = sums @ np.linalg.pinv(moment_matrix(weight**2 * quantile * (1 - quantile), z)) @ sums
-    above = outcome > weighted_quantile(outcome, weight, quantile)
+    above = outcome > _weighted_quantile(outcome, weight, quantile)
     trend = weight * (above - (weight * above).sum() / weight.sum()) * z
     error = np.sqrt((trend**2).sum())
     return PinballParts(

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.stats.cells import Floats, Observations, RateCells
 from reportgen.stats.losses import Loss
 
-MOST_STEPS = 60
+_MOST_STEPS, _MOST_HALVINGS = 60, 30
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ def fit(cells: RateCells, loss: Loss) -> Curve:
     point = np.array([level, 0.0])
     forecast = loss.unlink(point[0] + point[1] * z)
     best = loss.total(cells, forecast)
-    for _ in range(MOST_STEPS):
+    for _ in range(_MOST_STEPS):
         score = (cells.actual - cells.weight * forecast) * loss.gradient(forecast)
         information = moment_matrix(cells.weight * loss.curvature(forecast), z)
         step = np.linalg.lstsq(information, np.array([score.sum(), (score * z).sum()]))[0]
-        for _ in range(30):
+        for _ in range(_MOST_HALVINGS):
             forecast = loss.unlink(point[0] + step[0] + (point[1] + step[1]) * z)
             if (value := loss.total(cells, forecast)) <= best + 1e-12 * abs(best):
                 break
@@ -63,6 +63,7 @@ class Serial:
 
     @classmethod
     def of(cls, rows: Observations, lag: int | None) -> "Serial":
+        """By default the lag is ⌊4(n/100)^(2/9)⌋, for n distinct times."""
         times = len(np.unique(rows.time))
         return cls(rows, min(int(4 * (times / 100) ** (2 / 9)) if lag is None else lag, times - 1))
 

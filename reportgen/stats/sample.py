@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import TypeVar
 
 import numpy as np
 
-from reportgen.stats.cells import BandCells, Cells, Floats, Observations, PairCells, RateCells
+from reportgen.stats.cells import AnyCells, BandCells, Floats, Observations, PairCells, RateCells
 
-C = TypeVar("C", bound=Cells)
 MOST_CROSSED_FEATURES = 20
 
 
-def summed(parts: Sequence[C]) -> C:
+def summed(parts: Sequence[AnyCells]) -> AnyCells:
+    """The parts added cell by cell."""
     return type(parts[0]).joined(parts).map(lambda values: values.reshape(len(parts), -1).sum(axis=0))
 
 
@@ -28,16 +27,20 @@ class Contest:
     """Pairs with the same value here lie in one step of that ratio."""
 
     def by_ratio(self, power: float) -> BandCells:
+        """One cell for each step of the ratio."""
         cells = replace(self.pairs.as_bands(power), rival=self.pairs.rival)
         return cells.merged(np.unique(self.ratio_step, return_index=True)[1])
 
     def scaled(self, factor: float) -> "Contest":
-        scaled = (cells.scaled(factor) for cells in (self.champion, self.challenger))
-        return Contest(next(scaled), next(scaled), self.pairs.scaled(factor), self.ratio_step)
+        """With both models' predictions multiplied by `factor`."""
+        champion, challenger = self.champion.scaled(factor), self.challenger.scaled(factor)
+        return Contest(champion, challenger, self.pairs.scaled(factor), self.ratio_step)
 
 
 @dataclass(frozen=True)
 class Sample:
+    """A model's sums by prediction, in total and by band."""
+
     rates: RateCells
     totals: BandCells
     claims: float
@@ -58,14 +61,17 @@ class Sample:
 
     @property
     def actual(self) -> float:
+        """Σa."""
         return float(self.totals.actual[0])
 
     @property
     def expected(self) -> float:
+        """Σw·m."""
         return float(self.totals.expected[0])
 
     @property
     def weight(self) -> float:
+        """Σw."""
         return float(self.totals.weight[0])
 
     def scaled(self, factor: float, power: float) -> "Sample":
@@ -85,15 +91,17 @@ class Sample:
 
     @classmethod
     def empty(cls, factors: Sequence["Factor"]) -> "Sample":
-        def zeros(kind: type[C], size: int) -> C:
+        """A period with no rows."""
+
+        def zeros(kind: type[AnyCells], size: int) -> AnyCells:
             return kind(*np.zeros((len(fields(kind)), size)))
 
-        return cls(
-            zeros(RateCells, 0), zeros(BandCells, 1), 0, 0, {}, [zeros(BandCells, len(f.bands)) for f in factors]
-        )
+        bands = [zeros(BandCells, len(factor.bands)) for factor in factors]
+        return cls(zeros(RateCells, 0), zeros(BandCells, 1), 0, 0, {}, bands)
 
     @classmethod
     def pooled(cls, parts: Sequence["Sample"]) -> "Sample":
+        """Several periods' rates, totals and bands as one."""
         if len(parts) == 1:
             return parts[0]
         return cls(

@@ -8,11 +8,14 @@ from scipy.special import chdtri, rel_entr
 
 from reportgen.stats.cells import Floats, divide
 
-EMPTY_SHARE = 1e-4
+_EMPTY_SHARE = 1e-4
+_CHANCE_ALPHA, _G_TEST_ALPHA = 0.01, 0.001
 
 
 @dataclass(frozen=True)
 class Stability:
+    """Each bin's share of weight on both sides, and its part of the index."""
+
     reference: Floats
     current: Floats
     contributions: Floats
@@ -20,17 +23,16 @@ class Stability:
 
     @property
     def value(self) -> float:
+        """The index."""
         return float(self.contributions.sum())
 
 
 def stability(reference_weight: Floats, current_weight: Floats) -> Stability:
-    """Σ(c − r)·ln(c / r) over shares of weight. A bin that is empty on one side gets `EMPTY_SHARE` there."""
+    """Σ(c − r)·ln(c / r) over shares of weight. A bin that is empty on one side gets `_EMPTY_SHARE` there."""
     reference, current = reference_weight / reference_weight.sum(), current_weight / current_weight.sum()
-    old = np.where(reference > 0, reference, np.minimum(EMPTY_SHARE, current))
-    new = np.where(current > 0, current, np.minimum(EMPTY_SHARE, reference))
-    filled = old > 0
-    contributions = np.zeros(len(old))
-    contributions[filled] = (new - old)[filled] * np.log(new[filled] / old[filled])
+    old = np.where(reference > 0, reference, np.minimum(_EMPTY_SHARE, current))
+    new = np.where(current > 0, current, np.minimum(_EMPTY_SHARE, reference))
+    contributions = (new - old) * np.log(divide(new, old, 1.0))
     return Stability(reference, current, contributions, bool(((reference > 0) != (current > 0)).any()))
 
 
@@ -52,11 +54,12 @@ def allowing_for_new_levels(reference: Floats, current: Floats, seen_once: Seque
 
 def chance_level(bins: int, reference_rows: float, current_rows: float) -> float:
     """The index that sampling alone exceeds one time in a hundred."""
-    return float(chdtri(max(bins - 1, 1), 0.01) * (1 / reference_rows + 1 / current_rows))
+    return float(chdtri(max(bins - 1, 1), _CHANCE_ALPHA) * (1 / reference_rows + 1 / current_rows))
 
 
 def is_within_chance(found: Stability, reference_rows: float, current_rows: float) -> bool:
     """By a G-test, since among a few rows many bins are empty, and the index then depends on its smoothing."""
     counts = np.array([found.reference * reference_rows, found.current * current_rows])
     expected = np.outer([reference_rows, current_rows], counts.sum(axis=0) / counts.sum())
-    return bool(2 * rel_entr(counts, expected).sum() < chdtri(max(np.count_nonzero(expected[0]) - 1, 1), 0.001))
+    freedom = max(np.count_nonzero(expected[0]) - 1, 1)
+    return bool(2 * rel_entr(counts, expected).sum() < chdtri(freedom, _G_TEST_ALPHA))

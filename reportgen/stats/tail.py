@@ -6,11 +6,12 @@ import numpy as np
 
 from reportgen.stats.cells import Floats
 
-LARGE_SHARE, FEWEST_LARGE, MOST_LARGE = 0.005, 5, 50
+_LARGE_SHARE, _FEWEST_LARGE, MOST_LARGE = 0.005, 5, 50
 """The threshold leaves this share of the reference's claims above it, within these numbers."""
-LEAST_MULTIPLE = 10
+_LEAST_MULTIPLE = 10
 """No claim is large that costs less than this many average claims."""
-FEWEST_CLAIMS = 50
+_FEWEST_CLAIMS = 50
+_MEDIAN_AND_ONE_SIGMA = (0.16, 0.5, 0.84)
 _TAIL_INDICES = np.linspace(0.02, 0.9, 177)
 _MODEL_ERRORS = ((0.8, 0.02), (0.2, 0.3))
 """The prior weight and the spread of the model's error in its own reference: mostly slight, but it may be large."""
@@ -18,13 +19,13 @@ _MODEL_ERRORS = ((0.8, 0.02), (0.2, 0.3))
 
 def large_loss_threshold(largest: Floats, claims: float, amount: float) -> float | None:
     """`largest` holds the costliest claims, in descending order. Two figures, so that it is no claim's own amount."""
-    count = int(np.clip(round(LARGE_SHARE * claims), FEWEST_LARGE, MOST_LARGE))
-    if claims < FEWEST_CLAIMS or len(largest) <= count:
+    count = int(np.clip(round(_LARGE_SHARE * claims), _FEWEST_LARGE, MOST_LARGE))
+    if claims < _FEWEST_CLAIMS or len(largest) <= count:
         return None
     average = (amount - (largest[:count] - largest[count]).sum()) / claims
     if average <= 0:
         return None
-    lowest = max(float(largest[count]), LEAST_MULTIPLE * average)
+    lowest = max(float(largest[count]), _LEAST_MULTIPLE * average)
     unit = 10.0 ** (np.floor(np.log10(lowest)) - 1)
     return float(np.ceil(lowest / unit - 1e-9) * unit)
 
@@ -54,5 +55,5 @@ def usual_excess(threshold: float, losses: Floats, reference: Attritional | None
         variances = ((weight, chance + spread**2) for weight, spread in _MODEL_ERRORS)
         log_weight += np.logaddexp(*(np.log(w / np.sqrt(v)) - gap**2 / (2 * v) for w, v in variances))
     weight = np.exp(log_weight - log_weight.max())
-    low, middle, high = np.interp([0.16, 0.5, 0.84], np.cumsum(weight) / weight.sum(), excess)
+    low, middle, high = np.interp(_MEDIAN_AND_ONE_SIGMA, np.cumsum(weight) / weight.sum(), excess)
     return float(middle), float(high - low) / 2

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
-from reportgen.stats.cells import FEWEST_ROWS, Cells, Floats, Ints, divide
+from reportgen.stats.cells import FEWEST_ROWS, AnyCells, Floats, Ints, divide
 
-C = TypeVar("C", bound=Cells)
 SMALL_BANDS = "Small bands"
 WITH_OTHERS = " and a few others"
 
@@ -51,11 +49,11 @@ class Pooling:
         """A figure of each band, as that of each pool. A band that has joined another is left with zero."""
         return np.bincount(self.target, values, len(self.target)).astype(float)
 
-    def pooled(self, cells: C) -> C:
+    def pooled(self, cells: AnyCells) -> AnyCells:
         """As `summed`, for every figure of the cells."""
         return cells.map(self.summed)
 
-    def pooled_reference(self, then: C, now: C) -> C:
+    def pooled_reference(self, then: AnyCells, now: AnyCells) -> AnyCells:
         """The reference, like for like. A band that has dwindled since would swamp its host, so it stays apart."""
         before, after = (divide(cells.weight, cells.weight.sum()) for cells in (then, now))
         follows = (before <= 2 * after) | (self.is_small[self.target] > 0)
