@@ -11,7 +11,7 @@ import reportgen
 from reportgen.spec import load
 from tests.books import ROOT, merged, spec
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 IN_ORDER = [
     "first-pack",
     "quarterly-cycle",
@@ -69,8 +69,8 @@ def test_links_land(page):
 
 
 def test_the_reference_and_the_schema_are_up_to_date():
-    for name, make in runpy.run_path(str(ROOT / "docs/make_reference.py"))["FILES"].items():
-        assert (ROOT / "docs" / name).read_text("utf-8") == make(), "run python docs/make_reference.py"
+    for name, make in runpy.run_path(str(ROOT / "docs/reference/make_reference.py"))["FILES"].items():
+        assert (ROOT / "docs/reference" / name).read_text("utf-8") == make(), "run make_reference.py there"
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -1,4 +1,4 @@
-"""Writes spec-reference.md and spec.schema.json from the spec's models: python docs/make_reference.py"""
+"""Writes spec-reference.md and spec.schema.json from the spec's models: python docs/reference/make_reference.py"""
 
 import json
 import re
@@ -12,7 +12,7 @@ KINDS = ("MonitoringSpec", "ValidationSpec", "CommitteeSpec")
 PLAIN = {"string": "text", "number": "number", "integer": "whole number", "boolean": "true or false"}
 OPENING = """# Spec reference
 
-Made from the spec's models by `python docs/make_reference.py`.
+Made from the spec's models by `python docs/reference/make_reference.py`.
 
 A spec is YAML. An unknown key is an error, and a key with nothing under it takes its default. Paths are relative to the
 spec. Where a list is wanted, one value will usually do.
