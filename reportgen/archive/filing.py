@@ -129,10 +129,8 @@ def _standing(pack: Path, folder: Path, model: str | None) -> list[tuple[Ledger,
 
 
 def _is_same_person(one: str | None, other: str) -> bool:
-    def letters(name: str) -> str:
-        return "".join(filter(str.isalnum, name.casefold()))
-
-    return one is not None and letters(one) == letters(other)
+    first, second = ("".join(filter(str.isalnum, name.casefold())) for name in (one or "", other))
+    return one is not None and first == second
 
 
 def sign_off(pack: Path, folder: Path, preparer: str | None, approver: str, day: date) -> list[Ledger]:

@@ -40,9 +40,8 @@ def verify(
         ledgers, broken = _read_all(home)
         absences = _absences(home, ledgers, sha256, [] if problems else ledgers_due(folder))
         return problems + broken + _unvouched(ledgers, wanted, sha256) + absences + _supersessions(ledgers, sha256)
-    return problems + [
-        f"{MANIFEST}: its hash is not {head}. For a ledger's hash, give the ledger too" for head in wanted
-    ]
+    hint = "For a ledger's hash, give the ledger too"
+    return problems + [f"{MANIFEST}: its hash is not {head}. {hint}" for head in wanted]
 
 
 def alterations(pack: Path) -> list[str]:
@@ -109,11 +108,9 @@ def _archived(ledgers: Sequence[Ledger]) -> dict[str, str | None]:
 
 
 def _strays(folder: Path, ledgers: Sequence[Ledger]) -> list[str]:
-    archived = _archived(ledgers)
-    paths = (path for path in sorted((folder / ARCHIVED_PACKS).glob("[!.]*")) if not is_litter(path))
-    return [
-        f"{ARCHIVED_PACKS}/{p.name}: added, or its ledger line was removed" for p in paths if p.name not in archived
-    ]
+    found = {path.name for path in (folder / ARCHIVED_PACKS).glob("[!.]*") if not is_litter(path)}
+    strays = sorted(found - set(_archived(ledgers)))
+    return [f"{ARCHIVED_PACKS}/{name}: added, or its ledger line was removed" for name in strays]
 
 
 def _archived_problems(folder: Path, ledgers: Sequence[Ledger]) -> list[str]:

@@ -12,6 +12,7 @@ from reportgen.cli.console import say, showing_progress
 from reportgen.errors import InputError
 
 _BAD_INPUT = 2
+_ALL = [*starting.COMMANDS, *packs.COMMANDS, *evidence.COMMANDS, *governance.COMMANDS]
 
 
 class _Commands(click.Group):
@@ -31,15 +32,10 @@ class _Commands(click.Group):
         raise click.exceptions.Exit(_BAD_INPUT)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=_ALL, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(reportgen.__version__, prog_name="reportgen")
 def commands() -> None:
     """Model-risk committee packs for insurance pricing models. Start with `reportgen demo`."""
-
-
-for _module in (starting, packs, evidence, governance):
-    for _command in _module.COMMANDS:
-        commands.add_command(_command)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,14 +30,8 @@ def _text_of(text: str) -> str:
     return text.strip().encode(errors="replace").decode()
 
 
-def _text(*names: str, **settings: Any) -> Any:
-    return click.option(*names, type=_text_of, metavar="TEXT", **settings)
-
-
-def _date(*names: str, **settings: Any) -> Any:
-    return click.option(*names, type=_date_of, metavar="DATE", **settings)
-
-
+_text = partial(click.option, type=_text_of, metavar="TEXT")
+_date = partial(click.option, type=_date_of, metavar="DATE")
 _ledger = click.option("--ledger", type=PATH, default="ledger", show_default=True, help="The folder of ledgers.")
 _model = click.option("--model", metavar="ID", help="Needed where there are several.")
 _by = _text("--by", required=True, help="Who is recording this.")

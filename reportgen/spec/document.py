@@ -11,9 +11,10 @@ from reportgen.errors import InputError
 from reportgen.spec.base import as_list
 from reportgen.text import read_text
 
-MAX_BYTES = 1_000_000
+_MAX_BYTES = 1_000_000
 _MAX_DEPTH = 20
 _MAX_VALUES = 50_000
+_EVENTS_PER_VALUE = 3
 
 Location = tuple[str | int, ...]
 
@@ -40,10 +41,13 @@ class Document:
 
 def read_document(path: Path) -> Document:
     """Refuses a file that is not YAML, or is too large or too deep, naming the line where there is one."""
-    text = read_text(path, MAX_BYTES)
-    document = Document(path.name)
+    text = read_text(path, _MAX_BYTES)
+    document, depth = Document(path.name), 0
     try:
-        _refuse_deep_nesting(text, document.name)
+        # Composing recurses, so the depth is checked first.
+        for count, event in enumerate(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            _check_limits(depth, count // _EVENTS_PER_VALUE, path.name)
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -56,13 +60,6 @@ def read_document(path: Path) -> Document:
         raise InputError(f"{path.name}: this is not a YAML file ({str(error).splitlines()[0]}).") from None
     document.content = None if root is None else _plain(root, (), document)
     return document
-
-
-def _refuse_deep_nesting(text: str, name: str) -> None:
-    depth = 0
-    for count, event in enumerate(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        _check_limits(depth, count // 3, name)
 
 
 def _check_limits(depth: int, values: int, name: str) -> None:

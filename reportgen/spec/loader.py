@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from reportgen.errors import InputError, suggest
 from reportgen.spec.document import Document, read_document
+from reportgen.spec.paths import paths_in, put
 from reportgen.spec.problems import validate
 from reportgen.spec.run import KINDS, House, PackSpec, Spec
 
@@ -34,8 +35,8 @@ class Run(Generic[S_co]):
 def load(source: SpecLike, *, period: str | None = None, as_at: date | str | None = None) -> Run[Spec]:
     """`period` and `as_at` stand in for the spec's own, so that next quarter's run needs no edit."""
     if isinstance(source, PackSpec):
-        folder, document = Path(), Document("the spec", source.model_dump(exclude_unset=True))
-    elif isinstance(source, Mapping):
+        source = source.model_dump(exclude_unset=True)
+    if isinstance(source, Mapping):
         folder, document = Path(), Document("the spec", dict(source))
     else:
         folder, document = Path(source).parent, read_document(Path(source))
@@ -62,13 +63,9 @@ def _read_house(file: str, folder: Path) -> dict[str, Any]:
     """The house file's settings, with its paths made relative to the spec."""
     name = PurePosixPath(file.replace("\\", "/"))
     shared = read_document(folder / Path(name).expanduser())
-    house = validate(House, shared.content or {}, shared).model_dump(exclude_unset=True)
-    look = house.get("look", {})
-    for key in ("logo", "templates", "stylesheet", "regulatory_map"):
-        if look.get(key):
-            look[key] = str(name.parent / look[key])
-    if "fonts" in look:
-        look["fonts"] = [str(name.parent / font) for font in look["fonts"]]
+    house = validate(House, shared.content or {}, shared).model_dump(mode="json", exclude_unset=True)
+    for role, path in paths_in(house).items():
+        put(house, role, str(name.parent / path))
     return house
 
 

@@ -67,8 +67,11 @@ class Serial:
         times = len(np.unique(rows.time))
         return cls(rows, min(int(4 * (times / 100) ** (2 / 9)) if lag is None else lag, times - 1))
 
-    def covariance(self, scores: Floats) -> Floats:
-        """Bartlett-weighted, for scores by component and row. Rows that share a time are summed first."""
+    def covariance(self, curve: Curve) -> Floats:
+        """Of the fit's scores, with Bartlett weights. Rows that share a time are summed first."""
+        rows, forecast = self.rows, curve(self.rows.rate)
+        score = (rows.actual - rows.weight * forecast) * curve.loss.gradient(forecast)
+        scores = (score, score * curve.loss.link(rows.rate))
         moment = np.unique(self.rows.time, return_inverse=True)[1]
         # Bartlett weights are the overlaps of moving windows, so the cost does not grow with the lag.
         padding = np.zeros(self.lag + 1)
@@ -84,14 +87,10 @@ def information(cells: RateCells, curve: Curve) -> Floats:
 
 def score_covariance(cells: RateCells, curve: Curve, serial: Serial | None = None) -> Floats:
     """J = Σu(f)²xx′, or its Newey-West counterpart."""
-    loss = curve.loss
-    if serial is None:
-        forecast = curve(cells.rate)
-        return moment_matrix(cells.squares(1, -forecast) * loss.gradient(forecast) ** 2, loss.link(cells.rate))
-    rows = serial.rows
-    forecast = curve(rows.rate)
-    score = (rows.actual - rows.weight * forecast) * loss.gradient(forecast)
-    return serial.covariance(np.array([score, score * loss.link(rows.rate)]))
+    if serial:
+        return serial.covariance(curve)
+    loss, forecast = curve.loss, curve(cells.rate)
+    return moment_matrix(cells.squares(1, -forecast) * loss.gradient(forecast) ** 2, loss.link(cells.rate))
 
 
 def standard_errors(cells: RateCells, curve: Curve, serial: Serial | None = None) -> tuple[float, float]:
