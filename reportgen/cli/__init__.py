@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import os
 from typing import Any
@@ -42,6 +43,7 @@ def main() -> None:
     """The `reportgen` program."""
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A build makes millions of small objects that live to its end, and the collector would walk them again and again.
+    # A build makes millions of small objects that live to its end. Spare the collector walking them, then and at exit.
     gc.set_threshold(500_000, 10, 100)
+    atexit.register(gc.freeze)
     commands(prog_name="reportgen", windows_expand_args=False)
