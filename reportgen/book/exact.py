@@ -1,7 +1,5 @@
 """Sums that do not depend on the order of rows, which sums of floats do in their last bits."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -10,14 +8,8 @@ from reportgen.stats.cells import Floats, Ints
 UNIT = 1 << 32
 LARGEST = 1e13
 """A larger value is no real exposure, amount or prediction, and could overflow a sum."""
-
-
-def accumulate(operation: np.ufunc, totals: Any, group: Ints, values: Any) -> None:
-    """As `operation.at`, which is at its slowest where every row is in one group, as a batch's rows often are."""
-    if len(group) and group.min() == group.max():
-        totals[group[0]] = operation(totals[group[0]], operation.reduce(np.broadcast_to(values, len(group))))
-    else:
-        operation.at(totals, group, values)
+_LOW_BITS = 38
+"""Large values are summed in two parts, split here, so that neither overflows."""
 
 
 def whole_sums(group: Ints, values: Floats, groups: int) -> list[int]:
@@ -28,18 +20,24 @@ def whole_sums(group: Ints, values: Floats, groups: int) -> list[int]:
     units = np.rint(values * UNIT)
     if peak * len(values) < 1 << 30:
         return _summed(group, units, groups)
-    high = np.floor(units / (1 << 38))
-    parts = zip(_summed(group, high, groups), _summed(group, units - high * (1 << 38), groups), strict=True)
-    return [(upper << 38) + lower for upper, lower in parts]
+    high = np.floor(units / (1 << _LOW_BITS))
+    parts = zip(_summed(group, high, groups), _summed(group, units - high * (1 << _LOW_BITS), groups), strict=True)
+    return [(upper << _LOW_BITS) + lower for upper, lower in parts]
+
+
+def whole_sum(rows: pl.DataFrame, name: str) -> int:
+    """As `whole_sums`, of a whole column that may be absent."""
+    return whole_sums(np.zeros(rows.height, np.int64), rows[name].to_numpy(), 1)[0] if name in rows else 0
 
 
 def _summed(group: Ints, units: Floats, groups: int) -> list[int]:
     sums = np.zeros(groups, np.int64)
-    accumulate(np.add, sums, group, units.astype(np.int64))
+    np.add.at(sums, group, units.astype(np.int64))
     return sums.tolist()
 
 
 def as_units(value: pl.Expr) -> pl.Expr:
+    """round(value × `UNIT`), or 0 where the value is missing or absurd."""
     return pl.when(value.abs() <= LARGEST).then(value * UNIT).round().cast(pl.Int128).fill_null(0)
 
 

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reportgen.book.extract.decoder import Field, Kind
+from reportgen.book.extract.fields import Field, Kind
 from reportgen.book.extract.header import fold
 from reportgen.book.timeline import Timeline
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.models import Model
+from reportgen.targets import Target
 
 
 @dataclass(frozen=True)
-class Prediction:
+class _Prediction:
     column: str
     total_of: str | None
     """The weight by which the column must be divided to give a rate, if it holds totals."""
@@ -43,10 +44,17 @@ class Plan:
     """How large each column's values run. Empty unless some stand far above the rest."""
 
     @cached_property
-    def predictions(self) -> dict[Prediction, str]:
+    def predictions(self) -> dict[_Prediction, str]:
         """The alias of each distinct column of predictions."""
         named = (_prediction(m, column) for m in self.spec.models for column in (m.predicted, m.challenger) if column)
         return {prediction: f"p{position}" for position, prediction in enumerate(dict.fromkeys(named))}
+
+    @cached_property
+    def targets(self) -> dict[str, Target]:
+        """By the alias of each column of predictions."""
+        return {
+            self.alias(m, name): m.measure for m in self.spec.models for name in (m.predicted, m.challenger) if name
+        }
 
     def alias(self, model: Model, column: str) -> str:
         return self.predictions[_prediction(model, column)]
@@ -122,6 +130,5 @@ class Plan:
         )
 
 
-def _prediction(model: Model, column: str) -> Prediction:
-    weight = "count" if model.target == "severity" else "exposure"
-    return Prediction(column, weight if model.predicted_is == "total" else None)
+def _prediction(model: Model, column: str) -> _Prediction:
+    return _Prediction(column, model.measure.weight if model.predicted_is == "total" else None)

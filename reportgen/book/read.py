@@ -13,7 +13,7 @@ from reportgen.book.cells.baseline import Baseline
 from reportgen.book.cells.batches import BatchCache
 from reportgen.book.cells.first_pass import FirstPass
 from reportgen.book.cells.summing import Book, sum_book
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.partitions import Partitions
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.claims import ClaimsFile
@@ -23,7 +23,7 @@ from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.prepare.sources import CLAIMS, POLICIES, BookRun, Sources
 from reportgen.book.quality.claims_match import loose_claims, refuse_lost_claims, unmatched
 from reportgen.book.quality.duplicates import refuse_copied_files
-from reportgen.book.quality.limits import refuse_empty_periods, refuse_large_losses
+from reportgen.book.quality.limits import refuse_empty_periods, refuse_unusable_rows
 from reportgen.book.quality.order_of_magnitude import refuse_wrong_magnitude
 from reportgen.book.quality.reconcile import reconcile
 from reportgen.book.quality.safeguards import refuse_mistakes
@@ -35,6 +35,7 @@ from reportgen.spec import MonitoringSpec
 
 
 def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
+    """Frames passed as `policies` and `claims` stand in for the spec's files."""
     sources, baseline = _open(run, policies, claims)
     with _quoting_rows(sources), closing(BatchCache()) as cache:
         return _read(run, sources, baseline, None if sources.spark else cache)
@@ -46,9 +47,9 @@ def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl
     with _quoting_rows(sources):
         file, prepare, first = _surveyed(sources, None)
         assert file is not None
-        lost_claims = unmatched(loose_claims(file, first.survey, prepare.plan))
-        lost_claims = with_policy_slots(lost_claims, file, sources.partitions(), prepare.plan)
-        return listed(lost_claims, sources.extracts[CLAIMS], prepare.plan)
+        sought = unmatched(loose_claims(file, first.survey, prepare.plan))
+        sought = with_policy_slots(sought, file, sources.partitions(), prepare.plan)
+        return listed(sought, sources.extracts[CLAIMS], prepare.plan)
 
 
 def _open(run: BookRun, policies: Any, claims: Any) -> tuple[Sources, Baseline | None]:
@@ -79,7 +80,7 @@ def _quoting_rows(sources: Sources) -> Iterator[None]:
 def _read(run: BookRun, sources: Sources, baseline: Baseline | None, cache: BatchCache | None) -> Book:
     claims, prepare, first = _surveyed(sources, cache)
     plan, survey = prepare.plan, first.survey
-    refuse_large_losses(survey, plan)
+    refuse_unusable_rows(survey, plan)
     refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
     loose = loose_claims(claims, survey, plan) if claims else {}
     if claims:
@@ -87,10 +88,9 @@ def _read(run: BookRun, sources: Sources, baseline: Baseline | None, cache: Batc
     reconciliation = reconcile(survey, plan, claims, loose)
     refuse_mistakes(survey, plan)
     slots = survey.row_totals.used_slots
-    refuse_wrong_magnitude(
-        survey, plan, [maturities(run, own, plan.timeline, slots) for own in range(len(survey.models))]
-    )
-    return sum_book(run, sources, prepare, first, baseline, cache, reconciliation)
+    known = [maturities(run, position, plan.timeline, slots) for position in range(len(survey.models))]
+    refuse_wrong_magnitude(survey, plan, known)
+    return sum_book(sources, prepare, first, baseline, cache, reconciliation, known)
 
 
 def _surveyed(sources: Sources, cache: BatchCache | None) -> tuple[ClaimsFile | None, Preparer, FirstPass]:

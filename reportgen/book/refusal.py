@@ -1,9 +1,11 @@
 """An error about particular rows, raised where the files' names are not at hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from reportgen.spec.data import Safeguard
 from reportgen.stats.cells import Ints
 
 EXAMPLES = 5
@@ -13,14 +15,26 @@ class RowsRefused(Exception):
     """`read_book` turns this into an `InputError` that quotes the rows."""
 
     def __init__(
-        self, message: str, places: Sequence[int], aliases: Sequence[str], role: str = "data.policies"
+        self, message: str, places: Sequence[int] = (), aliases: Sequence[str] = (), role: str = "data.policies"
     ) -> None:
         super().__init__(message, sorted(places)[:EXAMPLES], aliases, role)
         self.message, self.places, self.aliases, self.role = self.args
 
 
+def safeguard_refusal(
+    check: Safeguard, message: str, places: Sequence[int] = (), aliases: Sequence[str] = ()
+) -> RowsRefused:
+    """A refusal that says how to turn its safeguard off."""
+    return RowsRefused(f"{message} If the extract is right, add 'skip_checks: {check}' under data.", places, aliases)
+
+
+def remember(examples: dict[Any, list[int]], more: Mapping[Any, list[int]]) -> None:
+    """Keeps the places of the first few rows under each key."""
+    examples |= {key: sorted({*examples.get(key, ()), *places})[:EXAMPLES] for key, places in more.items()}
+
+
 def examples_by_slot(slots: Ints, places: Ints) -> Iterator[tuple[int, int, list[int]]]:
     """Each slot, its number of rows, and the places of its first few."""
     for slot in np.unique(slots).tolist():
-        own = places[slots == slot]
-        yield slot, len(own), np.sort(own)[:EXAMPLES].tolist()
+        in_slot = places[slots == slot]
+        yield slot, len(in_slot), np.sort(in_slot)[:EXAMPLES].tolist()

@@ -1,17 +1,14 @@
 """Puts each row in a slot: a period of a monitoring pack, or a sample of a validation."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-import numpy as np
 import polars as pl
 
-from reportgen.book.extract.distinct import is_constant, numbered
+from reportgen.book.extract.distinct import numbered
 from reportgen.book.extract.table import normalised
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
-from reportgen.stats.cells import Ints
 
 TRAIN, HOLDOUT = 0, 1
 BEFORE = -1
@@ -95,28 +92,12 @@ class Timeline:
 
     def slots(self, rows: pl.DataFrame) -> pl.Series:
         if self.sample_values is None:
-            return pl.Series("slot", self._slots_of_months(rows["month"]))
-        distinct, positions = numbered(rows, "sample")
+            return rows.select(slot=self.slot_of(pl.col("month")).cast(pl.Int64)).to_series()
+        distinct, positions = numbered(rows["sample"])
         value = pl.first().str.strip_chars().str.to_lowercase()
         train, holdout = (value == name for name in normalised(pl.Series(self.sample_values)).str.to_lowercase())
         slot = _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
         return normalised(distinct).to_frame().select(slot=slot).to_series()[positions]
-
-    def _slots_of_months(self, months: pl.Series) -> Ints:
-        listed, slots = self._slots_by_month
-        if is_constant(months):
-            return np.full(len(months), slots.take(months[0] - listed.start, mode="clip"))
-        own = slots.take(months.fill_null(0).to_numpy() - listed.start, mode="clip")
-        own[months.is_null().to_numpy()] = UNKNOWN
-        return own
-
-    @cached_property
-    def _slots_by_month(self) -> tuple[range, Ints]:
-        """From the month before the periods to the month after them."""
-        first, stop = (Period(self.grain, index, self.year_starts) for index in (self.periods.start, self.periods.stop))
-        months = range(first.months[0] - 1, stop.months[0] + 1)
-        slots = pl.select(self.slot_of(pl.lit(pl.Series(months)))).to_series()
-        return months, slots.cast(pl.Int64).to_numpy()
 
 
 def _sample_slot(train: pl.Expr, holdout: pl.Expr, unknown: pl.Expr) -> pl.Expr:

@@ -13,6 +13,7 @@ from reportgen.drafting import guesses
 from reportgen.drafting.claims import GuessedClaims
 from reportgen.drafting.preview import Preview
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Period
+from reportgen.targets import TARGETS
 from reportgen.wording import TEMPLATES
 
 
@@ -44,6 +45,7 @@ def draft_spec(
             claims=matching,
             claims_file=claims and _relative(claims, folder),
             peril=peril,
+            targets=list(TARGETS),
             time_zone=time_zone,
             is_fiscal=any(period.year_starts != 1 for period in periods),
             unit=guesses.exposure_unit(preview, columns),

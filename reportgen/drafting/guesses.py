@@ -11,6 +11,7 @@ from reportgen.book.prepare.earning import UNITS_IN_YEAR
 from reportgen.drafting.claims import GuessedClaims
 from reportgen.drafting.preview import Preview, spelt
 from reportgen.spec.labels import Period, is_label, is_month_or_fiscal_year, is_surely_month, read_label
+from reportgen.targets import TARGETS
 
 _PREDICTION = (
     r"pred|glm|gbm|xgb|lgb|expected|fitted|model(?!.*(name|year))|champion|challenger|score|yhat|technical|^exp_|^mu$"
@@ -53,6 +54,7 @@ _NUMERIC = ("exposure", "premium", "claim_count", "claim_amount")
 MOST_FEATURES = 20
 _CLOSE = 0.4
 """The log of the ratio within which a total is taken to fit the claims."""
+_NO_FIT, _LEAST_COST = 50, 5
 
 
 def _is_whole(values: pl.Series) -> bool:
@@ -90,6 +92,7 @@ def _suits(role: str, name: str, preview: Preview) -> bool:
 
 
 def roles(preview: Preview) -> dict[str, str]:
+    """The column for each key of `data.columns` that one seems to fit."""
     free = [name for name in preview.rows.columns if not _is_prediction(name, preview)]
     found: dict[str, str] = {}
     for role, patterns in _ROLES.items():
@@ -116,7 +119,7 @@ def exposure_unit(preview: Preview, columns: dict[str, str]) -> str:
 
 
 @dataclass(frozen=True)
-class GuessedModel:
+class _GuessedModel:
     column: str
     target: str
     is_total: bool
@@ -129,36 +132,40 @@ def _readings(
 ) -> Iterator[tuple[float, str, bool]]:
     """Each way to read a column, with how far its total is then from that of the claims."""
     values = preview.numbers[name]
-    own = {role: preview.numbers[columns[role]] for role in _NUMERIC if role in columns}
-    totals = totals or {role: float(column.sum()) for role, column in own.items()}
-    exposure = own["exposure"] / UNITS_IN_YEAR[exposure_unit(preview, columns)] if "exposure" in own else values * 0 + 1
+    figures = {role: preview.numbers[columns[role]] for role in _NUMERIC if role in columns}
+    totals = totals or {role: float(column.sum()) for role, column in figures.items()}
+    exposure = (
+        figures["exposure"] / UNITS_IN_YEAR[exposure_unit(preview, columns)]
+        if "exposure" in figures
+        else values * 0 + 1
+    )
     logs = pl.DataFrame({"x": exposure, "y": values}).filter(pl.col("x") > 0, pl.col("y") > 0).select(pl.all().log())
     slope = logs.select(pl.cov("x", "y") / pl.col("x").var()).item()
     # Where exposures vary, a total shows itself by rising with them.
     forms = [slope > 0.7] if slope is not None and math.isfinite(slope) and logs["x"].std() > 0.01 else [False, True]  # type: ignore[operator]
-    options: list[tuple[str, str, bool, float | pl.Series]] = [
-        (t, a, f, 1 if f else exposure)
-        for t, a in (("frequency", "claim_count"), ("burning_cost", "claim_amount"))
-        for f in forms
-    ]
-    options += [("severity", "claim_amount", False, own["claim_count"])] if "claim_count" in own else []
-    if "claim_count" not in own and re.search(r"sev", spelt(name)):
-        options = [("severity", "claim_amount", False, totals.get("claim_count", 0) / values.count())]
-    for target, actual, is_total, weight in options:
-        if totals.get(actual, 0) > 0 and (expected := (values * weight).sum()) > 0:
-            yield round(abs(math.log(totals[actual] / float(expected))), 6), target, is_total
+    weights = {"exposure": exposure, "count": figures.get("claim_count"), "premium": figures.get("premium")}
+    targets = list(TARGETS.values())
+    if "claim_count" not in figures and "sev" in spelt(name):
+        weights["count"] = values * 0 + totals.get("claim_count", 0) / values.count()
+        targets = [target for target in targets if target.is_per_claim]
+    for target in targets:
+        actual, weight = totals.get(f"claim_{target.actual}", 0), weights[target.weight]
+        for is_total in [False] if target.is_per_claim else forms:
+            if weight is not None and actual > 0 and (expected := (values if is_total else values * weight).sum()) > 0:
+                yield round(abs(math.log(actual / float(expected))), 6), target.name, is_total
     # With nothing to compare it with, only its size can tell.
-    yield 50, "frequency" if values.median() < 5 else "burning_cost", forms[0]  # type: ignore[operator]
+    is_money = values.median() >= _LEAST_COST  # type: ignore[operator]
+    yield _NO_FIT, next(t.name for t in TARGETS.values() if (t.weight, t.is_money) == ("exposure", is_money)), forms[0]
 
 
-def models(preview: Preview, columns: dict[str, str], claims: GuessedClaims | None) -> list[GuessedModel]:
+def models(preview: Preview, columns: dict[str, str], claims: GuessedClaims | None) -> list[_GuessedModel]:
     """One for each target and peril, with those for all perils first. A second of a kind is its challenger."""
 
-    def best(name: str) -> tuple[float, GuessedModel]:
+    def best(name: str) -> tuple[float, _GuessedModel]:
         named = claims.peril_named_in(name) if claims else None
         fits = [
             # Only a close fit shows a peril that the column's name does not.
-            (distance + (_CLOSE if peril != named else 0), GuessedModel(name, target, is_total, peril))
+            (distance + (_CLOSE if peril != named else 0), _GuessedModel(name, target, is_total, peril))
             for peril in ([named] if named or not claims else [None, *claims.perils])
             for distance, target, is_total in _readings(
                 name, preview, columns, claims.totals(peril) if claims else None
@@ -173,7 +180,7 @@ def models(preview: Preview, columns: dict[str, str], claims: GuessedClaims | No
         free = [name for name, values in preview.numbers.items() if (values > 0).all() and not _is_whole(values)]
         free = [name for name in free if name not in columns.values() and not _is_premium(name, preview)]
         names = [name for name in sorted(free, key=lambda name: best(name)[0])[:1] if best(name)[0] < _CLOSE]
-    found: dict[tuple[str, bool, str | None], GuessedModel] = {}
+    found: dict[tuple[str, bool, str | None], _GuessedModel] = {}
     for name in sorted(names, key=lambda name: bool(re.search("chall|new|gbm|xgb|lgb", spelt(name)))):
         distance, model = best(name)
         if found and distance > 2:

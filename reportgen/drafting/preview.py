@@ -8,7 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from reportgen.book.extract.decoder import Decoder, Field, Kind, is_plain
+from reportgen.book.extract.decoder import Decoder, is_plain
+from reportgen.book.extract.fields import Field, Kind
 from reportgen.book.extract.files import InputFile, find_files
 from reportgen.book.extract.formats import open_file
 from reportgen.book.extract.header import Wanted

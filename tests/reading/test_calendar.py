@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import reportgen
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.timeline import Timeline

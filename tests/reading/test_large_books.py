@@ -101,12 +101,11 @@ def test_a_row_with_several_faults_is_counted_once_under_the_first():
     ],
 )
 def test_numbering_distinct_values_loses_none(values):
-    rows = values.to_frame("own")
-    distinct, positions = numbered(rows, "own")
+    distinct, positions = numbered(values)
     assert len(distinct) == values.n_unique()
     assert distinct.gather(positions).to_list() == values.to_list()
 
-    feature = FeatureValues.of(rows, "own")
+    feature = FeatureValues.of(values)
     restored = [feature.values[position] for position in feature.by_row(np.arange(len(feature.values)))]
     assert [value if value == value else None for value in restored] == values.to_list()
 

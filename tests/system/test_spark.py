@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import reportgen
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.spark import spark_digest
 from tests.books import AMOUNTS, BRIEF, assessed, book, changed, merged, refusal, spec
 

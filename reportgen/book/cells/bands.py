@@ -19,7 +19,6 @@ from reportgen.spec.data import Feature
 from reportgen.stats.banding import FEW_VALUES, NOISE, NumberBins
 from reportgen.stats.cells import FEWEST_ROWS, Floats
 
-__all__ = ["EPOCH", "Bands", "LevelBands", "NumberBands", "bands_of", "number_label"]
 EPOCH = date(1970, 1, 1)
 _NINES = re.compile(r"-9+|9{2,}")
 
@@ -47,7 +46,7 @@ def bands_of(feature: Feature, histogram: pl.DataFrame, is_date: bool = False) -
     return _number_bands(feature, histogram, is_date) if "low" in histogram else level_bands(histogram)
 
 
-def number_label(value: float, largest: float = 0) -> str:
+def _number_label(value: float, largest: float = 0) -> str:
     """Thousands are marked only in a feature that reaches five digits, which years and short codes do not."""
     if value != round(value) or abs(value) >= 1e15:
         return f"{Decimal(f'{value:.6g}'):,f}".replace("-", "−") if 1e-6 < abs(value) < 1e15 else f"{value:.4g}"
@@ -65,12 +64,12 @@ def _number_bands(feature: Feature, histogram: pl.DataFrame, is_date: bool) -> N
     if feature.bands:
         bins = NumberBins((-np.inf, *feature.bands), np.inf)
         return NumberBands(bins, (*_range_labels(bins.points, whole, is_date), "", "", MISSING), None, is_date)
-    label: Callable[[float], str] = _date_label if is_date else number_label
+    label: Callable[[float], str] = _date_label if is_date else _number_label
     if len(low) <= FEW_VALUES and (low == high).all() and (bins := NumberBins.of(low, weight, rows)).exact:
         others = "New values" if len(bins.points) == len(low) else "Other values"
         return NumberBands(bins, (*map(label, bins.points), "", others, MISSING), policies, is_date)
     codes = [] if is_date else _codes(low, rows)
-    low, high, weight, rows = (np.delete(own, codes) for own in (low, high, weight, rows))
+    low, high, weight, rows = (np.delete(values, codes) for values in (low, high, weight, rows))
     bins = _tidied(NumberBins.ranges(low, weight, rows), low, high, rows, whole)
     bins = replace(bins, codes=tuple(table["low"].gather(codes)))
     beyond = ("Earlier dates", "Later dates") if is_date else ("Below the reference", "Above the reference")
@@ -137,7 +136,7 @@ def _range_labels(points: tuple[float, ...], whole: bool, is_date: bool) -> list
     if len(points) == 1:
         return ["All values"]
     whole = whole and all(point == round(point) for point in points[1:])
-    label: Callable[[float], str] = _date_label if is_date else partial(number_label, largest=abs(points[-1]))
+    label: Callable[[float], str] = _date_label if is_date else partial(_number_label, largest=abs(points[-1]))
     is_over = [False, *(low == high for low, high in pairwise(points))]
 
     def name(at: int) -> str:

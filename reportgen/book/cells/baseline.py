@@ -8,7 +8,8 @@ from typing import Literal, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from reportgen.book.cells.bands import Bands, LevelBands, NumberBands
+from reportgen.book.cells.bands import Bands, NumberBands
+from reportgen.book.cells.levels import LevelBands
 from reportgen.book.quality.screening import smooth_losses
 from reportgen.errors import InputError, suggest
 from reportgen.spec import ValidationSpec
@@ -30,7 +31,7 @@ class _Stored(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="strings", defer_build=True)
 
 
-class StoredModel(_Stored):
+class _StoredModel(_Stored):
     id: str
     target: str
     power: float
@@ -44,17 +45,19 @@ class StoredModel(_Stored):
 
 
 class Baseline(_Stored):
+    """The contents of baseline.json."""
+
     format: Literal[1] = 1
     last_period: str | None
     """The last that was fitted on or held out, where the samples were periods."""
     features: dict[str, NumberBands | LevelBands]
-    models: list[StoredModel]
+    models: list[_StoredModel]
 
     @classmethod
     def of(cls, spec: ValidationSpec, bands: Sequence[Bands], samples: Sequence[Sample]) -> "Baseline":
         names = [feature.name for feature in spec.data.features]
         models = [
-            StoredModel(
+            _StoredModel(
                 id=model.id,
                 target=model.target,
                 power=model.power,

@@ -13,8 +13,7 @@ import numpy as np
 import polars as pl
 
 from reportgen import progress
-from reportgen.book.extract.distinct import Positions, numbered_integers, numbered_text
-from reportgen.book.extract.table import dtype_of
+from reportgen.book.extract.distinct import Positions, numbered, numbered_integers
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.quality.screening import Scored, Usable, score, screen
@@ -25,16 +24,19 @@ BYTES_IN_MEMORY = 1 << 26
 
 @dataclass(frozen=True)
 class FeatureValues:
+    """One feature's values in one batch."""
+
     values: Any
     """A list of texts, or an array of numbers in which NaN is missing. Some may be on no row."""
     positions: Positions | None
-    """Each row's position in `values`. None where numbers are so varied that each row has its own."""
+    """Each row's position in `values`. None where numbers are so varied that each row has its scored."""
 
     @classmethod
-    def of(cls, rows: pl.DataFrame, name: str) -> "FeatureValues":
-        if dtype_of(rows, name) == pl.String:
-            return cls(*numbered_text(rows, name))
-        numbers = rows[name].to_numpy()
+    def of(cls, column: pl.Series) -> "FeatureValues":
+        if column.dtype == pl.String:
+            levels, positions = numbered(column)
+            return cls(levels.to_list(), positions.astype(np.min_scalar_type(len(levels))))
+        numbers = column.to_numpy()
         return cls(*(numbered_integers(numbers) or (numbers, None)))
 
     def by_row(self, bands: Ints) -> Positions:
@@ -42,7 +44,7 @@ class FeatureValues:
         narrow = bands.astype(np.int32)
         return narrow if self.positions is None else narrow.take(self.positions)
 
-    def within(self, wanted: Any) -> "FeatureValues":
+    def within(self, wanted: Ints | slice) -> "FeatureValues":
         if self.positions is None:
             return replace(self, values=self.values[wanted])
         return replace(self, positions=self.positions[wanted])
@@ -60,8 +62,8 @@ class CompactBatch:
     @classmethod
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
         return cls(
-            [replace(own, slot=own.slot.astype(np.min_scalar_type(plan.timeline.size))) for own in models],
-            [FeatureValues.of(rows.frame, alias) for alias in plan.features],
+            [replace(scored, slot=scored.slot.astype(np.min_scalar_type(plan.timeline.size))) for scored in models],
+            [FeatureValues.of(rows.frame[alias]) for alias in plan.features],
             rows.policy,
             rows.frame["time"].cast(pl.Float64).to_numpy() if "time" in rows.frame else None,
             rows.frame["month"].fill_null(0).to_numpy() if plan.timeline.is_sampled and "month" in rows.frame else None,

@@ -1,15 +1,16 @@
 """A batch's figures as fixed-point integers, and their deposit in a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.layout import PRODUCTS
 from reportgen.book.cells.policy_shares import WHOLE_POLICY, shares_of
 from reportgen.book.extract.distinct import Positions
-from reportgen.book.quality.screening import Scored, outcome_terms
+from reportgen.book.quality.screening import outcome_terms
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats, Ints
 
@@ -22,9 +23,6 @@ class Table:
     def __init__(self, size: int, names: Sequence[str]) -> None:
         self.size = size
         self.sums = {name: np.zeros(size, np.int64) for name in names}
-
-    def add(self, name: str, cells: Ints, units: Ints | int) -> None:
-        np.add.at(self.sums[name], cells, units)
 
     def add_margin(self, joint: "Table", shape: Sequence[int], kept: set[int]) -> None:
         """Adds `joint`, laid out as `shape`, summed over every axis but those `kept`."""
@@ -40,10 +38,9 @@ class Table:
 class FixedPointRows:
     """One model's rows in one batch, as fixed-point integers, each worked out when first needed."""
 
-    def __init__(self, rows: Scored, model: Model, scales: dict[str, float], policy: Ints | None) -> None:
-        self.rows, self.model, self.scales = rows, model, scales
-        self.policy = None if policy is None else policy[rows.take]
-        self.terms = outcome_terms(rows, model)
+    def __init__(self, source: PolicyRows, model: Model, scales: dict[str, float]) -> None:
+        self.source, self.rows, self.policy = source, source.scored, source.policy
+        self.model, self.scales, self.terms = model, scales, outcome_terms(source.scored, model)
         self.known: dict[str, Ints] = {}
 
     @cached_property
@@ -65,14 +62,14 @@ class FixedPointRows:
         shares[self.shared] = shares_of(rows)[policy]
         return shares
 
-    def is_on_claim_rows(self, name: str) -> bool:
+    def _is_on_claim_rows(self, name: str) -> bool:
         return name in _ON_CLAIM_ROWS or name in self.terms
 
     def __getitem__(self, name: str) -> Ints:
         if name not in self.known:
             units = (self._values(name) * self.scales[name]).astype(np.int64)
             if name in PRODUCTS and self.policy is not None:
-                units[(self.policy[self.rows.hit] if self.is_on_claim_rows(name) else self.policy) >= 0] = 0
+                units[(self.policy[self.rows.hit] if self._is_on_claim_rows(name) else self.policy) >= 0] = 0
             self.known[name] = units
         return self.known[name]
 
@@ -85,22 +82,18 @@ class FixedPointRows:
             case "spread":
                 return rows.spread(self.model.power)
             case "rival":
-                return (
-                    rows.expected
-                    if rows.challenger is None
-                    else rows.weight * np.where(rows.challenger > 0, rows.challenger, rows.rate)
-                )
+                return rows.weight * np.where(np.isnan(rates := rows.as_challenger().rate), rows.rate, rates)
             case "log":
                 return rows.expected * self.log_rate
             case "log_square":
                 return rows.expected * self.log_rate**2
         return self.terms[name] if name in self.terms else getattr(rows, name)
 
-    def deposit(self, table: Table, cells: Ints, without: Collection[str] = ()) -> None:
+    def deposit(self, table: Table, cells: Ints) -> None:
         with_claims = cells[self.rows.hit]
-        for name in (name for name in table.sums if name not in without):
+        for name in table.sums:
             units = self.shares if name == "rows" else self[name]
-            table.add(name, with_claims if self.is_on_claim_rows(name) else cells, units)
+            np.add.at(table.sums[name], with_claims if self._is_on_claim_rows(name) else cells, units)
 
     def deposit_policies(self, table: Table, cells: Positions) -> None:
         """The products that `deposit` leaves out. `cells` are those of the `shared` rows."""
@@ -110,18 +103,16 @@ class FixedPointRows:
         sums = {}
         for name in {part for product in products for part in PRODUCTS[product]}:
             whole = np.zeros(len(groups), np.int64)
-            np.add.at(whole, group, (self._actual_by_row if name == "actual" else self[name])[self.shared])
+            values = self.source.by_row(name) if name == "actual" else getattr(self.rows, name)
+            np.add.at(whole, group, (values[self.shared] * self.scales[name]).astype(np.int64))
             sums[name] = whole / self.scales[name]
         for name in products:
             first, second = PRODUCTS[name]
-            table.add(name, groups % table.size, (sums[first] * sums[second] * self.scales[name]).astype(np.int64))
-
-    @cached_property
-    def _actual_by_row(self) -> Ints:
-        actual = np.zeros(len(self.rows.slot), np.int64)
-        actual[self.rows.hit] = self["actual"]
-        return actual
+            np.add.at(
+                table.sums[name], groups % table.size, (sums[first] * sums[second] * self.scales[name]).astype(np.int64)
+            )
 
 
 def added(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return tables[0] if len(tables) == 1 else pl.concat(tables).group_by("cell").sum().sort("cell")
+    """The sum, cell by cell, of `Table.filled` frames."""
+    return pl.concat(tables).group_by("cell").sum().sort("cell")

@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.book.cells.batches import CompactBatch, FeatureValues
 from reportgen.book.cells.policy_shares import WHOLE_POLICY, shares_by_key
-from reportgen.book.extract.distinct import numbered_by_hash
+from reportgen.book.extract.distinct import numbered
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Usable
 from reportgen.stats.cells import Floats, Ints
@@ -17,9 +17,10 @@ _KEPT_BITS = ~np.int64((1 << 38) - 1)
 _UNIT = 1 << 20
 _LONGEST = 1e9
 _RISK_UNIT = 1 << 12
+_MOST_UNSUMMED = 100_000
 
 
-def weights_of(exposure: Floats) -> Ints:
+def _weights_of(exposure: Floats) -> Ints:
     """As integers, whose sums do not depend on the order of rows."""
     return (np.minimum(exposure, _LONGEST) * _UNIT).astype(np.int64) + 1
 
@@ -34,7 +35,7 @@ class Histogram:
     def add(self, feature: FeatureValues, weight: Ints, shares: Ints | None = None, risk: Floats | None = None) -> None:
         """Adds rows, with each one's share of its policy and its log prediction, which is NaN where it has none."""
         if feature.positions is None:
-            varied, positions = numbered_by_hash(pl.Series(feature.values))
+            varied, positions = numbered(pl.Series(feature.values))
             distinct = varied.to_numpy()
         else:
             distinct, positions = feature.values, feature.positions.astype(np.int64)
@@ -66,7 +67,7 @@ class Histogram:
     def _extend(self, parts: list[pl.DataFrame]) -> None:
         self.parts += parts
         self.size += sum(map(len, parts))
-        if self.size > 100_000 and self.size > 2 * len(self.parts[0]):
+        if self.size > _MOST_UNSUMMED and self.size > 2 * len(self.parts[0]):
             self.parts = [self._summed()]
             self.size = len(self.parts[0])
 
@@ -87,7 +88,7 @@ def add_reference(histograms: Sequence[Histogram], rows: Usable, compact: Compac
     reference = plan.timeline.reference
     if histograms and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
         take = slice(None) if within.all() else np.flatnonzero(within)
-        weights = weights_of(rows.exposure[take])
+        weights = _weights_of(rows.exposure[take])
         keys = plan.policy_columns
         shares = shares_by_key(rows.frame.select(keys)[take]) if keys else None
         has_levels = any(isinstance(feature.values, list) for feature in compact.features)

@@ -27,8 +27,8 @@ def with_periods(sample: Sample, builder: SampleBuilder, model: int) -> Sample:
     periods = {}
     for (label,), cells in ours.sort("month").group_by("period", maintain_order=True):
         rates, challenger = _rate_cells(cells), theirs.filter(period=label)
-        own = Sample(rates, rates.as_bands(power).total(), float(cells["count"].sum()), 0, {}, [])
-        periods[str(label)] = own, _rate_cells(challenger) if challenger.height else None
+        champion = Sample(rates, rates.as_bands(power).total(), float(cells["count"].sum()), 0, {}, [])
+        periods[str(label)] = champion, _rate_cells(challenger) if challenger.height else None
     return replace(sample, periods=periods)
 
 
@@ -45,18 +45,18 @@ def _by_period(
     if (model, table) not in builder.tables:
         return pl.DataFrame(schema={"period": pl.String})
     months = np.array(builder.layout.months)
-    sums = builder._sparse(model, table, len(months) * steps.size, builder.layout.slots.index(HOLDOUT))
+    sums = builder.sparse(model, table, len(months) * steps.size, builder.layout.slots.index(HOLDOUT))
     cell = sums.pop("cell")
-    own = months[cell // steps.size].tolist()
+    cell_months = months[cell // steps.size].tolist()
     starts = builder.plan.timeline.year_starts
-    grain = _grain({month - starts + 1 for month in shown or own})
-    labels = {month: str(Period.holding(month, grain, starts)) for month in set(own)}
-    period = pl.Series([labels[month] for month in own], dtype=pl.String)
-    return pl.DataFrame(sums | {"month": own, "step": cell % steps.size, "period": period})
+    grain = _grain({month - starts + 1 for month in shown or cell_months})
+    labels = {month: str(Period.holding(month, grain, starts)) for month in set(cell_months)}
+    period = pl.Series([labels[month] for month in cell_months], dtype=pl.String)
+    return pl.DataFrame(sums | {"month": cell_months, "step": cell % steps.size, "period": period})
 
 
 def _grain(months: set[int]) -> Grain:
-    """The finest that the extract's own periods allow, and that gives few enough."""
+    """The finest that the extract's cell_months periods allow, and that gives few enough."""
     for grain, coarser in (("month", 3), ("quarter", 12)):
         size = MONTHS_IN[grain]  # type: ignore[index]
         if len({month % coarser for month in months}) > 1 and len({m // size for m in months}) <= MOST_PERIODS:

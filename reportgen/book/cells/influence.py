@@ -7,16 +7,11 @@ from typing import Any
 import numpy as np
 
 from reportgen.book.quality.claim_sizes import cost_of_each
-from reportgen.book.quality.screening import Scored
+from reportgen.book.quality.screening import Mask, Scored, picked
 from reportgen.stats.cells import Floats, Ints
 
 NARROWEST_SPREAD = 0.25
 """The spread of ln m is taken to be at least this, where a prediction's distance from the others is measured."""
-
-
-def picked(values: Any, rows: Any) -> Any:
-    """Those rows of an array that may be absent."""
-    return None if values is None else values[rows]
 
 
 @dataclass(frozen=True)
@@ -42,28 +37,16 @@ class PolicyRows:
     def owners(self) -> Ints:
         """A number from 0 for each row's policy and period."""
         alone = -1 - np.arange(len(self))
-        return np.unique(
-            np.where(self.is_shared(), self.policy if self.policy is not None else 0, alone), return_inverse=True
-        )[1]
+        numbers = alone if self.policy is None else np.where(self.is_shared(), self.policy, alone)
+        return np.unique(numbers, return_inverse=True)[1]
 
-    def is_shared(self) -> Any:
+    def is_shared(self) -> Mask:
         """Whether each row's policy has others in the period."""
         return np.zeros(len(self), bool) if self.policy is None else self.policy >= 0
 
-    def within(self, wanted: Any) -> "PolicyRows":
-        rows, kept = self.scored, np.flatnonzero(wanted)
-        own = wanted[rows.hit]
-        scored = replace(
-            rows,
-            take=slice(None),
-            hit=np.searchsorted(kept, rows.hit[own]),
-            set_aside={},
-            challenger=picked(rows.challenger, kept),
-            **{name: getattr(rows, name)[kept] for name in ("slot", "weight", "rate")},
-            **{name: getattr(rows, name)[own] for name in ("actual", "count", "amount")},
-        )
-        others = (picked(own, kept) for own in (self.policy, self.month, self.time))
-        return PolicyRows(scored, [band[kept] for band in self.bands], *others)
+    def within(self, wanted: Mask) -> "PolicyRows":
+        others = (picked(values, wanted) for values in (self.policy, self.month, self.time))
+        return PolicyRows(self.scored.within(wanted), [band[wanted] for band in self.bands], *others)
 
     @classmethod
     def joined(cls, parts: Sequence["PolicyRows"]) -> "PolicyRows":
@@ -71,14 +54,15 @@ class PolicyRows:
             return None if values[0] is None else np.concatenate(values)
 
         starts = np.cumsum([0, *map(len, parts)])[:-1]
-        names = {own.name for own in fields(Scored)} - {"take", "hit", "set_aside"}
+        names = {field.name for field in fields(Scored)} - {"hit", "set_aside", "take"}
         scored = replace(
             parts[0].scored,
+            take=slice(None),
             hit=all_of([part.scored.hit + start for part, start in zip(parts, starts, strict=True)]),
             **{name: all_of([getattr(part.scored, name) for part in parts]) for name in names},
         )
         policy = [np.where(p.is_shared(), p.owners() + start, -1) for p, start in zip(parts, starts, strict=True)]
-        bands = [all_of(own) for own in zip(*(part.bands for part in parts), strict=True)]
+        bands = [all_of(band) for band in zip(*(part.bands for part in parts), strict=True)]
         return cls(scored, bands, all_of(policy), all_of([p.month for p in parts]), all_of([p.time for p in parts]))
 
 
@@ -102,25 +86,13 @@ class InfluenceFilter:
     def candidates(self, rows: PolicyRows) -> PolicyRows | None:
         """Every row of each policy that passes."""
         scored = rows.scored
-        if not len(scored.slot):
-            return None
-        extremes = np.array([scored.rate.min(), scored.rate.max()])
-        # In a large book no row without a claim comes near, and they are most of the work.
-        is_far = scored.expected.max() * self._weights(extremes).max() < self.floors[scored.slot.min() :].min()
-        wanted = np.zeros(len(scored.slot), bool)
-        if is_far and rows.policy is None:
-            pull = np.abs(scored.actual - scored.expected[scored.hit]) * self._weights(scored.rate[scored.hit])
-            wanted[scored.hit] = pull >= self.floors[scored.slot[scored.hit]]
-        else:
-            pull = np.abs(rows.by_row("actual") - scored.expected) * self._weights(scored.rate)
-            if rows.policy is not None:
-                pull = np.where(rows.policy >= 0, np.bincount(rows.policy + 1, pull)[rows.policy + 1], pull)
-            wanted = pull >= self.floors[scored.slot]
+        weight = 1 + leverage(np.log(scored.rate) - self.log_rate, NARROWEST_SPREAD, self.power)
+        pull = np.abs(rows.by_row("actual") - scored.expected) * weight
+        if rows.policy is not None:
+            pull = np.where(rows.policy >= 0, np.bincount(rows.policy + 1, pull)[rows.policy + 1], pull)
+        wanted = pull >= self.floors[scored.slot]
         if self.threshold:
             wanted[scored.hit[cost_of_each(scored) > self.threshold]] = True
         if rows.policy is not None:
             wanted |= np.isin(rows.policy, rows.policy[wanted & (rows.policy >= 0)])
         return rows.within(wanted) if wanted.any() else None
-
-    def _weights(self, rate: Floats) -> Floats:
-        return 1 + leverage(np.log(rate) - self.log_rate, NARROWEST_SPREAD, self.power)

@@ -18,7 +18,8 @@ PRODUCTS = {
     "ae": ("actual", "expected"),
 }
 _LARGEST_LOG = 31
-_RATIO_REACH = 2.5
+_RATE_STEPS, _RATIO_STEPS, _RATIO_REACH = 32, 1000, 2.5
+"""The table of pairs: steps of the champion's ln m by steps of ln(challenger / champion), up to this either way."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Grid:
 
 @dataclass(frozen=True)
 class Steps:
+    """Equal steps of a logarithm."""
+
     low: float
     step: float
     size: int
@@ -77,13 +80,14 @@ class ModelLayout:
             {name: _scale_for(bound) for name, bound in bounds.items()} | {"rows": float(WHOLE_POLICY)},
             Grid.over(survey.rates),
             Grid.over(survey.challenger_rates),
-            Steps.over(survey.rates, 32),
-            Steps.over(survey.ratios, 1000, _RATIO_REACH),
+            Steps.over(survey.rates, _RATE_STEPS),
+            Steps.over(survey.ratios, _RATIO_STEPS, _RATIO_REACH),
             bool(survey.without_challenger),
         )
 
 
 def crossed_features(count: int) -> list[tuple[int, int]]:
+    """The pairs of features that a validation tabulates against each other."""
     return list(combinations(range(min(count, MOST_CROSSED_FEATURES)), 2))
 
 

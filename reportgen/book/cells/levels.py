@@ -79,8 +79,8 @@ def _flags(levels: set[str]) -> dict[str, str]:
     if not levels <= set(_FLAGS) or (len(used) > 1 and not all(map(all, used))):
         return {}
     # Beside T and F, a later N is a new code, and not another way to write F.
-    own = {word for pair in _SPELLINGS if levels.intersection(pair[0] + pair[1]) for word in pair[0] + pair[1]}
-    foreign = _LETTERS - own if levels & _LETTERS else set()
+    spelt = {word for pair in _SPELLINGS if levels.intersection(pair[0] + pair[1]) for word in pair[0] + pair[1]}
+    foreign = _LETTERS - spelt if levels & _LETTERS else set()
     return {word: flag for word, flag in _FLAGS.items() if word not in foreign}
 
 
@@ -96,18 +96,18 @@ def level_bands(histogram: pl.DataFrame) -> LevelBands:
     share, many = pl.col("weight") / pl.sum("weight"), levels.height > MOST_LEVELS
     named = (pl.col("policies") >= FEWEST_ROWS) & (share >= NAMED_SHARE * many)
     levels = levels.sort(natural, "level").with_columns(named=named, alone=named & (share >= OWN_BAND_SHARE * many))
-    own, rest = levels.filter("alone"), levels.filter(~pl.col("alone"))
+    alone, rest = levels.filter("alone"), levels.filter(~pl.col("alone"))
     groups = _groups(rest) if many else [("Rare levels", rest)] * bool(rest.height)
-    band = {level: position for position, level in enumerate(own["level"])}
+    band = {level: position for position, level in enumerate(alone["level"])}
     unnamed: dict[str, int] = {}
-    for position, (_, group) in enumerate(groups, own.height):
+    for position, (_, group) in enumerate(groups, alone.height):
         is_told = pl.col("named") | bool(flags)
         band |= dict.fromkeys(group.filter(is_told)["level"], position)
         unnamed |= dict.fromkeys(map(_digest, group.filter(~is_told)["level"]), position)
     band |= {spelling: band[flag] for spelling, flag in flags.items() if flag in band}
     once = pl.col("weight").filter(pl.col("policies") < 1.001).sum() / pl.sum("weight")
-    seen_once = (*[0.0] * own.height, *(group.select(once).item() for _, group in groups), 0.0, 0.0) if many else ()
-    labels = (*own["name"], *(label for label, _ in groups), "New levels", MISSING)
+    seen_once = (*[0.0] * alone.height, *(group.select(once).item() for _, group in groups), 0.0, 0.0) if many else ()
+    labels = (*alone["name"], *(label for label, _ in groups), "New levels", MISSING)
     # In the order of their digests, which tells nothing of the names.
     return LevelBands(band, labels, seen_once, dict(sorted(unnamed.items())))
 

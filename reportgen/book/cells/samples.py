@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.book.cells.bands import EPOCH, LevelBands, NumberBands
+from reportgen.book.cells.bands import EPOCH, NumberBands
 from reportgen.book.cells.fixed_point import added
 from reportgen.book.cells.layout import Grid, crossed_features
+from reportgen.book.cells.levels import LevelBands
 from reportgen.book.cells.reduce import Layout, Reduction
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import smooth_losses
@@ -30,7 +31,8 @@ from reportgen.stats.sample import Contest, Factor, Sample
 
 C = TypeVar("C", bound=Cells)
 Sums = dict[str, Any]
-NAMED_NEW_LEVELS = 3
+NAMED_NEW_LEVELS, MOST_NEW_LEVELS = 3, 9
+_LONGEST_YEAR = 366
 LATER_DATES = 0.1
 """Time alone brings later dates, such as of birth, so the last band takes in up to this share of the weight."""
 
@@ -50,7 +52,8 @@ class SampleBuilder:
         self.is_identified = bool(plan.policy_columns)
         self.foldings = [self._folding(position) for position in range(len(layout.bands))]
 
-    def _sparse(self, model: int, name: str, width: int, block: int) -> Sums:
+    def sparse(self, model: int, name: str, width: int, block: int) -> Sums:
+        """One slot's filled cells of a table, as floats."""
         table, scales = self.tables[model, name], self.layout.models[model].scales
         start, stop = np.searchsorted(table["cell"].to_numpy(), [block * width, (block + 1) * width])
         sums = {name: table[name].to_numpy()[start:stop] for name in table.columns}
@@ -66,7 +69,7 @@ class SampleBuilder:
         }
 
     def _dense(self, model: int, name: str, block: int, folding: Ints) -> Sums:
-        sums = self._sparse(model, name, len(folding), block)
+        sums = self.sparse(model, name, len(folding), block)
         cells = folding[sums.pop("cell")]
         return {name: np.bincount(cells, values, len(folding)).astype(float) for name, values in sums.items()}
 
@@ -78,8 +81,8 @@ class SampleBuilder:
         return bands.bins.folding(weights, bands.reference_rows, LATER_DATES * bands.is_date)
 
     def _by_period_and_band(self, position: int, name: str) -> Floats:
-        own, blocks = np.arange(len(self.layout.bands[position].labels)), range(len(self.layout.slots))
-        return np.array([self._dense(self.fullest, f"f{position}", block, own)[name] for block in blocks])
+        unfolded, blocks = np.arange(len(self.layout.bands[position].labels)), range(len(self.layout.slots))
+        return np.array([self._dense(self.fullest, f"f{position}", block, unfolded)[name] for block in blocks])
 
     def factors(self) -> list[Factor]:
         """Each feature, with the names of its bands."""
@@ -101,12 +104,12 @@ class SampleBuilder:
         if not (bands.is_date and timeline.periods):
             return False
         first = timeline.period(0 if timeline.is_sampled else max(timeline.reference.start - 1, 0))
-        return bands.bins.top > (first.last_day - EPOCH).days - 366
+        return bands.bins.top > (first.last_day - EPOCH).days - _LONGEST_YEAR
 
     def _new_levels(self, position: int) -> str | None:
         """Names the commonest, of those that surely have enough policies."""
         unseen = sum((part.unseen_levels[position] for part in self.parts), Counter[str]())
-        if not 0 < len(unseen) <= NAMED_NEW_LEVELS * 3:
+        if not 0 < len(unseen) <= MOST_NEW_LEVELS:
             return None
         least = float(FEWEST_ROWS)
         if self.is_identified:
@@ -122,11 +125,11 @@ class SampleBuilder:
         return {self.layout.slots[block]: self._sample(model, block) for block in filled}
 
     def _rates(self, model: int, name: str, grid: Grid, block: int) -> RateCells:
-        sums = self._sparse(model, name, grid.size, block)
+        sums = self.sparse(model, name, grid.size, block)
         return _as(RateCells, sums | {"key": sums["cell"] + grid.first})
 
     def _sample(self, model: int, block: int) -> Sample:
-        totals = self._sparse(model, "totals", 1, block)
+        totals = self.sparse(model, "totals", 1, block)
         bands = [self._dense(model, f"f{position}", block, folding) for position, folding in enumerate(self.foldings)]
         rates = self._rates(model, "rates", self.layout.models[model].grid, block)
         is_searched = self.layout.slots[block] >= self.plan.timeline.reference.stop
@@ -147,7 +150,7 @@ class SampleBuilder:
         layout = self.layout.models[model]
         if (model, "pairs") not in self.tables:
             return None
-        pairs = self._sparse(model, "pairs", layout.rate_steps.size * layout.ratio_steps.size, block)
+        pairs = self.sparse(model, "pairs", layout.rate_steps.size * layout.ratio_steps.size, block)
         if not len(pairs["cell"]):
             return None
         champion = self._rates(model, "paired_rates", layout.grid, block) if layout.partly_paired else rates

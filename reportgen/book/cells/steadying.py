@@ -29,7 +29,7 @@ _FILTER_SLACK = 0.4
 def influence_filter(survey: ModelSurvey, model: Model, basis: Sequence[int], slots: int) -> InfluenceFilter:
     """`basis` holds the slots whose claims set the threshold."""
     sizes, bounds = survey.claim_sizes, survey.bounds
-    claim = 1.0 if model.target == "frequency" else sizes.average()
+    claim = sizes.average() if model.measure.is_money else 1.0
     counts = np.array([sizes.claims(slot) for slot in range(slots)])
     floors = _FILTER_SLACK * claim * np.maximum(OUTLYING_CLAIMS, OUTLYING_ERRORS * np.sqrt(np.maximum(counts, 0)))
     rate = bounds["expected"] / bounds["weight"] if bounds.get("weight") else 1.0
@@ -41,7 +41,7 @@ def influence_filter(survey: ModelSurvey, model: Model, basis: Sequence[int], sl
 
 @dataclass(frozen=True)
 class Steadying:
-    """What is to be summed in place of one model's candidates."""
+    """What is to be summed in place of one model's influential policies."""
 
     rows: PolicyRows
     swings: Swings = field(default_factory=Swings)
@@ -55,15 +55,17 @@ class Steadying:
         model: Model,
         basis: Sequence[int],
     ) -> "Steadying":
-        own = cls(rows)._at_usual_size(samples, influence.threshold, model, basis) if influence.threshold else cls(rows)
-        least = 0.0 if model.target == "frequency" else 2 * ((influence.threshold or 0) + own.swings.usual_excess)
+        steadied = (
+            cls(rows)._at_usual_size(samples, influence.threshold, model, basis) if influence.threshold else cls(rows)
+        )
+        least = 2 * ((influence.threshold or 0) + steadied.swings.usual_excess) if model.measure.is_money else 0.0
         outlying, counts = np.zeros(len(rows), bool), dict[int, int]()
         for slot in np.unique(rows.scored.slot).tolist():
             here = rows.scored.slot == slot
-            found, count = _outliers(rows.within(here), own.rows.within(here), samples[slot], least, model.power)
+            found, count = _outliers(rows.within(here), steadied.rows.within(here), samples[slot], least, model.power)
             outlying[here] = found
             counts |= {slot: count} if count else {}
-        return cls(own.rows.within(~outlying), replace(own.swings, outliers=counts))
+        return cls(steadied.rows.within(~outlying), replace(steadied.swings, outliers=counts))
 
     def _at_usual_size(
         self, samples: Mapping[int, Sample], threshold: float, model: Model, basis: Sequence[int]
@@ -76,13 +78,13 @@ class Steadying:
         excess = np.where(is_large, rows.amount - ceiling, 0)
         known, reference = is_large & np.isin(slots, basis), [samples[slot] for slot in basis if slot in samples]
         attritional = None
-        if model.target != "frequency":
+        if model.measure.is_money:
             squares = sum(s.totals.aa[0] for s in reference) - _sum(rows.amount[known] ** 2 - ceiling[known] ** 2)
             cost = sum(s.actual for s in reference) - _sum(excess[known])
             attritional = Attritional(cost, max(squares, 0), sum(s.expected for s in reference))
         usual, error = usual_excess(threshold, np.sort(threshold + excess[known]), attritional)
         amount = np.where(is_large & ~np.isin(slots, common), ceiling + usual, rows.amount)
-        scored = replace(rows, amount=amount, actual=rows.actual if model.target == "frequency" else amount)
+        scored = replace(rows, amount=amount, actual=amount if model.measure.is_money else rows.actual)
         excesses = {slot: _sum(excess[slots == slot]) for slot in samples}
         return Steadying(
             replace(self.rows, scored=scored), Swings(threshold, usual, error, tuple(basis), counts, excesses)
@@ -95,7 +97,7 @@ def _sum(values: Floats) -> float:
 
 
 def _outliers(before: PolicyRows, rows: PolicyRows, sample: Sample, least: float, power: float) -> tuple[Mask, int]:
-    """Which of one period's suspect rows are those of outlying policies, and how many policies they are."""
+    """Which of one period's candidate rows are those of outlying policies, and how many policies they are."""
     owners, cells = rows.owners(), sample.rates
     stored, actual, expected, claims = (
         np.bincount(owners, values).astype(float)

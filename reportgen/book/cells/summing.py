@@ -18,9 +18,9 @@ from reportgen.book.cells.steadying import Steadying, influence_filter
 from reportgen.book.extract.partitions import Partitions, in_threads
 from reportgen.book.extract.reader import Extract
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.maturity import Maturity, judged_slot, maturities
+from reportgen.book.prepare.maturity import Maturity, judged_slot
 from reportgen.book.prepare.preparer import Preparer
-from reportgen.book.prepare.sources import POLICIES, BookRun, Sources
+from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.quality.reconcile import model_rows
 from reportgen.book.timeline import HOLDOUT, Timeline
 from reportgen.reconciliation import ModelRows, Reconciliation
@@ -44,6 +44,8 @@ class ModelBook:
 
 @dataclass(frozen=True)
 class Book:
+    """All that the checks know of the rows."""
+
     timeline: Timeline
     factors: Sequence[Factor]
     bands: Sequence[Bands]
@@ -53,21 +55,20 @@ class Book:
 
 
 def sum_book(
-    run: BookRun,
     sources: Sources,
     prepare: Preparer,
     first: FirstPass,
     baseline: Baseline | None,
     cache: BatchCache | None,
     reconciliation: Reconciliation,
+    known: Sequence[dict[int, Maturity]],
 ) -> Book:
-    """Fixes the bands and scales from the survey, and sums the rows into them."""
-    plan, spec, survey = prepare.plan, run.spec, first.survey
+    """Fixes the bands and scales from the survey, and sums the rows into them. `known` is each model's maturities."""
+    plan, spec, survey = prepare.plan, prepare.plan.spec, first.survey
     slots, fields = survey.row_totals.used_slots, sources.extracts[POLICIES].fields
-    known = [maturities(run, position, plan.timeline, slots) for position in range(len(spec.models))]
-    judged = [judged_slot(own, plan.timeline) for own in known]
+    judged = [judged_slot(maturities, plan.timeline) for maturities in known]
     needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
-    # A baseline holds no claims, so the extract's own stand in for the reference's.
+    # A baseline holds no claims, so the extract's surveyed stand in for the reference's.
     basis = slots if baseline else [slot for slot in slots if slot in plan.timeline.reference]
     layout = Layout(
         slots=tuple(slots),
@@ -75,15 +76,15 @@ def sum_book(
             baseline.bands_of(feature.name) if baseline else bands_of(feature, histogram.table(), fields[alias].is_date)
             for feature, histogram, alias in zip(spec.data.features, first.histograms, plan.features, strict=True)
         ),
-        models=tuple(ModelLayout.of(own, survey.largest_policy) for own in survey.models),
+        models=tuple(ModelLayout.of(surveyed, survey.largest_policy) for surveyed in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
         months=tuple(sorted({0, *survey.months})) if plan.timeline.is_sampled and survey.months else (),
         month_steps=tuple(
             (Steps.over(m.rates, MONTH_STEPS), Steps.over(m.challenger_rates, MONTH_STEPS)) for m in survey.models
         ),
         filters=tuple(
-            influence_filter(own, model, basis, plan.timeline.size)
-            for own, model in zip(survey.models, spec.models, strict=True)
+            influence_filter(surveyed, model, basis, plan.timeline.size)
+            for surveyed, model in zip(survey.models, spec.models, strict=True)
         ),
     )
     parts = _reduced(sources.partitions(), prepare, layout, cache)
@@ -126,7 +127,7 @@ def _steadied(
             if steadying.swings.outliers or any(steadying.swings.large_losses.values()):
                 changes[position] = candidates, steadying.rows
     builder = SampleBuilder([exchanged(plan, layout, parts, changes)], layout, plan) if changes else None
-    return swings, [_samples(builder, at) if builder and at in changes else own for at, own in enumerate(samples)]
+    return swings, [_samples(builder, at) if builder and at in changes else same for at, same in enumerate(samples)]
 
 
 def _samples(builder: SampleBuilder, position: int) -> dict[int, Sample]:

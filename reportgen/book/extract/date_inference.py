@@ -23,7 +23,7 @@ def holds_dates(distinct: pl.Series) -> bool:
     return fitting > 0 and nearly_all(fitting, len(sample) - fitting)
 
 
-def with_clues(
+def with_conventions(
     fields: Mapping[str, Field], batches: Iterable[pl.DataFrame], source: str, *, wants_order: bool
 ) -> tuple[dict[str, Field], dict[str, DateOrder]]:
     """The fields with `has_months` and `has_times`, and each column's order of day and month.

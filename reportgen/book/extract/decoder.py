@@ -10,9 +10,9 @@ from math import isnan
 import polars as pl
 
 from reportgen.book.extract import dates
-from reportgen.book.extract.date_inference import holds_dates, with_clues
-from reportgen.book.extract.distinct import is_constant, numbered
-from reportgen.book.extract.fields import Field, Kind
+from reportgen.book.extract.date_inference import holds_dates, with_conventions
+from reportgen.book.extract.distinct import numbered
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.numbers import (
     UNKNOWN,
     Decimal,
@@ -27,7 +27,6 @@ from reportgen.errors import InputError
 from reportgen.spec.dates import DateOrder, is_two_way
 from reportgen.spec.labels import MONTHS_IN, Grain, read_label
 
-__all__ = ["Decoder", "Field", "Kind", "is_plain"]
 _UNSETTLED = ("feature", "time")
 UNREADABLE = float("nan")
 """Stands for text that is no number, where null stands for a missing value."""
@@ -64,7 +63,7 @@ class Decoder:
         marks = [mark for column in numeric if column.dtype == pl.String and (mark := decimal_shown(column))]
         decoder = replace(self, usual_decimal=max(marks, key=marks.count, default=None))
         fields = {alias: decoder._resolved(spec, values_of(first, spec.column)) for alias, spec in self.fields.items()}
-        fields, orders = with_clues(fields, chain([first], rest), self.source, wants_order=not self.date_order)
+        fields, orders = with_conventions(fields, chain([first], rest), self.source, wants_order=not self.date_order)
         return replace(decoder, fields=fields, orders=orders)
 
     @property
@@ -81,7 +80,7 @@ class Decoder:
                 for alias, spec in decoder.fields.items()
             }
             fresh = {alias: spec for alias, spec in fields.items() if spec != decoder.fields[alias]}
-            fresh, orders = with_clues(fresh, [batch], self.source, wants_order=not self.date_order)
+            fresh, orders = with_conventions(fresh, [batch], self.source, wants_order=not self.date_order)
             decoder = replace(decoder, fields=fields | fresh, orders={**orders, **decoder.orders})
             if not decoder.unsettled:
                 break
@@ -177,7 +176,8 @@ class Decoder:
 
         days = self._days(values, spec, first_row, first_day)
         # In a file that is in order of period, most batches have only one.
-        months = pl.select(dates.month_of(pl.lit(days.head(1) if is_constant(days) else days))).to_series()
+        is_constant = not days.has_nulls() and days.min() == days.max()
+        months = pl.select(dates.month_of(pl.lit(days.head(1) if is_constant else days))).to_series()
         return months.new_from_index(0, len(days)) if len(months) == 1 else months
 
     def _days(
@@ -187,7 +187,7 @@ class Decoder:
             days, clocks = values.dt.date(), dates.clocks_of(values)
         else:
             values = values if values.dtype.is_numeric() else values.cast(pl.String)
-            distinct, positions = numbered(values.to_frame(), values.name)
+            distinct, positions = numbered(values)
             texts = dates.without_time(as_text(distinct)).fill_null("")
             order = self.date_order or self.orders.get(spec.column)
             meanings = {text: read(text, order) for text in texts.unique().sort()}
@@ -199,11 +199,8 @@ class Decoder:
                 )
             known = pl.Series(list(meanings.values()), dtype=pl.Date)
             known = texts.replace_strict(list(meanings), known, return_dtype=pl.Date)
-            if (
-                spec.guessed
-                and (lost_claims := known.is_null() & ~is_missing(texts) & ~texts.str.contains(UNKNOWN)).any()
-            ):
-                row = lost_claims[positions].arg_true()[0]
+            if spec.guessed and (misfits := known.is_null() & ~is_missing(texts) & ~texts.str.contains(UNKNOWN)).any():
+                row = misfits[positions].arg_true()[0]
                 raise InputError(
                     f"{self._at(first_row + row, spec)}: '{values[row]}' is among many dates. Give the "
                     "feature 'kind: category', or 'kind: number' to read such text as missing."
@@ -225,6 +222,7 @@ class Decoder:
 
 
 def is_plain(dtype: pl.DataType) -> bool:
+    """Whether it can be read as text, a number or a date."""
     return not (dtype.is_nested() or isinstance(dtype, pl.BaseExtension | pl.Object | pl.Duration))
 
 

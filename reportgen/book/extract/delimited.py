@@ -18,7 +18,7 @@ from reportgen.text import encoding_of
 
 SEPARATORS = ",;\t|"
 BLOCK = 1 << 24
-LONGEST_LINE = 1 << 20
+LONGEST_LINE, MOST_LINES_IN_A_VALUE = 1 << 20, 1000
 
 
 def open_delimited(path: Path, wanted: Wanted) -> RawTable:
@@ -73,7 +73,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def _whole_records(file: IO[str]) -> str:
     parts = [file.read(BLOCK), file.readline(LONGEST_LINE)]
     quotes = sum(part.count('"') for part in parts if '"' in part)
-    while quotes % 2 and len(parts) < 1000 and (line := file.readline(LONGEST_LINE)):
+    while quotes % 2 and len(parts) < MOST_LINES_IN_A_VALUE and (line := file.readline(LONGEST_LINE)):
         parts.append(line)
         quotes += line.count('"')
     return "".join(parts)

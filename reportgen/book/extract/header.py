@@ -14,6 +14,7 @@ Cells = Sequence[str | None]
 
 
 def fold(name: str | None) -> str:
+    """A column's name without case, spaces or underscores."""
     return re.sub(r"[\s_\ufeff]+", "", normalize("NFKC", name or "")).casefold()
 
 

@@ -9,32 +9,35 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.reader import Extract
 from reportgen.stats.cells import Ints
 
 _PADDED = r"^0\d+$"
 
 
-def unpadded(name: str, dtype: pl.DataType) -> pl.Expr:
+def _unpadded(name: str, dtype: pl.DataType) -> pl.Expr:
     return pl.col(name).str.strip_chars_start("0") if dtype == pl.String else pl.col(name)
 
 
 def key_hashes(rows: pl.DataFrame, names: Sequence[str]) -> NDArray[np.uint64]:
     """Equal for keys that differ only in leading zeros, which a spreadsheet drops. Only for use in this process."""
-    return rows.select(unpadded(name, rows.schema[name]) for name in names).hash_rows().to_numpy()
+    return rows.select(_unpadded(name, rows.schema[name]) for name in names).hash_rows().to_numpy()
 
 
 def padded_keys(rows: pl.DataFrame) -> frozenset[str]:
+    """The key columns in which some value has a leading zero."""
     keys = [name for name, dtype in rows.schema.items() if name[0] in "kj" and dtype == pl.String]
     return frozenset(name for name in keys if rows[name].str.contains(_PADDED).any())
 
 
 def dated_keys(*extracts: Extract) -> dict[str, Field]:
-    """The first extract's keys that any of them holds as dates, since each file may spell a date its own way."""
-    own = extracts[0].fields
+    """The first extract's keys that any of them holds as dates, since each file may spell a date its fields way."""
+    fields = extracts[0].fields
     dated = {alias for extract in extracts for alias, field in extract.fields.items() if field.kind == "date"}
-    return {alias: replace(own[alias], kind="date") for alias in own if alias in dated and own[alias].kind == "key"}
+    return {
+        alias: replace(fields[alias], kind="date") for alias in fields if alias in dated and fields[alias].kind == "key"
+    }
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class KeyIndex:
         return hashes[entries], entries
 
     def __getstate__(self) -> dict[str, Any]:
-        """Polars does not promise another process the same hashes, so each works out its own."""
+        """Polars does not promise another process the same hashes, so each works out its fields."""
         return {name: value for name, value in vars(self).items() if name != "_sorted"}
 
     def candidates(self, rows: pl.DataFrame) -> tuple[Ints, Ints]:
@@ -76,11 +79,12 @@ class KeyIndex:
         ours, theirs = rows.select(self.names)[row], self.table.select(self.names)[entry]
         exact = alike = pl.Series(np.ones(len(row), bool))
         for name in self.names:
-            same, bare = ours[name] == theirs[name], unpadded(name, ours.schema[name])
+            same, bare = ours[name] == theirs[name], _unpadded(name, ours.schema[name])
             exact = exact & same
             alike = alike & (same if name in self.strict else ours.select(bare)[name] == theirs.select(bare)[name])
         return pl.DataFrame({"row": row, "entry": entry, "exact": exact}).filter(alike)
 
 
 def preferring(pairs: pl.DataFrame, better: pl.Expr, within: str) -> pl.DataFrame:
+    """In each group, the pairs that are `better`, or all of them if none is."""
     return pairs.filter(better | ~better.any().over(within))

@@ -17,23 +17,23 @@ _NO_LEVEL = rf"(?i)^\s*(grand\s+|sub[\s-]?){_WORD}"
 """The other forms can also be a level, as "Total" is a kind of cover."""
 
 
-def blank_non_data(
-    cells: dict[str, pl.Series], lead: pl.Series | None, wanted: Wanted, is_first: bool
-) -> pl.DataFrame:
+def blank_non_data(cells: dict[str, pl.Series], lead: pl.Series | None, wanted: Wanted, is_first: bool) -> pl.DataFrame:
     """The columns as a frame, with those rows emptied, so that they are counted as rows without data."""
     # A user's name for a column could be "*", which Polars reads as a pattern.
     names = {f"c{position}": name for position, name in enumerate(cells)}
-    batch = pl.DataFrame({own: cells[name] for own, name in names.items()} | ({} if lead is None else {LEAD: lead}))
+    batch = pl.DataFrame(
+        {column: cells[name] for column, name in names.items()} | ({} if lead is None else {LEAD: lead})
+    )
     text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
     is_worded = pl.any_horizontal(False, *(pl.col(name).str.contains(_TOTAL) for name in text))
-    filled = pl.sum_horizontal(_cell(own).is_not_null() for own in names)
+    filled = pl.sum_horizontal(_cell(column).is_not_null() for column in names)
     first = _cell(LEAD if LEAD in batch else "c0")
     is_note = (filled == 1) & (pl.coalesce(map(_cell, names)) == first) & first.str.contains(r"\p{L}.* .*\w")
-    headings = [_folded(_cell(own)) == _folded(pl.lit(name)) for own, name in names.items()]
+    headings = [_folded(_cell(column)) == _folded(pl.lit(name)) for column, name in names.items()]
     is_other = (is_note & (len(names) > 1)) | pl.all_horizontal(headings) | (filled == 0)
 
     # The full tests are slow, so they run only on rows with a gap, or with a word that may not be data.
-    gap = pl.any_horizontal(*(pl.col(own).is_null() for own in names), *(pl.col(name) == "" for name in text))
+    gap = pl.any_horizontal(*(pl.col(column).is_null() for column in names), *(pl.col(name) == "" for name in text))
     candidates = batch.with_row_index().filter(gap | first.str.contains(_TOTAL) | headings[0])
     rows = candidates.filter(is_other)["index"].to_list()
     if candidates.select(is_worded.any()).item():
@@ -42,7 +42,7 @@ def blank_non_data(
     if is_first and _opens_with_units(data):
         rows.append(0)
     if rows:
-        data = data.select(pl.when(~pl.int_range(pl.len()).is_in(rows)).then(own).alias(own) for own in names)
+        data = data.select(pl.when(~pl.int_range(pl.len()).is_in(rows)).then(column).alias(column) for column in names)
     return data.rename(names)
 
 
@@ -51,21 +51,25 @@ def _totals(batch: pl.DataFrame, names: dict[str, str], wanted: Wanted) -> pl.Se
 
     def columns(aliases: str) -> list[str]:
         named = {field.column for alias, field in wanted.fields.items() if re.fullmatch(aliases, alias)}
-        return [own for own, name in names.items() if name in named]
+        return [column for column, name in names.items() if name in named]
 
-    levels = [own for own, name in names.items() if wanted.kinds(name) & {"category", "feature", "time"}]
+    levels = [column for column, name in names.items() if wanted.kinds(name) & {"category", "feature", "time"}]
     levels += [LEAD] * (LEAD in batch)
-    marks = [own for own, name in names.items() if wanted.kinds(name) & {"key", "date"}]
+    marks = [column for column, name in names.items() if wanted.kinds(name) & {"key", "date"}]
     text = [name for name, dtype in batch.schema.items() if dtype == pl.String]
-    worded = {own: found for own in text if (found := batch[own].str.contains(_TOTAL).fill_null(False)).any()}
+    worded = {column: found for column in text if (found := batch[column].str.contains(_TOTAL).fill_null(False)).any()}
     batch = batch.with_columns(worded=pl.any_horizontal(*worded.values()))
-    is_plain = pl.any_horizontal(pl.col(own).str.contains(_NO_LEVEL if own in levels else _TOTAL) for own in worded)
+    is_plain = pl.any_horizontal(
+        pl.col(column).str.contains(_NO_LEVEL if column in levels else _TOTAL) for column in worded
+    )
     # A total describes no risk, and lacks something that every row needs: a period, a prediction, a key or a date.
-    is_bare = pl.all_horizontal(True, *(_cell(own).is_null() | worded.get(own, False) for own in levels + marks))
-    is_lacking = pl.any_horizontal(False, *(_cell(own).is_null() for own in columns(r"month|p\d+") + marks))
+    is_bare = pl.all_horizontal(
+        True, *(_cell(column).is_null() | worded.get(column, False) for column in levels + marks)
+    )
+    is_lacking = pl.any_horizontal(False, *(_cell(column).is_null() for column in columns(r"month|p\d+") + marks))
     is_total = pl.col("worded") & is_bare & is_lacking
-    for own in columns("exposure"):
-        stored = batch[own].cast(pl.String)
+    for column in columns("exposure"):
+        stored = batch[column].cast(pl.String)
         batch = batch.with_columns(exposure=read_numbers(stored, decimal_shown(stored) or "point"))
         exposure, others = pl.col("exposure"), pl.when(~pl.col("worded")).then("exposure")
         is_total &= ~(exposure <= others.max()).fill_null(False)

@@ -46,17 +46,17 @@ def decimal_shown(text: pl.Series) -> Decimal | None:
     return "point" if only_point >= only_comma else "comma"
 
 
-def nearly_all(fitting: int, lost_claims: int) -> bool:
+def nearly_all(fitting: int, misfits: int) -> bool:
     """A few words among many numbers or dates must not turn them all into levels, which would hide a shift."""
-    return not lost_claims or (lost_claims <= _STRAY_WORDS and fitting > _MANY_VALUES)
+    return not misfits or (misfits <= _STRAY_WORDS and fitting > _MANY_VALUES)
 
 
 def holds_numbers(distinct: pl.Series, decimal: Decimal | None) -> bool:
     """Whether a feature with these values is a number. Codes such as 007 are not."""
     text = distinct.filter(~is_missing(distinct))
     numbers = read_numbers(text, decimal or decimal_shown(text) or "point")
-    lost_claims = numbers.null_count() + int((text == "-").sum())
-    return nearly_all(numbers.count(), lost_claims) and not normalised(text).str.contains(r"^0\d").any()
+    misfits = numbers.null_count() + int((text == "-").sum())
+    return nearly_all(numbers.count(), misfits) and not normalised(text).str.contains(r"^0\d").any()
 
 
 def two_way_rows(text: pl.Series) -> pl.Series:

@@ -41,6 +41,7 @@ class LocalPartitions:
 
 
 def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[[], Batch]]) -> list[T]:
+    """One result from each thread, which takes batches from `pending` until none is left."""
     queue, lock, stopped = iter(pending), Lock(), Event()
 
     def batches() -> Iterator[Batch]:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.reader import read_table
 from reportgen.errors import InputError
 from reportgen.spec import BookSpec, Run
@@ -16,6 +16,7 @@ _FIELDS = {
 
 
 def read_rating_table(file: str, run: Run[BookSpec]) -> dict[tuple[str, str], float]:
+    """The relativity of each factor and level."""
     table = read_table("models.factor_tables", file, _FIELDS, run).with_columns(
         pl.col("factor", "level").str.strip_chars()
     )

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from reportgen import progress
-from reportgen.book.extract.decoder import Decoder, Field
+from reportgen.book.extract.decoder import Decoder
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.files import InputFile, find_files
 from reportgen.book.extract.formats import open_file, open_frame
 from reportgen.book.extract.header import Wanted
@@ -27,6 +28,8 @@ Pending = Callable[[], pl.DataFrame]
 
 @dataclass(frozen=True)
 class Part:
+    """One file or frame of an extract."""
+
     table: RawTable
     decoder: Decoder
     file: InputFile | None
@@ -83,10 +86,10 @@ class Extract:
     def reading_as(self, kinds: Mapping[str, Field]) -> "Extract":
         parts = []
         for part in self.parts:
-            own = part.decoder.fields
+            known = part.decoder.fields
             # Whether timestamps are midnights is for each file to show.
-            fields = {alias: replace(field, has_times=own[alias].has_times) for alias, field in kinds.items()}
-            parts.append(replace(part, decoder=replace(part.decoder, fields={**own, **fields})))
+            fields = {alias: replace(field, has_times=known[alias].has_times) for alias, field in kinds.items()}
+            parts.append(replace(part, decoder=replace(part.decoder, fields={**known, **fields})))
         return replace(self, parts=parts)
 
     def in_calendar_of(self, spec: BookSpec) -> "Extract":
@@ -97,6 +100,7 @@ class Extract:
 
 
 def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: int = 0) -> pl.DataFrame:
+    """Decoded, with each row's `place` and whether it is `blank`."""
     start = position * ROWS_PER_TABLE + first_row
     has_gaps = all(raw.null_count().row(0))
     blank = raw.select(pl.all_horizontal(pl.all().is_null())).to_series() if has_gaps else np.zeros(raw.height, bool)
@@ -148,4 +152,4 @@ def _agreed(readings: Sequence[Field]) -> Field:
     """One reading of a column for all files: text in any of them makes a feature a category in all."""
     order = ["date", "category", "number", "key", "period", "feature", "time"]
     chosen = min(readings, key=lambda field: (order.index(field.kind), not field.is_date))
-    return replace(chosen, has_months=any(own.has_months for own in readings))
+    return replace(chosen, has_months=any(field.has_months for field in readings))

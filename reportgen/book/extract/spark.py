@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from reportgen.book.extract.decoder import Decoder, Field
+from reportgen.book.extract.decoder import Decoder
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.formats import stored_names
 from reportgen.book.extract.header import Wanted
 from reportgen.book.extract.keys import padded_keys

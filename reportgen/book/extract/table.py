@@ -18,11 +18,6 @@ class RawTable:
     version: int | None = None
 
 
-def dtype_of(rows: pl.DataFrame, name: str) -> pl.DataType:
-    """Without touching the column, or building the whole schema."""
-    return rows.dtypes[rows.get_column_index(name)]
-
-
 def values_of(rows: pl.DataFrame, name: str) -> pl.Series:
     """A column, without a name of the user's that Polars could read as a pattern."""
     return rows[name].alias("values")

@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.book.exact import exact_sum
 from reportgen.book.extract.dates import month_of
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.keys import KeyIndex, preferring
 from reportgen.book.extract.reader import Extract
 from reportgen.book.plan import Plan
@@ -18,7 +18,7 @@ from reportgen.book.prepare.treatment import measures
 from reportgen.errors import InputError, suggest
 from reportgen.spec.data import Claims
 
-MOST_ROWS_FOR_A_CLAIM = 300
+MOST_ROWS_FOR_A_CLAIM, FEW_PAIRS = 300, 2_000_000
 MULTIPLYING = (
     "Add the columns that tell a policy's rows apart to 'match_on' under data.claims, or name a 'loss_date' there. "
     "If each cover ends on the day that the next begins, set 'cover_end_is: day_after' under data."
@@ -76,9 +76,11 @@ def read_claims(extract: Extract, claims: Claims, padded_in_policies: frozenset[
     can_repeat = "amount" in rows or "claim" not in rows
     rows = rows.with_columns(doubled=(copies > 1 if is_detailed else copies % 2 == 0) & can_repeat)
     kept = pl.col("kept")
-    own, others, unknown = (_as_claims(rows.filter(mask).drop("kept"), keys) for mask in (kept, ~kept, kept.is_null()))
-    index, reversals = KeyIndex.of(own, keys, padded_in_policies), (read.height - rows.height) // 2
-    shared = _shared_ids(own, policy_keys)
+    chosen, others, unknown = (
+        _as_claims(rows.filter(mask).drop("kept"), keys) for mask in (kept, ~kept, kept.is_null())
+    )
+    index, reversals = KeyIndex.of(chosen, keys, padded_in_policies), (read.height - rows.height) // 2
+    shared = _shared_ids(chosen, policy_keys)
     return ClaimsFile(index, read.height, others, unknown, is_detailed, policy_keys, reversals, shared)
 
 
@@ -118,7 +120,7 @@ def with_claims(rows: pl.DataFrame, index: KeyIndex, plan: Plan) -> tuple[pl.Dat
     A reversal takes a claim negatively, so that original, reversal and replacement hold it once between them.
     """
     first, lengths = index.candidates(rows)
-    if lengths.sum() > max(2_000_000, MOST_ROWS_FOR_A_CLAIM * index.table.height):
+    if lengths.sum() > max(FEW_PAIRS, MOST_ROWS_FOR_A_CLAIM * index.table.height):
         raise InputError(f"Matching the claims would make over {lengths.sum():,} rows of them. {MULTIPLYING}")
     pairs = index.pairs(rows, first, lengths)
     pairs = pairs.hstack(rows.select(pl.col("^(exposure|month|slot|start|end|p[0-9]+)$"))[pairs["row"]])

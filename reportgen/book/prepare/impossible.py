@@ -5,6 +5,7 @@ impossible value becomes infinite, which no sum takes in and by which `screen` k
 """
 
 from collections.abc import Mapping
+from math import inf
 
 import polars as pl
 
@@ -24,10 +25,9 @@ BEARS_OUT_A_CODE, BEARS_OUT = 1 / 3, 1 / 50
 """The share of a value's size that another of its row must reach."""
 TELLING_CLAIMS = 20
 """With fewer expected than this, a row may have none by chance."""
-INFINITE = float("inf")
 
 
-def is_nines(value: pl.Expr) -> pl.Expr:
+def _is_nines(value: pl.Expr) -> pl.Expr:
     """99, -999, 9999.99 and the like."""
     size = value.abs()
     short = 10 ** size.log10().ceil() - size
@@ -45,66 +45,60 @@ def without_codes(rows: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, int]:
     if not doubted.any():
         return rows, 0
     # A reversal may undo a real 999.
-    is_negative = is_nines(amount) & (amount < 0) & (pl.col("exposure") > 0)
+    is_negative = _is_nines(amount) & (amount < 0) & (pl.col("exposure") > 0)
     none, unknown = is_negative, pl.lit(False)
     if "count" in rows:
-        none = (pl.col("count").fill_null(0) == 0) & (is_nines(amount) | amount.is_in([-1.0, -9.0]))
+        none = (pl.col("count").fill_null(0) == 0) & (_is_nines(amount) | amount.is_in([-1.0, -9.0]))
         unknown = is_negative & (amount <= -999) & (pl.col("count") > 0)
-    own = rows.select(pl.col("^(exposure|count|amount)$")).with_row_index().filter(doubted)
-    nil, unpriced = own.filter(none)["index"], own.filter(unknown)["index"]
-    return rows.with_columns(rows["amount"].clone().scatter(nil, 0.0).scatter(unpriced, INFINITE)), len(nil)
+    codes = rows.select(pl.col("^(exposure|count|amount)$")).with_row_index().filter(doubted)
+    nil, unpriced = codes.filter(none)["index"], codes.filter(unknown)["index"]
+    return rows.with_columns(rows["amount"].clone().scatter(nil, 0.0).scatter(unpriced, inf)), len(nil)
 
 
 def scales(plan: Plan) -> dict[str, Scale]:
     """By column. There are none where the safeguard is off."""
     if "impossible_values" in plan.spec.data.skip_checks:
         return {}
-    return SCALES | {alias: FREQUENCY if target == "frequency" else COST for alias, target in _targets(plan).items()}
+    return SCALES | {alias: COST if target.is_money else FREQUENCY for alias, target in plan.targets.items()}
 
 
 def usual_values(magnitudes: Mapping[str, Magnitudes], plan: Plan) -> dict[str, Usual]:
     """Nothing unless some value stands far above the rest, so that an ordinary book is not read again."""
-    # A claims file's counts and amounts are sums of claims, which have been looked at one by one.
-    summed = ("count", "amount") if plan.spec.data.claims else ()
-    usual = {name: own.usual(scales(plan)[name]) for name, own in magnitudes.items()}
-    return usual if any(own.has_outliers for name, own in usual.items() if name not in summed) else {}
+    usual = {name: sizes.usual(scales(plan)[name]) for name, sizes in magnitudes.items()}
+    return usual if _doubted(usual, plan) else {}
 
 
 def marked_amounts(claims: pl.DataFrame) -> pl.DataFrame:
     """For a claims file, in which nothing else can bear an amount out."""
     amount, scale, magnitudes = pl.col("amount"), SCALES["amount"], Magnitudes()
     magnitudes.add(claims["amount"].to_numpy())
-    top, is_code = magnitudes.usual(scale).top, is_nines(amount)
+    top, is_code = magnitudes.usual(scale).top, _is_nines(amount)
     limit = top * pl.when(is_code).then(scale.as_code).otherwise(scale.otherwise)
     impossible = amount.is_finite() & ((amount.abs() > limit) | (is_code & (amount <= -999)))
-    return claims.with_columns(amount=pl.when(impossible).then(INFINITE).otherwise(amount))
+    return claims.with_columns(amount=pl.when(impossible).then(inf).otherwise(amount))
 
 
 def marked(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     """With each impossible value made infinite."""
-    summed = ("count", "amount") if plan.spec.data.claims else ()
-    doubted = [name for name, own in plan.usual.items() if own.has_outliers and name not in summed]
-    if not doubted:
+    if not (doubted := _doubted(plan.usual, plan)):
         return rows
     row = _Row(plan, pl.col("term" if "term" in rows else "exposure"))
-    return rows.with_columns(
-        pl.when(row.is_impossible(name)).then(INFINITE).otherwise(name).alias(name) for name in doubted
-    )
+    return rows.with_columns(pl.when(row.is_impossible(name)).then(inf).otherwise(name).alias(name) for name in doubted)
 
 
-def _targets(plan: Plan) -> dict[str, str]:
-    return {
-        plan.alias(m, column): m.target for m in plan.spec.models for column in (m.predicted, m.challenger) if column
-    }
+def _doubted(usual: Mapping[str, Usual], plan: Plan) -> list[str]:
+    # A claims file's counts and amounts are sums of claims, which have been looked at one by one.
+    summed = ("count", "amount") if plan.spec.data.claims else ()
+    return [name for name, column in usual.items() if column.has_outliers and name not in summed]
 
 
 class _Row:
     """Sizes are in ordinary rows: a fleet of 500 is about 500 in each of its figures."""
 
     def __init__(self, plan: Plan, term: pl.Expr) -> None:
-        self.plan, self.term, self.targets = plan, term, _targets(plan)
-        self.totals = {alias: own.total_of for own, alias in plan.predictions.items() if own.total_of}
-        self.rates = [alias for alias, target in self.targets.items() if target != "severity"]
+        self.plan, self.term = plan, term
+        self.totals = {alias: p.total_of for p, alias in plan.predictions.items() if p.total_of}
+        self.rates = [alias for alias, target in plan.targets.items() if target.weight == "exposure"]
         self.claims = "count" if "count" in plan.usual else "amount"
 
     def is_impossible(self, name: str) -> pl.Expr:
@@ -128,8 +122,8 @@ class _Row:
         if name in self.rates:
             span = pl.when(self._is_code(name)).then(pl.max_horizontal(exposure, 1.0)).otherwise(exposure)
             return size * span, [witness(self.claims), witness("premium")]
-        if name in self.targets:
-            return size, [pl.when(pl.col("count") != 0).then(witness("amount") / self._size("count"))]
+        if target := self.plan.targets.get(name):
+            return size, [pl.when(pl.col(target.weight) != 0).then(witness(target.actual) / self._size(target.weight))]
         expected = [witness("exposure") * witness(alias) for alias in self.rates]
         return size, [*(witness(other) for other in SCALES if other != name), *expected]
 
@@ -153,10 +147,11 @@ class _Row:
     def _is_code(self, name: str) -> pl.Expr:
         """As the value stood in the extract."""
         if name == "exposure":
-            return is_nines(self.term * UNITS_IN_YEAR[self.plan.spec.data.exposure_unit])
-        weights = {"exposure": self.term, "count": pl.col("count")}
+            return _is_nines(self.term * UNITS_IN_YEAR[self.plan.spec.data.exposure_unit])
         value = pl.col(column_of(name, self.plan))
-        return is_nines(value * weights[self.totals[name]] if name in self.totals else value)
+        if weight := self.totals.get(name):
+            value *= self.term if weight == "exposure" else pl.col(weight)
+        return _is_nines(value)
 
 
 def column_of(name: str, plan: Plan) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.files import find_files
 from reportgen.book.extract.formats import open_file
 from reportgen.book.extract.header import Wanted, fold
@@ -30,6 +30,7 @@ class Maturity:
 def maturities(
     run: Run[MonitoringSpec | ValidationSpec], position: int, timeline: Timeline, slots: Iterable[int]
 ) -> dict[int, Maturity]:
+    """One model's, by slot. The share reported is linear in age between the points of its pattern."""
     spec, development = run.spec, run.spec.models[position].development
     if isinstance(spec, ValidationSpec):
         return dict.fromkeys(slots, Maturity(True, 1.0))
@@ -50,7 +51,7 @@ def maturities(
 
 def judged_slot(known: dict[int, Maturity], timeline: Timeline) -> int | None:
     """The latest period after the reference whose claims can be compared with anything."""
-    return max((s for s, own in known.items() if s >= timeline.reference.stop and own.reported), default=None)
+    return max((s for s, maturity in known.items() if s >= timeline.reference.stop and maturity.reported), default=None)
 
 
 def _pattern(development: Development, run: Run[MonitoringSpec | ValidationSpec], position: int) -> dict[float, float]:

@@ -13,7 +13,7 @@ NOTHING = 1e-6
 _EXPOSURE = pl.col("exposure")
 
 
-def needs_netting(rows: pl.DataFrame) -> pl.Expr:
+def _needs_netting(rows: pl.DataFrame) -> pl.Expr:
     """Negative rows, and claims that sit on a row without exposure."""
     claims = [pl.col(name) for name in ("count", "amount") if name in rows]
     stranded = (_EXPOSURE == 0) & pl.any_horizontal(False, *(column != 0 for column in claims))
@@ -21,7 +21,8 @@ def needs_netting(rows: pl.DataFrame) -> pl.Expr:
 
 
 def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
-    if not rows.select(needs_netting(rows).any()).item():
+    """With each reversal merged into the rows that it undoes."""
+    if not rows.select(_needs_netting(rows).any()).item():
         return rows
     names = ("exposure", "count", "amount", "premium", *measures(plan))
     sums = [name for name in names if name in rows]
@@ -31,7 +32,7 @@ def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     if "count" in rows:
         whole &= ~pl.col("count").is_infinite().fill_null(False)
     group = ["slot", *(owner if "id" in rows else [*owner, *alike])]
-    touched = rows.select((whole & needs_netting(rows).any().over(group)).fill_null(False)).to_series()
+    touched = rows.select((whole & _needs_netting(rows).any().over(group)).fill_null(False)).to_series()
     mixed = rows.filter(touched)
     if "id" in rows:
         mixed = _netted_by_policy(mixed, group, alike, sums, plan)
@@ -59,11 +60,11 @@ def _netted_by_policy(
     """Like rows cancel first. If something is still negative, the policy's period becomes one row."""
     rows = _merged(rows, [*group, *alike], sums)
     rows = rows.with_columns(exposure=pl.when(_EXPOSURE.abs() < NOTHING).then(0.0).otherwise(_EXPOSURE))
-    unsettled = rows.select(needs_netting(rows).any().over(group)).to_series()
+    unsettled = rows.select(_needs_netting(rows).any().over(group)).to_series()
     rates = {}
-    for alias in plan.predictions.values():
-        rate = pl.col(alias)
-        mean = exact_sum(rate * _EXPOSURE) / exact_sum(_EXPOSURE)
+    for alias, target in plan.targets.items():
+        rate, weight = pl.col(alias), _EXPOSURE if target.is_per_claim else pl.col(target.weight)
+        mean = exact_sum(rate * weight) / exact_sum(weight)
         # A pro-rata refund at a new rate can leave a mean outside anything that the policy was ever scored at.
         rates[alias] = pl.when(mean.is_finite() & (mean > 0)).then(mean).otherwise(rate.last())
     whole = _merged(rows.filter(unsettled), group, sums, **rates)
@@ -81,7 +82,7 @@ def _has_opposite(group: list[str], sums: list[str]) -> pl.Expr:
 def _netted_among_like_rows(rows: pl.DataFrame, group: list[str], sums: list[str]) -> pl.DataFrame:
     """With no id, negative rows absorb just enough of the rows that have their predictions and features."""
     count = pl.col("count").fill_null(0) if "count" in rows else pl.lit(0.0)
-    due = needs_netting(rows)
+    due = _needs_netting(rows)
     rows = rows.sort(~due, count != 0, -_EXPOSURE, *sums)
 
     def before(value: pl.Expr) -> pl.Expr:

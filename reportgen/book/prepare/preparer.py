@@ -37,7 +37,7 @@ class Preparer:
         if self.predictions:
             rows = with_predictions(rows, self.predictions)
         rows, coded = without_codes(with_exposure(rows, plan), plan)
-        rows = _in_slots(self._as_rates(rows, "exposure"), plan)
+        rows = _in_slots(self._as_rates(rows, "exposure", "premium"), plan)
         repeats = _repeats(rows)
         if self.claims:
             rows, matches = with_claims(rows, self.claims, plan)
@@ -47,9 +47,9 @@ class Preparer:
         settled = netted(rows, plan) if plan.grouping else rows
         return Prepared(settled, rows, read, coded, matches, repeats, has_reversals)
 
-    def _as_rates(self, rows: pl.DataFrame, weight: str) -> pl.DataFrame:
-        totals = [alias for prediction, alias in self.plan.predictions.items() if prediction.total_of == weight]
-        return rows.with_columns(pl.col(alias) / pl.col(weight) for alias in totals) if totals else rows
+    def _as_rates(self, rows: pl.DataFrame, *weights: str) -> pl.DataFrame:
+        totals = {alias: p.total_of for p, alias in self.plan.predictions.items() if p.total_of in weights}
+        return rows.with_columns(pl.col(alias) / pl.col(str(weight)) for alias, weight in totals.items())
 
 
 def dated(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:

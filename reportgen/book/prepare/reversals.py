@@ -10,15 +10,15 @@ def without_reversals(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     amount = pl.col("amount")
     unnamed = pl.col("claim").is_null() if "claim" in rows else pl.lit(True)
     alike = [*keys, "size", *(["peril"] if "peril" in rows else [])]
-    own = rows.filter(unnamed, amount.is_finite(), amount != 0, *(pl.col(key).is_not_null() for key in keys))
-    own = own.with_columns(size=amount.abs().round(2), is_reversal=amount < 0)
-    own = own.filter(pl.col("is_reversal").any().over(alike))
+    priced = rows.filter(unnamed, amount.is_finite(), amount != 0, *(pl.col(key).is_not_null() for key in keys))
+    priced = priced.with_columns(size=amount.abs().round(2), is_reversal=amount < 0)
+    priced = priced.filter(pl.col("is_reversal").any().over(alike))
     if "loss_date" not in rows:
-        return rows.join(_paired(own, alike), "place", "anti", maintain_order="left")
-    same_day = _paired(own, [*alike, "loss_date"])
+        return rows.join(_paired(priced, alike), "place", "anti", maintain_order="left")
+    same_day = _paired(priced, [*alike, "loss_date"])
     # Some systems date a reversal by the day that it was booked, which is never before the loss.
     date = pl.col("loss_date")
-    rest = own.join(same_day, "place", "anti").filter(date <= date.filter("is_reversal").max().over(alike))
+    rest = priced.join(same_day, "place", "anti").filter(date <= date.filter("is_reversal").max().over(alike))
     later = _paired(rest.sort("loss_date", descending=True), alike)
     return rows.join(pl.concat([same_day, later]), "place", "anti", maintain_order="left")
 

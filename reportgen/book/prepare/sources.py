@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reportgen.book.extract.decoder import Field
+from reportgen.book.extract.fields import Field
 from reportgen.book.extract.keys import KeyIndex, dated_keys, padded_keys
 from reportgen.book.extract.partitions import LocalPartitions, Partitions
 from reportgen.book.extract.reader import Extract, open_extract
@@ -33,10 +33,10 @@ class Sources:
             alias: replace(fields[alias], kind="time") for alias in plan.features if fields[alias].kind == "number"
         }
         spark = SparkPartitions.of(policies, fields, run, grain) if is_spark(policies) else None
-        own = (
+        extract = (
             spark.extract if spark else open_extract(POLICIES, data.policies, fields, run, frame=policies, grain=grain)
         )
-        extracts = {POLICIES: own.in_calendar_of(run.spec)}
+        extracts = {POLICIES: extract.in_calendar_of(run.spec)}
         if data.claims:
             frame = claims.toArrow() if is_spark(claims) else claims
             wanted = claim_fields(data.claims, plan)
@@ -67,7 +67,7 @@ class Sources:
 
 
 def _file_months(extract: Extract, plan: Plan, run: BookRun) -> tuple[int, ...]:
-    """Each file's own period, where nothing else gives one. Cover dates come before a period in a file's name."""
+    """Each file's extract period, where nothing else gives one. Cover dates come before a period in a file's name."""
     data = run.spec.data
     is_stated = any(source.period for source in data.policies)
     if data.columns.period or plan.timeline.sample_values or (data.columns.cover_start and not is_stated):
@@ -97,7 +97,7 @@ def _file_months(extract: Extract, plan: Plan, run: BookRun) -> tuple[int, ...]:
 def _refuse_what_needs_periods(plan: Plan, run: BookRun) -> None:
     for position, model in enumerate(run.spec.models):
         where = run.document.at("models", position)
-        if plan.splits_cover and (model.target, model.predicted_is) == ("severity", "total"):
+        if plan.splits_cover and model.measure.is_per_claim and model.predicted_is == "total":
             raise InputError(
                 f"{where}: a row's expected total cannot be split over periods. Give the cost of one claim."
             )

@@ -3,8 +3,6 @@
 Each claim is measured once, in a way that lets every model's treatment be a subtraction of sums.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -16,7 +14,7 @@ from reportgen.spec.periods import Period
 from reportgen.stats.cells import Floats
 
 
-def price_level(inflation: Inflation | None) -> pl.Expr:
+def _price_level(inflation: Inflation | None) -> pl.Expr:
     """The index in the row's month against the base. The shortest period that holds the month gives it."""
     if inflation is None:
         return pl.lit(1.0)
@@ -42,22 +40,16 @@ def measures(plan: Plan) -> dict[str, pl.Expr]:
     }
     for position, model in enumerate(plan.spec.models):
         if model.large_loss_cap:
-            ceiling = pl.max_horizontal(count, 1.0) * model.large_loss_cap * price_level(model.inflation)
+            ceiling = pl.max_horizontal(count, 1.0) * model.large_loss_cap * _price_level(model.inflation)
             columns[f"excess{position}"] = (amount - ceiling).clip(lower_bound=0)
             columns[f"capped{position}"] = count * (amount > ceiling)
     return columns
 
 
-@dataclass(frozen=True)
-class Treated:
-    count: Floats
-    amount: Floats
-
-
-def treated(claims: pl.DataFrame, model: Model, position: int) -> Treated:
-    """The count and amount that a model is judged on, for rows that hold `measures`."""
+def treated(claims: pl.DataFrame, model: Model, position: int) -> dict[str, Floats]:
+    """The `count` and `amount` that a model is judged on, for rows that hold `measures`."""
     if "cost" not in claims:
-        return Treated(claims["count"].to_numpy(), np.zeros(claims.height))
+        return {"count": claims["count"].to_numpy(), "amount": np.zeros(claims.height)}
     amount = pl.col("cost")
     count = pl.col("count") if "count" in claims else (amount != 0).cast(pl.Float64)
     if model.large_loss_cap:
@@ -69,10 +61,10 @@ def treated(claims: pl.DataFrame, model: Model, position: int) -> Treated:
     as_nil = model.negative_claims == "zero" and model.nil_claims == "exclude"
     if (model.negative_claims == "exclude" or as_nil) and "count" in claims:
         count -= pl.col("negative")
-    table = claims.select(count=count, amount=amount / price_level(model.inflation))
+    table = claims.select(count=count, amount=amount / _price_level(model.inflation))
     if table["amount"].null_count():
         year, month = divmod(claims.filter(table["amount"].is_null())["month"].sort()[0], 12)
         raise InputError(
             f"The inflation index of '{model.id}' has no value that covers {year}-{month + 1:02}. Add one."
         )
-    return Treated(np.asarray(table["count"]), np.asarray(table["amount"]))
+    return {column.name: column.to_numpy() for column in table}

@@ -9,6 +9,7 @@ from reportgen.book.extract.dates import month_of
 from reportgen.book.extract.partitions import Partitions
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.claims import MULTIPLYING, ClaimsFile
+from reportgen.book.prepare.sources import CLAIMS
 from reportgen.book.quality.limits import how_to_accept, is_past_limit
 from reportgen.book.quality.survey import Survey
 from reportgen.book.quality.unmatched import diagnosis, with_policy_slots
@@ -27,7 +28,7 @@ def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason,
     _refuse_multiplying(table, claims)
     if "repeated_rows" not in plan.spec.data.skip_checks:
         _refuse_repeats(table, claims, plan)
-    lost, uncoded = (_dated(own, survey, plan) for own in (table.filter(pl.col("sign") <= 0), claims.without_peril))
+    lost, uncoded = (_dated(part, survey, plan) for part in (table.filter(pl.col("sign") <= 0), claims.without_peril))
     inside, bare = ~pl.col("outside"), pl.col("matches") > 0
     return {
         "claims_on_zero_exposure": lost.filter(inside, bare),
@@ -39,7 +40,7 @@ def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason,
 
 
 def matched_claims(claims: ClaimsFile, loose: Mapping[Reason, pl.DataFrame]) -> int:
-    return claims.count - sum(own.height for own in loose.values())
+    return claims.count - sum(part.height for part in loose.values())
 
 
 def unmatched(loose: Mapping[Reason, pl.DataFrame]) -> pl.DataFrame:
@@ -49,17 +50,17 @@ def unmatched(loose: Mapping[Reason, pl.DataFrame]) -> pl.DataFrame:
 def _with_matches(table: pl.DataFrame, survey: Survey) -> pl.DataFrame:
     signs, matches = np.zeros((2, table.height), np.int64)
     slots = np.full(table.height, UNKNOWN)
-    for own in survey.matches:
-        entries = own["entry"].to_numpy()
-        signs[entries] += own["sign"].to_numpy()
-        matches[entries] += own["matches"].to_numpy()
-        slots[entries] = np.maximum(slots[entries], own["slot"].to_numpy())
+    for part in survey.matches:
+        entries = part["entry"].to_numpy()
+        signs[entries] += part["sign"].to_numpy()
+        matches[entries] += part["matches"].to_numpy()
+        slots[entries] = np.maximum(slots[entries], part["slot"].to_numpy())
     return table.with_columns(sign=signs, matches=matches, slot=slots)
 
 
 def _refused(message: str, rows: pl.DataFrame, claims: ClaimsFile) -> RowsRefused:
     shown = [*claims.index.names, "loss_date", "amount", "peril"]
-    return RowsRefused(message, rows["place"].to_list(), shown, "data.claims.file")
+    return RowsRefused(message, rows["place"].to_list(), shown, CLAIMS)
 
 
 def _refuse_multiplying(table: pl.DataFrame, claims: ClaimsFile) -> None:
@@ -74,12 +75,12 @@ def _refuse_multiplying(table: pl.DataFrame, claims: ClaimsFile) -> None:
 
 def _refuse_repeats(table: pl.DataFrame, claims: ClaimsFile, plan: Plan) -> None:
     shown = table.filter(pl.col("slot").is_between(0, plan.timeline.size - 1)).sort("slot")
-    periods = {f"In {plan.timeline.labels[own['slot'][0]]}": own for own in shown.partition_by("slot")}
-    for where, own in ({"In all": table} | periods).items():
-        doubled = own.filter("doubled")
-        if doubled.height >= max(FEWEST_DOUBLED, own.height * (DOUBLED_SHARE if claims.is_detailed else 1)):
+    periods = {f"In {plan.timeline.labels[part['slot'][0]]}": part for part in shown.partition_by("slot")}
+    for where, part in ({"In all": table} | periods).items():
+        doubled = part.filter("doubled")
+        if doubled.height >= max(FEWEST_DOUBLED, part.height * (DOUBLED_SHARE if claims.is_detailed else 1)):
             message = (
-                f"{where}, {doubled.height:,} of {own.height:,} claims are on rows that repeat, as when a file is "
+                f"{where}, {doubled.height:,} of {part.height:,} claims are on rows that repeat, as when a file is "
                 "appended twice. Export it again or, if they are different claims or payments, add "
                 "'skip_checks: repeated_rows' under data."
             )
@@ -87,7 +88,7 @@ def _refuse_repeats(table: pl.DataFrame, claims: ClaimsFile, plan: Plan) -> None
 
 
 def _dated(claims: pl.DataFrame, survey: Survey, plan: Plan) -> pl.DataFrame:
-    """With each claim's own `slot`, and whether it is `outside` the pack's periods or the policy extract's."""
+    """With each claim's part `slot`, and whether it is `outside` the pack's periods or the policy extract's."""
     timeline, keys = plan.timeline, plan.policy_fields
     month = next((pl.col(a) for a, key in keys.items() if a.startswith("k") and key.kind == "period"), None)
     late = pl.lit(False)
@@ -103,35 +104,35 @@ def _dated(claims: pl.DataFrame, survey: Survey, plan: Plan) -> pl.DataFrame:
 def refuse_lost_claims(
     loose: Mapping[Reason, pl.DataFrame], claims: ClaimsFile, survey: Survey, plan: Plan, partitions: Partitions
 ) -> None:
-    unusable = {reason: own for reason, own in loose.items() if reason not in OUT_OF_SCOPE}
-    lost = pl.concat(own.select("place", "slot", is_uncoded=reason == "no_peril") for reason, own in unusable.items())
+    unusable = {reason: part for reason, part in loose.items() if reason not in OUT_OF_SCOPE}
+    lost = pl.concat(part.select("place", "slot", is_uncoded=reason == "no_peril") for reason, part in unusable.items())
     limit, matched = plan.spec.data.max_set_aside, matched_claims(claims, loose)
     tests = [("In all", lost, matched, 1)]
-    for (slot,), own in lost.sort("slot").partition_by("slot", as_dict=True).items():
+    for (slot,), part in lost.sort("slot").partition_by("slot", as_dict=True).items():
         if slot == UNKNOWN:
             typical = matched / max(len(survey.row_totals.used_slots), 1)
-            tests.append(("Were they all of one period", own, round(typical), UNDATED_LIMIT))
+            tests.append(("Were they all of one period", part, round(typical), UNDATED_LIMIT))
         elif slot in survey.row_totals.used_slots:
-            tests.append((f"In {plan.timeline.labels[slot]}", own, round(survey.row_totals.used(slot)["count"]), 1))
+            tests.append((f"In {plan.timeline.labels[slot]}", part, round(survey.row_totals.used(slot)["count"]), 1))
     failed = [
-        (where, own, used, times)
-        for where, own, used, times in tests
-        if is_past_limit(own.height, used + own.height, limit * times, by_chance=True)
+        (where, part, used, times)
+        for where, part, used, times in tests
+        if is_past_limit(part.height, used + part.height, limit * times, by_chance=True)
     ]
     if not failed:
         return
-    needed = max(own.height / (used + own.height) / times for _, own, used, times in failed)
-    where, own, used, times = failed[0]
+    needed = max(part.height / (used + part.height) / times for _, part, used, times in failed)
+    where, part, used, times = failed[0]
     fault = "have no peril. Give each claim its peril."
-    if own["is_uncoded"].sum() <= own.height / 2:
-        lost_claims = with_policy_slots(unmatched(loose).join(own, "place", "semi"), claims, partitions, plan)
+    if part["is_uncoded"].sum() <= part.height / 2:
+        sought = with_policy_slots(unmatched(loose).join(part, "place", "semi"), claims, partitions, plan)
         fault = (
             f"are unmatched: no policy row with exposure has their keys"
-            f"{' and covers their date' if 'loss_date' in claims.index.table else ''}. {diagnosis(lost_claims, plan)} "
+            f"{' and covers their date' if 'loss_date' in claims.index.table else ''}. {diagnosis(sought, plan)} "
             "For the full list, add '--unmatched FILE.csv' or, in Python, call reportgen.unmatched.unmatched_claims."
         )
     message = (
-        f"{where}, {own.height:,} of {used + own.height:,} claims {fault} "
+        f"{where}, {part.height:,} of {used + part.height:,} claims {fault} "
         f"The limit is {limit * times:.1%} (data.max_set_aside).{how_to_accept(needed)}"
     )
-    raise _refused(message, own, claims)
+    raise _refused(message, part, claims)

@@ -28,23 +28,25 @@ FEWEST_ROWS_IN_A_COPY = 10
 
 
 @dataclass(frozen=True)
-class Kinds:
+class _DistinctRows:
     """Distinct rows, by hash. Those with the lowest hashes are a fair sample, whatever the order of the rows."""
 
     hashes: NDArray[np.uint64]
     copies: Ints
     places: Ints
 
-    def joined(self, other: "Kinds") -> "Kinds":
-        return Kinds(**{name: np.concatenate([own, vars(other)[name]]) for name, own in vars(self).items()}).sampled()
+    def joined(self, other: "_DistinctRows") -> "_DistinctRows":
+        return _DistinctRows(
+            **{name: np.concatenate([ours, vars(other)[name]]) for name, ours in vars(self).items()}
+        ).sampled()
 
-    def sampled(self) -> "Kinds":
+    def sampled(self) -> "_DistinctRows":
         hashes, kind = np.unique(self.hashes, return_inverse=True)
         copies, places = np.zeros((2, len(hashes)), np.int64)
         np.add.at(copies, kind, self.copies)
         np.maximum.at(places, kind, self.places)
         kept = np.arange(min(len(hashes), SAMPLED_KINDS))
-        return Kinds(hashes[kept], copies[kept], places[kept])
+        return _DistinctRows(hashes[kept], copies[kept], places[kept])
 
     def repeated_share(self) -> float:
         """The share of rows that have been given again, or 0 where chance could have made them alike."""
@@ -64,7 +66,7 @@ class Kinds:
 class Repeats:
     """Only rows with claims are compared, since a fleet's like vehicles rightly repeat one another."""
 
-    kinds: dict[tuple[int, bool], Kinds] = field(default_factory=dict)
+    kinds: dict[tuple[int, bool], _DistinctRows] = field(default_factory=dict)
     """By slot, and by whether the predictions were compared as well."""
 
     def add(self, rows: Usable, plan: Plan) -> None:
@@ -77,12 +79,12 @@ class Repeats:
         slots, places = rows.slot[rows.hit], rows.claims["place"].to_numpy()
         for slot in np.flatnonzero(np.bincount(slots)).tolist():
             for key, hashes in (((slot, True), scored), ((slot, False), unscored)):
-                own = slots == slot
+                chosen = slots == slot
                 if (known := self.kinds.get(key)) and len(known.hashes) == SAMPLED_KINDS:
-                    own &= hashes <= known.hashes[-1]
-                self._join(key, Kinds(hashes[own], np.ones(own.sum(), np.int64), places[own]))
+                    chosen &= hashes <= known.hashes[-1]
+                self._join(key, _DistinctRows(hashes[chosen], np.ones(chosen.sum(), np.int64), places[chosen]))
 
-    def _join(self, key: tuple[int, bool], kinds: Kinds) -> None:
+    def _join(self, key: tuple[int, bool], kinds: _DistinctRows) -> None:
         self.kinds[key] = self.kinds[key].joined(kinds) if key in self.kinds else kinds.sampled()
 
     def merge(self, other: "Repeats") -> None:

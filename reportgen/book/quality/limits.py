@@ -7,7 +7,7 @@ from reportgen.book.plan import Plan
 from reportgen.book.quality.row_totals import RowTotals, Sums
 from reportgen.book.quality.survey import Survey
 from reportgen.book.refusal import RowsRefused
-from reportgen.book.timeline import UNKNOWN
+from reportgen.book.timeline import HOLDOUT, TRAIN, UNKNOWN
 from reportgen.errors import InputError
 from reportgen.reconciliation import OUT_OF_SCOPE, Reason
 from reportgen.spec import MonitoringSpec
@@ -15,6 +15,7 @@ from reportgen.spec.data import MOST_SET_ASIDE, MOST_UNEXPLAINED
 from reportgen.spec.document import Document
 from reportgen.spec.periods import Period
 
+_CHANCE_ERRORS = 3
 _IMPOSSIBLE = (
     "Such values are far above the rest, and nothing else on their rows bears them out: look for a code for 'unknown', "
     "or for other units. If they are right, add 'skip_checks: impossible_values' under data"
@@ -46,6 +47,7 @@ _FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
         ("count", "amount"),
     ),
     "no_prediction": ("a missing, zero or negative prediction", "Score every row, and check any keys", ()),
+    "no_premium": ("a missing, zero, negative or impossible premium", "Give each its premium", ("premium",)),
     "no_amount": (
         "claims but a missing or impossible amount",
         "Give each claim its amount, or 0 if it is nil",
@@ -58,7 +60,7 @@ _FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
 def is_past_limit(lost: float, total: float, limit: float, *, by_chance: bool = False) -> bool:
     """A row or two do not stop a small book, nor do the few more claims that chance puts on unusable rows."""
     allowed = limit * total
-    slack = 3 * sqrt(max(allowed, 0)) if by_chance else max(min(2, 5 * allowed) - allowed, 0)
+    slack = _CHANCE_ERRORS * sqrt(max(allowed, 0)) if by_chance else max(min(2, 5 * allowed) - allowed, 0)
     return lost > allowed + slack + 1e-9
 
 
@@ -71,32 +73,33 @@ def how_to_accept(share: float) -> str:
     return f" To go on without them, set 'max_set_aside: {needed:g}' under data{reason}; page one will show the loss."
 
 
-def refuse_large_losses(survey: Survey, plan: Plan) -> None:
-    slots = sorted(
-        {slot for slot, _ in survey.row_totals.sums if plan.timeline.reference.start <= slot < plan.timeline.size}
-    )
+def refuse_unusable_rows(survey: Survey, plan: Plan) -> None:
+    judged = range(plan.timeline.reference.start, plan.timeline.size)
+    slots = sorted({slot for slot, _ in survey.row_totals.sums if slot in judged})
     for slot in (UNKNOWN, *slots):
         _refuse(survey.row_totals, [survey.row_totals], slot, plan, [])
-    for model, own in zip(plan.spec.models, survey.models, strict=True):
+    for model, surveyed in zip(plan.spec.models, survey.models, strict=True):
         for slot in slots:
             _refuse(
-                survey.row_totals, [survey.row_totals, own.set_aside], slot, plan, [plan.alias(model, model.predicted)]
+                survey.row_totals,
+                [survey.row_totals, surveyed.set_aside],
+                slot,
+                plan,
+                [plan.alias(model, model.predicted)],
             )
-            rows, missing = own.diagnostics.at(slot)["rows"], own.without_challenger[slot]
+            rows, missing = surveyed.diagnostics.at(slot)["rows"], surveyed.without_challenger[slot]
             if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
                 raise RowsRefused(
                     f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero, "
                     f"negative or impossible on {missing:,} of {rows:,.0f} rows. "
-                    "Score every row of the period, or none.",
-                    [],
-                    [],
+                    "Score every row of the period, or none."
                 )
 
 
-def _refuse(book: RowTotals, sources: Sequence[RowTotals], slot: int, plan: Plan, predictions: list[str]) -> None:
+def _refuse(book: RowTotals, counted: Sequence[RowTotals], slot: int, plan: Plan, predictions: list[str]) -> None:
     faults = {
         reason: (sums, row_totals.examples[at, reason])
-        for row_totals in sources
+        for row_totals in counted
         for (at, reason), sums in row_totals.sums.items()
         if at == slot and reason and reason not in OUT_OF_SCOPE
     }
@@ -139,7 +142,7 @@ def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract
         for label in ends:
             wanted.append((("periods", "reference"), list(timeline.slots_of(label))))
     else:
-        wanted = [(("samples", "train"), [0]), (("samples", "holdout"), [1])]
+        wanted = [(("samples", "train"), [TRAIN]), (("samples", "holdout"), [HOLDOUT])]
     for location, slots in wanted:
         if present.isdisjoint(slots):
             name = timeline.sample_values[slots[0]] if timeline.sample_values else timeline.labels[slots[0]]

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.book.exact import whole_sums
+from reportgen.book.exact import whole_sum
 from reportgen.book.quality.claim_sizes import ClaimSizes
 from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.row_totals import RowTotals
 from reportgen.book.quality.screening import Scored, Usable, outcome_terms
 from reportgen.spec.models import Model
-from reportgen.stats.cells import Floats, Ints
+from reportgen.stats.cells import Floats
 
 
 @dataclass
 class Extent:
+    """The lowest and highest values so far."""
+
     low: float = np.inf
     high: float = -np.inf
 
@@ -47,7 +49,7 @@ class ModelSurvey:
             if len(positions):
                 self.set_aside.add_set_aside(reason, rows.frame[positions])
         terms = None
-        if "term" in rows.frame and model.target != "severity":
+        if "term" in rows.frame and model.measure.weight == "exposure":
             terms = np.fmax(rows.frame["term"].to_numpy(), rows.exposure)
         self.diagnostics.add(scored, terms)
         self.rates.include(scored.rate)
@@ -60,20 +62,18 @@ class ModelSurvey:
             **{name: np.abs(term) for name, term in outcome_terms(scored, model).items()},
         }
         if scored.challenger is not None:
-            self.challenger_diagnostics.add(scored.paired().as_challenger(), terms)
+            is_unscored = np.isnan(scored.challenger)
+            self.challenger_diagnostics.add(scored.within(~is_unscored).as_challenger(), terms)
             self.challenger_rates.include(scored.challenger)
             self.ratios.include(scored.challenger / scored.rate)
-            self.without_challenger.update(rows_by_slot(scored.slot[np.isnan(scored.challenger)]))
+            self.without_challenger.update(dict(enumerate(np.bincount(scored.slot[is_unscored]).tolist())))
             quantities["rival"] = scored.weight * np.fmax(scored.challenger, scored.rate)
         self._bound(
             {n: float(v.sum()) for n, v in quantities.items()}, {n: v.max(initial=0) for n, v in quantities.items()}
         )
-        own = {"nil": "nil", "negative": "negative", "recovered": "recovered"}
-        own |= {"capped": f"capped{position}", "excess": f"excess{position}"}
-        group = np.zeros(rows.claims.height, np.int64)
-        self.treatment.update(
-            {name: whole_sums(group, rows.claims[c].to_numpy(), 1)[0] for name, c in own.items() if c in rows.claims}
-        )
+        columns = {name: name for name in ("nil", "negative", "recovered")}
+        columns |= {name: f"{name}{position}" for name in ("capped", "excess")}
+        self.treatment.update({name: whole_sum(rows.claims, column) for name, column in columns.items()})
 
     def _bound(self, sums: dict[str, float], peaks: dict[str, float]) -> None:
         for name, value in sums.items():
@@ -90,7 +90,3 @@ class ModelSurvey:
         self.without_challenger.update(other.without_challenger)
         self.treatment.update(other.treatment)
         self.claim_sizes.merge(other.claim_sizes)
-
-
-def rows_by_slot(slots: Ints) -> dict[int, int]:
-    return {slot: count for slot, count in enumerate(np.bincount(slots).tolist()) if count}

@@ -9,8 +9,7 @@ from reportgen.book.plan import Plan
 from reportgen.book.prepare.maturity import Maturity
 from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.survey import Survey
-from reportgen.book.refusal import RowsRefused
-from reportgen.spec.data import Safeguard
+from reportgen.book.refusal import safeguard_refusal
 from reportgen.spec.models import Model
 
 MANY_TIMES = 8
@@ -19,6 +18,8 @@ SURELY = 5
 WITHOUT_A_REFERENCE = 30
 """Stands in for `MANY_TIMES` where the period itself may have gone badly wrong."""
 FEWEST_ROWS = 20
+COUNT_SPREAD, AMOUNT_SPREAD = 3, 6
+"""Chance moves the log of a total of n claims by at most this over √n."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class _Column:
 
     def far_ratio(self, slots: Sequence[int], times: float = MANY_TIMES) -> float | None:
         """A/E, if it is that many times out, and neither chance, a few large claims nor late ones could be why."""
-        spread = 3 if self.model.target == "frequency" else 6
+        spread = AMOUNT_SPREAD if self.model.measure.is_money else COUNT_SPREAD
         if hits := self.total("hits", slots):
             ratio = self.total("gross", slots) / self.expected(slots)
             # A geometric mean is never above the plain one, and one claim hardly moves it.
@@ -59,8 +60,11 @@ class _Column:
 def refuse_wrong_magnitude(survey: Survey, plan: Plan, maturities: Sequence[Mapping[int, Maturity]]) -> None:
     """`maturities` are each model's, by slot."""
     timeline, skipped = plan.timeline, plan.spec.data.skip_checks
-    for model, own, known in zip(plan.spec.models, survey.models, maturities, strict=True):
-        for name, diagnostics in ((model.predicted, own.diagnostics), (model.challenger, own.challenger_diagnostics)):
+    for model, surveyed, known in zip(plan.spec.models, survey.models, maturities, strict=True):
+        for name, diagnostics in (
+            (model.predicted, surveyed.diagnostics),
+            (model.challenger, surveyed.challenger_diagnostics),
+        ):
             slots = [slot for slot in known if slot >= timeline.reference.start and diagnostics.sums["rows"][slot]]
             if not name or not slots:
                 continue
@@ -74,10 +78,6 @@ def refuse_wrong_magnitude(survey: Survey, plan: Plan, maturities: Sequence[Mapp
                 _refuse_other_units(column, slots, reference or slots[:1], plan)
 
 
-def _stop(check: Safeguard, message: str) -> RowsRefused:
-    return RowsRefused(f"{message} If the extract is right, add 'skip_checks: {check}' under data.", [], [])
-
-
 def _times(ratio: float) -> str:
     size = float(f"{max(ratio, 1 / ratio):.2g}")
     return f"{size:,g} times" if ratio > 1 else f"1/{size:,g} of"
@@ -87,7 +87,7 @@ def _refuse_level(column: _Column, slots: list[int], plan: Plan) -> None:
     is_reference = slots[0] in plan.timeline.reference
     if ratio := column.far_ratio(slots, MANY_TIMES if is_reference else WITHOUT_A_REFERENCE):
         labels = " to ".join(dict.fromkeys(plan.timeline.labels[slot] for slot in (slots[0], slots[-1])))
-        raise _stop(
+        raise safeguard_refusal(
             "reference_level",
             f"In {labels}, claims are about {_times(ratio)} what '{column.name}' predicts. That is a mistake in the "
             f"inputs rather than in the model '{column.model.id}': most likely {_cause(column, slots, ratio)}.",
@@ -98,8 +98,10 @@ def _cause(column: _Column, slots: list[int], ratio: float) -> str:
     def near(factor: float) -> bool:
         return abs(log(ratio / factor)) < log(1.5)
 
-    target, name, rate = column.model.target, f"'{column.name}'", column.mean("expected", "weight", slots)
-    is_cost = target != "frequency"
+    target, name, rate = column.model.measure, f"'{column.name}'", column.mean("expected", "weight", slots)
+    is_cost = target.is_money
+    if target.weight == "premium":
+        return f"{name} is not a plain ratio, such as 0.65, or the premiums and the amounts are in different units"
     if near(1 / 100):
         unit = "are in pence or cents and the amounts are not" if is_cost else "are percentages, or for 100 years"
         return f"the predictions {unit}. Divide them by 100"
@@ -119,7 +121,7 @@ def _cause(column: _Column, slots: list[int], ratio: float) -> str:
         return "the predictions are in thousands and the amounts are not. Give both in one unit"
     if not is_cost and ratio > 1 and column.mean("gross", "hits", slots) > 50:
         return "the 'claim_count' column holds amounts. Name the column that holds the number of claims"
-    if target == "severity":
+    if target.is_per_claim:
         other = "a cost for each year, not for each claim" if ratio > 1 else "a cost in another currency or unit"
         return f"{name} holds {other}. Check 'predicted' and 'target'"
     if near(12) or near(365):
@@ -136,7 +138,7 @@ def _refuse_other_units(column: _Column, slots: list[int], usual: list[int], pla
         if change := _change_of_amounts(column, slot, usual, plan) or _change_of_scale(column, slot, usual):
             subject, shift = change
             others = "the reference" if usual[0] in plan.timeline.reference else plan.timeline.labels[usual[0]]
-            raise _stop(
+            raise safeguard_refusal(
                 "period_units",
                 f"In {plan.timeline.labels[slot]}, {subject} about {_times(shift)} the size that is usual in {others}, "
                 "as when one period is in other units, such as pence or percentages. Give every period in one unit.",
@@ -145,7 +147,7 @@ def _refuse_other_units(column: _Column, slots: list[int], usual: list[int], pla
 
 def _change_of_scale(column: _Column, slot: int, usual: list[int]) -> tuple[str, float] | None:
     def shift(name: str, over: str) -> float:
-        return column.mean(name, over, [slot]) / median(column.mean(name, over, [own]) for own in usual)
+        return column.mean(name, over, [slot]) / median(column.mean(name, over, [other]) for other in usual)
 
     ratio, rates, weights = column.far_ratio([slot]), shift("expected", "weight"), shift("weight", "rows")
     # Claims that are too few or too young to speak cannot excuse predictions that have moved so far.
@@ -155,8 +157,8 @@ def _change_of_scale(column: _Column, slot: int, usual: list[int]) -> tuple[str,
         is_unexplained and not (is_followed and column.maturities[slot].reported)
     ):
         return f"the predictions in '{column.name}' are", rates
-    if ratio and _explains(weights, ratio) and column.model.target != "severity":
-        return "a row's exposure is", weights
+    if ratio and _explains(weights, ratio) and not column.model.measure.is_per_claim:
+        return f"a row's {column.model.measure.nouns.weight} is", weights
     return None
 
 
@@ -165,13 +167,13 @@ def _explains(shift: float, ratio: float) -> bool:
 
 
 def _change_of_amounts(column: _Column, slot: int, usual: list[int], plan: Plan) -> tuple[str, float] | None:
-    usual = [own for own in usual if column.total("priced", [own])]
+    usual = [other for other in usual if column.total("priced", [other])]
     if not usual or not column.total("priced", [slot]):
         return None
     shift = column.mean("log_cost", "priced", [slot]) - median(column.mean("log_cost", "priced", [s]) for s in usual)
-    chance = 6 * sqrt(1 / column.total("priced", [slot]) + 1 / column.total("priced", usual))
+    chance = AMOUNT_SPREAD * sqrt(1 / column.total("priced", [slot]) + 1 / column.total("priced", usual))
     # The first payments on young claims are honestly small. Without counts, a row may just hold more claims.
-    is_comparable = all(column.maturities[own].is_mature for own in ([slot] if shift < 0 else usual))
+    is_comparable = all(column.maturities[other].is_mature for other in ([slot] if shift < 0 else usual))
     is_shown = plan.spec.data.has_counts or column.far_ratio([slot])
     if is_comparable and is_shown and abs(shift) > max(log(WITHOUT_A_REFERENCE), log(SURELY) + chance):
         return "a typical claim's amount is", exp(shift)

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, get_args
 
-import numpy as np
 import polars as pl
 
-from reportgen.book.exact import UNIT, whole_sums
+from reportgen.book.exact import UNIT, whole_sum
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.claims import ClaimsFile
 from reportgen.book.quality.claims_match import matched_claims, unmatched
@@ -32,11 +31,6 @@ from reportgen.reconciliation import (
 from reportgen.spec.models import Model
 
 
-def _claim_sums(claims: pl.DataFrame) -> Sums:
-    amount = claims["amount"].to_numpy() if "amount" in claims else np.zeros(claims.height)
-    return Sums(count=claims.height * UNIT, amount=whole_sums(np.zeros(claims.height, np.int64), amount, 1)[0])
-
-
 def _figures(sums: Sums, plan: Plan) -> dict[str, Any]:
     data = plan.spec.data
     present = {"count": data.has_counts, "amount": data.has_amounts, "premium": bool(data.columns.premium)}
@@ -46,11 +40,14 @@ def _figures(sums: Sums, plan: Plan) -> dict[str, Any]:
 
 
 def _by_reason(row_totals: RowTotals, extra: dict[Reason, Sums], plan: Plan) -> list[SetAside]:
-    totals = {r: row_totals.total(lambda _, own, r=r: own == r) + extra.get(r, Sums()) for r in get_args(Reason)}  # type: ignore[misc]
+    totals = dict(extra)
+    for (_, reason), sums in row_totals.sums.items():
+        if reason:
+            totals[reason] = totals.get(reason, Sums()) + sums
     return [
-        SetAside(reason=reason, unusable=reason not in OUT_OF_SCOPE, **_figures(sums, plan))
-        for reason, sums in totals.items()
-        if sums != Sums()
+        SetAside(reason=reason, unusable=reason not in OUT_OF_SCOPE, **_figures(totals[reason], plan))
+        for reason in sorted(totals, key=get_args(Reason).index)
+        if totals[reason] != Sums()
     ]
 
 
@@ -59,7 +56,9 @@ def reconcile(
 ) -> Reconciliation:
     """`loose` holds the claims of a claims file that reached no row."""
     row_totals, data = survey.row_totals, plan.spec.data
-    extra = {reason: _claim_sums(table) for reason, table in loose.items()}
+    extra = {
+        reason: Sums(count=table.height * UNIT, amount=whole_sum(table, "amount")) for reason, table in loose.items()
+    }
     everything = sum(extra.values(), row_totals.total(lambda *_: True))
     read = Totals(**_figures(everything, plan) | {"rows": survey.counts["read"]})
     set_aside = _by_reason(row_totals, extra, plan)
@@ -108,21 +107,19 @@ def _accepted_loss(survey: Survey, plan: Plan, loose: Mapping[Reason, pl.DataFra
     if plan.spec.data.set_aside_reason is None:
         return None
     row_totals, losses = survey.row_totals, []
-    lost_claims = Counter(slot for reason, own in loose.items() if reason not in OUT_OF_SCOPE for slot in own["slot"])
+    lost_by_slot = Counter(slot for why, table in loose.items() if why not in OUT_OF_SCOPE for slot in table["slot"])
     slots = [slot for slot in row_totals.used_slots if slot >= plan.timeline.reference.start]
     for slot in (None, *slots):
 
         def within(at: int, reason: Reason | None, slot: int | None = slot) -> bool:
             return reason not in OUT_OF_SCOPE and slot in (at, None)
 
-        stray = Sums(count=UNIT * (lost_claims.total() if slot is None else lost_claims[slot]))
-        whole = row_totals.total(within) + stray
-        unusable = row_totals.total(lambda at, reason: reason is not None and within(at, reason)) + stray
+        off_book = Sums(count=UNIT * (lost_by_slot.total() if slot is None else lost_by_slot[slot]))
+        whole = row_totals.total(within) + off_book
+        unusable = row_totals.total(lambda at, reason: reason is not None and within(at, reason)) + off_book
+        period = None if slot is None else plan.timeline.labels[slot]
         for model in survey.models:
-            lost, period = (
-                unusable + model.set_aside.total(within),
-                None if slot is None else plan.timeline.labels[slot],
-            )
+            lost = unusable + model.set_aside.total(within)
             losses += [(lost[name] / whole[name], name, period) for name in ("count", "rows") if whole[name] > 0]
     share, name, period = max(losses, key=lambda loss: loss[0], default=(0, "rows", None))
     quantity: Any = "claims" if name == "count" else name
@@ -139,8 +136,8 @@ def _status(controls: list[Control], has_faults: bool) -> Any:
 def _period_totals(slot: int, sums: Sums, plan: Plan) -> PeriodTotals:
     has_ratio = plan.spec.data.has_amounts and sums.premium > 0
     ratio = sums.amount / sums.premium if has_ratio else None
-    own = {"period": plan.timeline.labels[slot], "loss_ratio": ratio, "claims_without_amount": sums["unpriced"]}
-    return PeriodTotals(**own, **_figures(sums, plan))
+    figures = {"period": plan.timeline.labels[slot], "loss_ratio": ratio, "claims_without_amount": sums["unpriced"]}
+    return PeriodTotals(**figures, **_figures(sums, plan))
 
 
 def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:
@@ -160,6 +157,7 @@ def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:
 
 
 def model_rows(survey: ModelSurvey, model: Model, plan: Plan) -> ModelRows:
+    """What one model set aside, and how it treated its claims."""
     sums = {
         name: round(survey.treatment[name] / UNIT, 4) for name in ("nil", "negative", "recovered", "capped", "excess")
     }

@@ -1,6 +1,6 @@
 """Exact totals of rows by slot and reason, with a few examples of each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import isclose
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.book.exact import UNIT, whole_sums
 from reportgen.book.quality.screening import Usable
-from reportgen.book.refusal import EXAMPLES, examples_by_slot
+from reportgen.book.refusal import examples_by_slot, remember
 from reportgen.book.timeline import UNKNOWN
 from reportgen.reconciliation import Reason
 from reportgen.spec.periods import MAX_PERIODS
@@ -51,7 +51,7 @@ class RowTotals:
         slots = rows["slot"].to_numpy()
         self._add(reason, slots, rows, slots, rows)
         for slot, _, places in examples_by_slot(slots, rows["place"].to_numpy()):
-            self._remember((slot, reason), places)
+            remember(self.examples, {(slot, reason): places})
 
     def _add(self, reason: Reason | None, slots: Ints, rows: pl.DataFrame, hit: Ints, claims: pl.DataFrame) -> None:
         def summed(table: pl.DataFrame, at: Ints, *names: str) -> list[int]:
@@ -71,20 +71,16 @@ class RowTotals:
             key = (position + UNKNOWN, reason)
             self.sums[key] = self.sums.get(key, Sums()) + Sums(*(column[position] for column in columns))
 
-    def _remember(self, key: Key, places: Iterable[int]) -> None:
-        self.examples[key] = sorted({*self.examples.get(key, ()), *places})[:EXAMPLES]
-
     def merge(self, other: "RowTotals") -> None:
         for key, sums in other.sums.items():
             self.sums[key] = self.sums.get(key, Sums()) + sums
-        for key, places in other.examples.items():
-            self._remember(key, places)
+        remember(self.examples, other.examples)
 
     def drop_grand_total(self) -> None:
         """A lone row with no period, whose exposure is that of all the others, is a total without a label."""
         key: Key = (UNKNOWN, "no_period")
-        own, rest = self.sums.get(key, Sums()), self.total(lambda *other: other != key)
-        if own.rows == 1 < rest.rows and isclose(own.exposure, rest.exposure, rel_tol=1e-3):
+        lone, rest = self.sums.get(key, Sums()), self.total(lambda *other: other != key)
+        if lone.rows == 1 < rest.rows and isclose(lone.exposure, rest.exposure, rel_tol=1e-3):
             del self.sums[key]
             self.sums[UNKNOWN, "blank"] = self.sums.get((UNKNOWN, "blank"), Sums()) + Sums(rows=1)
 

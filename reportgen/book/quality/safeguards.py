@@ -3,45 +3,49 @@
 Every test asks for the mark of the mistake itself, not just a poor fit, since a bad model must still get its pack.
 """
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.earning import DAYS_IN_YEAR, UNITS_IN_YEAR
 from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.survey import Survey
-from reportgen.book.refusal import RowsRefused
+from reportgen.book.refusal import safeguard_refusal
 from reportgen.spec.data import Safeguard
 from reportgen.spec.models import Model
 
+Finding = tuple[str, list[int], list[str]]
+"""A message, and the places of some rows with the aliases of the columns to quote."""
 REPEATED_SHARE = 0.15
+LIKE_RATES_SHARE, FEWEST_LIKE_RATES = 0.9, 4
+IN_STEP = 0.7
+"""A slope of ln rate on ln weight that no real rate has."""
 
 
 def refuse_mistakes(survey: Survey, plan: Plan) -> None:
-    tests = {
+    """Runs each safeguard on each period."""
+    safeguards: dict[Safeguard, Callable[[Survey, Plan, int], Iterator[Finding]]] = {
         "repeated_rows": _repeated_rows,
         "cover_dates": _cover_dates,
         "exposure_units": _exposure_units,
         "claim_counts": _claim_counts,
         "prediction_units": _prediction_units,
     }
-    for name, test in tests.items():
+    for name, findings in safeguards.items():
         for slot in survey.row_totals.used_slots if name not in plan.spec.data.skip_checks else ():
-            test(survey, plan, slot)
+            for message, places, aliases in findings(survey, plan, slot):
+                raise safeguard_refusal(name, f"In {plan.timeline.labels[slot]}, {message}", places, aliases)
 
 
-def _stop(check: Safeguard, plan: Plan, slot: int, message: str, places: list[int], aliases: list[str]) -> RowsRefused:
-    text = f"In {plan.timeline.labels[slot]}, {message} If the extract is right, add 'skip_checks: {check}' under data."
-    return RowsRefused(text, places, aliases)
-
-
-def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> None:
+def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     repeats, rows = survey.by_slot["repeats", slot], survey.by_slot["claim_rows", slot]
     if repeats >= max(2, REPEATED_SHARE * rows):
         message = (
             f"{repeats:,} of the {rows:,} rows with claims are exact duplicates of another row with the same policy "
             "id, as when an extract is appended twice. Export it again."
         )
-        raise _stop("repeated_rows", plan, slot, message, survey.examples["repeats", slot], ["id", "month"])
+        yield message, survey.examples["repeats", slot], ["id", "month"]
     faults = {
         True: "are given more than once, as when an extract is appended twice",
         False: "are given again with other predictions, as when a period is rescored and appended twice",
@@ -53,10 +57,10 @@ def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> None:
                 f"{'all' if share == 1 else f'about {share:.0%}'} of the rows with claims {fault}. Rows that are "
                 "merely alike would not come in such even numbers. Export it again."
             )
-            raise _stop("repeated_rows", plan, slot, message, kinds.examples(), ["id", "month", "exposure", "amount"])
+            yield message, kinds.examples(), ["id", "month", "exposure", "amount"]
 
 
-def _cover_dates(survey: Survey, plan: Plan, slot: int) -> None:
+def _cover_dates(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     early, rows = survey.by_slot["early_cover", slot], survey.row_totals.used(slot).rows
     if early >= max(2, REPEATED_SHARE * rows):
         message = (
@@ -64,22 +68,20 @@ def _cover_dates(survey: Survey, plan: Plan, slot: int) -> None:
             "would earn its whole cover in every period that lists it. Name an 'exposure' column of what was earned in "
             "the period; or give each cover once and name no 'period', so that it is split by its dates."
         )
-        raise _stop("cover_dates", plan, slot, message, survey.examples["early_cover", slot], ["month", "start", "end"])
+        yield message, survey.examples["early_cover", slot], ["month", "start", "end"]
 
 
-def _claim_counts(survey: Survey, plan: Plan, slot: int) -> None:
+def _claim_counts(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     like_rates = survey.by_slot["counts_like_rates", slot]
-    if like_rates >= max(4, 0.9 * survey.by_slot["telling_counts", slot]):
+    if like_rates >= max(FEWEST_LIKE_RATES, LIKE_RATES_SHARE * survey.by_slot["telling_counts", slot]):
         message = (
             f"the column '{plan.spec.data.columns.claim_count}' holds claim rates, not counts: multiplied by exposure, "
             "it gives whole numbers. Name the column that holds the number of claims."
         )
-        raise _stop(
-            "claim_counts", plan, slot, message, survey.examples["counts_like_rates", slot], ["count", "exposure"]
-        )
+        yield message, survey.examples["counts_like_rates", slot], ["count", "exposure"]
 
 
-def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:
+def _exposure_units(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     data, used = plan.spec.data, survey.row_totals.used(slot)
     if not data.columns.exposure:
         return
@@ -87,56 +89,62 @@ def _exposure_units(survey: Survey, plan: Plan, slot: int) -> None:
     mean, longest = used["exposure"] / used.rows * stated, survey.longest_exposure[slot] * stated
     ratios = [
         sums["actual"] / sums["expected"]
-        for model, own in zip(plan.spec.models, survey.models, strict=True)
-        if model.target != "severity"
+        for model, surveyed in zip(plan.spec.models, survey.models, strict=True)
+        if model.measure.weight == "exposure"
         and model.predicted_is == "rate"
-        and (sums := own.diagnostics.at(slot))["expected"]
+        and (sums := surveyed.diagnostics.at(slot))["expected"]
     ]
     # A monthly row holds at most one month. Only in the reference can so few claims not be owed to immaturity.
     least_months = 0.5 if plan.timeline.grain == "month" and slot in plan.timeline.reference else 1.5
     # Each unit needs values of its size, and claims that agree with the model once it is applied.
-    candidates = {
+    fits = {
         "days": mean > 10 and any(0.1 < ratio * DAYS_IN_YEAR / stated < 5 for ratio in ratios),
         "months": mean > least_months and longest < 36.01 and any(0.6 < ratio * 12 / stated < 1.6 for ratio in ratios),
         "years": mean < 5 and any(0.5 < ratio / stated < 2 for ratio in ratios),
     }
     if mean > 30 and longest in (365, 366):
-        candidates["days"] = True
-    unit = next((unit for unit, suspect in candidates.items() if suspect), data.exposure_unit)
-    if not candidates[data.exposure_unit] and unit != data.exposure_unit:
+        fits["days"] = True
+    unit = next((unit for unit, is_fit in fits.items() if is_fit), data.exposure_unit)
+    if not fits[data.exposure_unit] and unit != data.exposure_unit:
         message = (
             f"the exposure column '{data.columns.exposure}' averages {mean:,.4g} a row and looks to be in {unit}, but "
             f"is being read as {data.exposure_unit}. Set 'exposure_unit: {unit}' under data; a predicted rate is "
             "always for a year."
         )
-        raise _stop("exposure_units", plan, slot, message, [], [])
+        yield message, [], []
 
 
-def _prediction_units(survey: Survey, plan: Plan, slot: int) -> None:
-    for model, own in zip(plan.spec.models, survey.models, strict=True):
-        for column, diagnostics in ((model.predicted, own.diagnostics), (model.challenger, own.challenger_diagnostics)):
+def _prediction_units(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
+    for model, surveyed in zip(plan.spec.models, survey.models, strict=True):
+        for column, diagnostics in (
+            (model.predicted, surveyed.diagnostics),
+            (model.challenger, surveyed.challenger_diagnostics),
+        ):
             if column and _is_in_other_units(diagnostics, model, slot, is_reference=slot in plan.timeline.reference):
-                weight = "claim" if model.target == "severity" else "year of exposure"
-                readings = {"rate": f"a rate for each {weight}", "total": "each row's expected total"}
+                readings = {
+                    "rate": f"a rate for each {model.measure.nouns.one_weight}",
+                    "total": "each row's expected total",
+                }
                 other = "total" if model.predicted_is == "rate" else "rate"
                 message = (
                     f"the column '{column}' looks to hold {readings[other]}, but is being read as "
                     f"{readings[model.predicted_is]}. Set 'predicted_is: {other}' for the model '{model.id}', and "
                     "give all its predictions in that form."
                 )
-                raise _stop("prediction_units", plan, slot, message, [], [])
+                yield message, [], []
 
 
 def _is_in_other_units(diagnostics: Diagnostics, model: Model, slot: int, *, is_reference: bool) -> bool:
     """Totals read as rates rise in step with the weight, and rates read as totals fall in step with it."""
     direction = 1 if model.predicted_is == "rate" else -1
-    if measured := diagnostics.elasticity(slot):
+    # A rate on premium may honestly fall as the premium rises.
+    if model.measure.weight != "premium" and (measured := diagnostics.elasticity(slot)):
         slope, error = measured
-        return direction * slope > max(0.7, 4 * error)
+        return direction * slope > max(IN_STEP, 4 * error)
     sums = diagnostics.at(slot)
     if sums["actual"] <= 0 or not sums["n"]:
         return False
-    # With equal weights only the level can tell, and a model is seldom far off in its own reference.
+    # With equal weights only the level can tell, and a model is seldom far off in its surveyed reference.
     factor = np.exp(direction * sums["x"] / sums["n"])
     is_far = abs(np.log(factor)) > np.log(1.5 if is_reference else 3)
     return bool(is_far and abs(np.log(sums["actual"] / sums["expected"] * factor)) < np.log(1.25))

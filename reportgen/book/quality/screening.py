@@ -53,7 +53,7 @@ class Usable:
 
 
 def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
-    if "count" in rows and rows["count"].has_nulls():
+    if "count" in rows:
         rows = rows.with_columns(pl.col("count").fill_null(0))
     return rows.with_columns(**measures(plan)) if "amount" in rows else rows
 
@@ -61,7 +61,7 @@ def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 def _claim_columns(rows: pl.DataFrame) -> dict[str, Floats]:
     """A blank is zero here, and so differs from what is unreadable."""
     columns = (rows[name] for name in ("count", "amount", "cost") if name in rows)
-    return {own.name: (own.fill_null(0) if own.has_nulls() else own).to_numpy() for own in columns}
+    return {column.name: column.fill_null(0).to_numpy() for column in columns}
 
 
 def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, plan: Plan) -> dict[Reason, Mask]:
@@ -90,9 +90,9 @@ def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, pla
 def _by_reason(rows: pl.DataFrame, faults: dict[Reason, Mask]) -> SetAside:
     left = np.ones(rows.height, bool)
     for reason, applies in faults.items():
-        if (own := applies & left).any():
-            left &= ~own
-            yield reason, rows.filter(own)
+        if (first := applies & left).any():
+            left &= ~first
+            yield reason, rows.filter(first)
 
 
 def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:
@@ -134,17 +134,12 @@ class Scored:
     def spread(self, power: float) -> Floats:
         return self.expected if power == 1 else self.weight * self.rate**power
 
-    def paired(self) -> "Scored":
-        """The rows that the challenger has scored as well."""
-        assert self.challenger is not None
-        known = ~np.isnan(self.challenger)
-        if known.all():
-            return self
-        own, kept = known[self.hit], np.flatnonzero(known)
-        by_row = {name: getattr(self, name)[kept] for name in ("slot", "weight", "rate", "challenger")}
-        by_claim = {name: getattr(self, name)[own] for name in ("actual", "count", "amount")}
+    def within(self, wanted: Mask) -> "Scored":
+        kept, with_claims = np.flatnonzero(wanted), wanted[self.hit]
+        by_row = {name: picked(getattr(self, name), kept) for name in ("slot", "weight", "rate", "challenger")}
+        by_claim = {name: getattr(self, name)[with_claims] for name in ("actual", "count", "amount")}
         take = kept if isinstance(self.take, slice) else self.take[kept]
-        return replace(self, take=take, hit=np.searchsorted(kept, self.hit[own]), **by_row, **by_claim)
+        return replace(self, take=take, hit=np.searchsorted(kept, self.hit[with_claims]), **by_row, **by_claim)
 
     def as_challenger(self) -> "Scored":
         assert self.challenger is not None
@@ -152,38 +147,54 @@ class Scored:
 
 
 def score(rows: Usable, plan: Plan, position: int) -> Scored:
+    """The usable rows that have what the model at this position needs: an amount, a weight and a prediction."""
     model, size = plan.spec.models[position], len(rows.slot)
-    claims = treated(rows.claims, model, position)
-    rate = rows.frame[plan.alias(model, model.predicted)].to_numpy()
-    weight, kept = rows.exposure, np.ones(size, bool)
+    target, claims = model.measure, treated(rows.claims, model, position)
+    rate, kept = rows.frame[plan.alias(model, model.predicted)].to_numpy(), np.ones(size, bool)
     set_aside: dict[Reason, Ints] = {}
-    if model.target != "frequency":
+    if target.is_money:
         set_aside["no_amount"] = rows.hit[rows.claims["unpriced"].to_numpy() > 0]
         kept[set_aside["no_amount"]] = False
-    if model.target == "severity":
+    if target.is_per_claim:
         weight = np.zeros(size)
-        weight[rows.hit] = claims.count
-        set_aside["amount_without_claim"] = rows.hit[(claims.count <= 0) & (claims.amount != 0) & kept[rows.hit]]
+        weight[rows.hit] = claims["count"]
+        is_orphan = (claims["count"] <= 0) & (claims["amount"] != 0)
+        set_aside["amount_without_claim"] = rows.hit[is_orphan & kept[rows.hit]]
         kept &= weight > 0
-    unscored = np.flatnonzero(kept & ~_is_rate(rate))
+    elif target.weight == "premium":
+        weight = rows.frame["premium"].to_numpy()
+        set_aside["no_premium"] = np.flatnonzero(kept & ~_is_positive(weight))
+        kept[set_aside["no_premium"]] = False
+    else:
+        weight = rows.exposure
+    unscored = np.flatnonzero(kept & ~_is_positive(rate))
     is_impossible = rate[unscored] >= LARGEST
     set_aside["impossible_prediction"], set_aside["no_prediction"] = unscored[is_impossible], unscored[~is_impossible]
     kept[unscored] = False
     take: Any = slice(None) if kept.all() else np.flatnonzero(kept)
-    own = kept[rows.hit]
-    hit = rows.hit if isinstance(take, slice) else np.searchsorted(take, rows.hit[own])
+    with_claims = kept[rows.hit]
+    hit = rows.hit if isinstance(take, slice) else np.searchsorted(take, rows.hit[with_claims])
     challenger = None
     if model.challenger:
         challenger = rows.frame[plan.alias(model, model.challenger)].to_numpy()[take]
-        challenger = np.where(_is_rate(challenger), challenger, np.nan)
-    count, amount = claims.count[own], claims.amount[own]
-    actual = count if model.target == "frequency" else amount
+        challenger = np.where(_is_positive(challenger), challenger, np.nan)
+    figures = {name: claims[name][with_claims] for name in ("count", "amount")}
     # Not even a view is taken where every row is kept, so that models share their weights in the cache.
     weight = weight if isinstance(take, slice) else weight[take]
-    return Scored(take, rows.slot[take], weight, rate[take], challenger, hit, actual, count, amount, set_aside)
+    return Scored(
+        take,
+        rows.slot[take],
+        weight,
+        rate[take],
+        challenger,
+        hit,
+        figures[target.actual],
+        **figures,
+        set_aside=set_aside,
+    )
 
 
-def _is_rate(values: Floats) -> Mask:
+def _is_positive(values: Floats) -> Mask:
     return (values >= SMALLEST_RATE) & (values < LARGEST)
 
 
@@ -196,3 +207,8 @@ def outcome_terms(rows: Scored, model: Model) -> dict[str, Floats]:
     """The part of each loss that depends on the outcome alone, for the rows with a claim. It is zero for the others."""
     weight, rate = rows.weight[rows.hit], rows.rate[rows.hit]
     return {name: Loss(model.power_of(name)).outcome_term(weight, rows.actual, rate) for name in smooth_losses(model)}
+
+
+def picked(values: Any, rows: Any) -> Any:
+    """Those rows of an array that may be absent."""
+    return None if values is None else values[rows]

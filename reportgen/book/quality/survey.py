@@ -6,24 +6,27 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from reportgen.book.exact import accumulate
 from reportgen.book.extract.dates import month_of
-from reportgen.book.extract.distinct import is_constant, numbered
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.impossible import column_of, scales
 from reportgen.book.prepare.magnitudes import Magnitudes
 from reportgen.book.prepare.preparer import Prepared
 from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.duplicates import Repeats
-from reportgen.book.quality.model_survey import ModelSurvey, rows_by_slot
+from reportgen.book.quality.model_survey import ModelSurvey
 from reportgen.book.quality.row_totals import RowTotals
 from reportgen.book.quality.screening import Mask, Scored, Usable, score, screen
-from reportgen.book.refusal import EXAMPLES, examples_by_slot
+from reportgen.book.refusal import examples_by_slot, remember
+from reportgen.stats.cells import Floats
+
+_NEARLY_ONE, _ROUNDING = 0.9, 0.03
+"""A claim rate shows itself on a part year, where its product with the exposure is whole but for rounding."""
 
 
 @dataclass
 class Survey:
     models: list[ModelSurvey]
+    longest_exposure: Floats
     matches: list[pl.DataFrame] = field(default_factory=list)
     """For each batch, only the claims that it matched: `entry`, `matches`, `sign` (less reversals) and `slot`."""
     magnitudes: dict[str, Magnitudes] = field(default_factory=lambda: defaultdict(Magnitudes))
@@ -32,16 +35,14 @@ class Survey:
     counts: Counter[str] = field(default_factory=Counter)
     by_slot: Counter[tuple[str, int]] = field(default_factory=Counter)
     examples: dict[tuple[str, int], list[int]] = field(default_factory=dict)
-    longest_exposure: dict[int, float] = field(default_factory=dict)
     largest_policy: int = 1
     months: set[int] = field(default_factory=set)
     samples: set[str] = field(default_factory=set)
 
     @classmethod
     def empty(cls, plan: Plan) -> "Survey":
-        return cls(
-            [ModelSurvey(Diagnostics(plan.timeline.size), Diagnostics(plan.timeline.size)) for _ in plan.spec.models]
-        )
+        slots = plan.timeline.size
+        return cls([ModelSurvey(Diagnostics(slots), Diagnostics(slots)) for _ in plan.spec.models], np.zeros(slots))
 
     def add(self, prepared: Prepared, plan: Plan) -> tuple[Usable, list[Scored]]:
         """Takes in a batch, and gives its usable rows and each model's."""
@@ -75,10 +76,9 @@ class Survey:
         if rows.policy is not None:
             self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
         if "month" in every:
-            months = every["month"]
-            self.months.update([months[0]] if is_constant(months) else months.unique().drop_nulls())
+            self.months.update(every["month"].unique().drop_nulls())
         if "sample" in every:
-            self.samples.update(numbered(every, "sample")[0].drop_nulls().sort().head(20))
+            self.samples.update(every["sample"].unique().drop_nulls().sort().head(20))
 
     def _add_magnitudes(self, rows: pl.DataFrame, plan: Plan) -> None:
         for name in scales(plan):
@@ -89,9 +89,7 @@ class Survey:
                     self.counts[f"impossible_{column}s"] += int(np.isinf(values).sum())
 
     def _add_safeguard_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
-        longest = np.zeros(rows.slot.max(initial=0) + 1)
-        accumulate(np.maximum, longest, rows.slot, rows.exposure)
-        self._lengthen(dict(enumerate(longest.tolist())))
+        np.maximum.at(self.longest_exposure, rows.slot, rows.exposure)
         if "term" in rows.frame and "month" in rows.frame and not plan.splits_cover:
             begun, listed = (plan.timeline.index_of(month) for month in (month_of(pl.col("start")), pl.col("month")))
             self._note("early_cover", rows.frame.filter(begun < listed))
@@ -101,25 +99,16 @@ class Survey:
             self._note("repeats", prepared.repeats.filter("repeat"))
         if "count" in rows.claims and prepared.matches is None:
             count, exposure = (rows.claims[name].to_numpy() for name in ("count", "exposure"))
-            telling = (count > 0) & ((exposure < 0.9) | (np.abs(count - count.round()) > 1e-6))
-            self.by_slot.update(
-                {("telling_counts", s): n for s, n in rows_by_slot(rows.slot[rows.hit][telling]).items()}
-            )
+            telling = (count > 0) & ((exposure < _NEARLY_ONE) | (np.abs(count - count.round()) > 1e-6))
             claims = count * exposure
-            like_rates = telling & (claims > 0.9) & (np.abs(claims - claims.round()) < 0.03)
-            if like_rates.any():
-                self._note("counts_like_rates", rows.claims, like_rates)
+            is_whole = (claims > _NEARLY_ONE) & (np.abs(claims - claims.round()) < _ROUNDING)
+            self._note("telling_counts", rows.claims, telling)
+            self._note("counts_like_rates", rows.claims, telling & is_whole)
 
     def _note(self, name: str, rows: pl.DataFrame, which: Mask | slice = slice(None)) -> None:
-        for slot, count, places in examples_by_slot(*(rows[own].to_numpy()[which] for own in ("slot", "place"))):
+        for slot, count, places in examples_by_slot(*(rows[column].to_numpy()[which] for column in ("slot", "place"))):
             self.by_slot[name, slot] += count
-            self._remember((name, slot), places)
-
-    def _remember(self, key: tuple[str, int], places: list[int]) -> None:
-        self.examples[key] = sorted(self.examples.get(key, []) + places)[:EXAMPLES]
-
-    def _lengthen(self, longest: dict[int, float]) -> None:
-        self.longest_exposure |= {slot: max(v, self.longest_exposure.get(slot, 0)) for slot, v in longest.items()}
+            remember(self.examples, {(name, slot): places})
 
     def merge(self, other: "Survey") -> None:
         for ours, theirs in zip(self.models, other.models, strict=True):
@@ -131,9 +120,8 @@ class Survey:
         self.row_totals.merge(other.row_totals)
         self.counts.update(other.counts)
         self.by_slot.update(other.by_slot)
-        for key, places in other.examples.items():
-            self._remember(key, places)
-        self._lengthen(other.longest_exposure)
+        remember(self.examples, other.examples)
+        self.longest_exposure = np.maximum(self.longest_exposure, other.longest_exposure)
         self.largest_policy = max(self.largest_policy, other.largest_policy)
         self.months |= other.months
         self.samples |= other.samples

@@ -13,20 +13,18 @@ from reportgen.book.prepare.claims import ClaimsFile
 from reportgen.book.prepare.preparer import dated
 from reportgen.book.timeline import BEFORE, UNKNOWN
 
-MOST = 0.8
+MOST_SHARE = 0.8
 
 
-def with_policy_slots(
-    lost_claims: pl.DataFrame, claims: ClaimsFile, partitions: Partitions, plan: Plan
-) -> pl.DataFrame:
+def with_policy_slots(unmatched: pl.DataFrame, claims: ClaimsFile, partitions: Partitions, plan: Plan) -> pl.DataFrame:
     """Adds `policy_slots`, in which each claim's policy has rows. It reads the policies again."""
     names = claims.policy_keys
     found = [pl.DataFrame(schema={"place": pl.Int64, "slot": pl.Int64})]
-    if names and lost_claims.height:
-        index = KeyIndex.of(lost_claims.select(*names, "place"), names, claims.index.strict)
-        found += [own for part in partitions.map(partial(_sought, index, plan), []) for own in part]
+    if names and unmatched.height:
+        index = KeyIndex.of(unmatched.select(*names, "place"), names, claims.index.strict)
+        found += [pairs for part in partitions.map(partial(_sought, index, plan), []) for pairs in part]
     slots = pl.concat(found).group_by("place").agg(policy_slots=pl.col("slot").unique().sort())
-    return lost_claims.join(slots, "place", "left").with_columns(pl.col("policy_slots").fill_null([])).sort("place")
+    return unmatched.join(slots, "place", "left").with_columns(pl.col("policy_slots").fill_null([])).sort("place")
 
 
 def _sought(index: KeyIndex, plan: Plan, batches: Iterator[pl.DataFrame]) -> list[pl.DataFrame]:
@@ -38,8 +36,8 @@ def _sought(index: KeyIndex, plan: Plan, batches: Iterator[pl.DataFrame]) -> lis
     return found
 
 
-def listed(lost_claims: pl.DataFrame, extract: Extract, plan: Plan) -> pl.DataFrame:
-    """For the user: each claim's place and fault, and then its values under the claims file's own names."""
+def listed(unmatched: pl.DataFrame, extract: Extract, plan: Plan) -> pl.DataFrame:
+    """For the user: each claim's place and fault, and then its values under the claims file's field names."""
     timeline, slots = plan.timeline, pl.col("policy_slots")
     labels = dict(enumerate(timeline.labels)) | {UNKNOWN: "unknown"}
     labels |= dict.fromkeys((BEFORE, timeline.size), "outside the pack's periods")
@@ -51,24 +49,26 @@ def listed(lost_claims: pl.DataFrame, extract: Extract, plan: Plan) -> pl.DataFr
         .otherwise(pl.lit("no policy has its keys"))
     )
     columns: dict[str, pl.Expr | pl.Series] = {
-        "found_at": pl.Series([extract.where(place) for place in lost_claims["place"]], dtype=pl.String),
+        "found_at": pl.Series([extract.where(place) for place in unmatched["place"]], dtype=pl.String),
         "why_unmatched": why,
         "claim_period": pl.col("slot").replace_strict(labels, return_dtype=pl.String),
         "policy_periods": slots.list.eval(pl.element().replace_strict(labels, return_dtype=pl.String)).list.join(", "),
     }
-    values = {own.column: pl.col(a) for a, own in extract.fields.items() if a in lost_claims and own.kind != "period"}
-    return lost_claims.select(**columns, **{name: value for name, value in values.items() if name not in columns})
+    values = {
+        field.column: pl.col(a) for a, field in extract.fields.items() if a in unmatched and field.kind != "period"
+    }
+    return unmatched.select(**columns, **{name: value for name, value in values.items() if name not in columns})
 
 
-def diagnosis(lost_claims: pl.DataFrame, plan: Plan) -> str:
+def diagnosis(unmatched: pl.DataFrame, plan: Plan) -> str:
     """What most of the unmatched claims have in common, and what to do about it."""
     timeline, slot, slots = plan.timeline, pl.col("slot"), pl.col("policy_slots")
 
     def most(which: pl.Expr) -> str | None:
-        count = lost_claims.filter(which).height
-        return "all" if count == lost_claims.height else f"{count:,}" if count >= MOST * lost_claims.height else None
+        count = unmatched.filter(which).height
+        return "all" if count == unmatched.height else f"{count:,}" if count >= MOST_SHARE * unmatched.height else None
 
-    period, when = min(lost_claims["slot"].mode()), ""
+    period, when = min(unmatched["slot"].mode()), ""
     if period != UNKNOWN and (share := most(slot == period)):
         when = f"{'They all' if share == 'all' else f'{share} of them'} fall in {timeline.labels[period]}. "
     if share := most(slots.list.len() == 0):
@@ -82,7 +82,7 @@ def diagnosis(lost_claims: pl.DataFrame, plan: Plan) -> str:
             label = f", {timeline.labels[period + step]}" if when and 0 <= period + step < timeline.size else ""
             return (
                 f"{when}For {share} of them the policy is in the {timeline.grain} {word}{label}, and not in the "
-                "claim's own: check whether renewals are missing, or the periods are those in which cover began. If "
+                "claim's field: check whether renewals are missing, or the periods are those in which cover began. If "
                 "so, name 'cover_start' and 'cover_end' under data.columns."
             )
     if share := most(slots.list.len() > 0):
