@@ -6,6 +6,8 @@ import polars as pl
 from reportgen.stats.cells import Floats, Ints
 
 UNIT = 1 << 32
+WHOLE_POLICY = 1 << 30
+"""One policy in fixed point."""
 LARGEST = 1e13
 """A larger value is no real exposure, amount or prediction, and could overflow a sum."""
 _LOW_BITS = 38
@@ -45,3 +47,8 @@ def exact_sum(value: pl.Expr) -> pl.Expr:
     """For a grouped frame. A value that is unreadable makes the sum so."""
     unreadable = (value.abs() > LARGEST).any()
     return pl.when(unreadable).then(float("nan")).otherwise(as_units(value).sum().cast(pl.Float64) / UNIT)
+
+
+def shares_of(rows_of_policy: Ints) -> Ints:
+    """What each row counts for: 1 / n of its policy, rounded up so that a policy's rows add up to a whole one."""
+    return -(-WHOLE_POLICY // rows_of_policy.astype(np.int64))

@@ -37,8 +37,21 @@ from reportgen.spec import MonitoringSpec
 def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
     """Frames passed as `policies` and `claims` stand in for the spec's files."""
     sources, baseline = _open(run, policies, claims)
-    with _quoting_rows(sources), closing(BatchCache()) as cache:
-        return _read(run, sources, baseline, None if sources.spark else cache)
+    with _quoting_rows(sources), closing(BatchCache()) as local_cache:
+        cache = None if sources.spark else local_cache
+        file, prepare, first = _surveyed(sources, cache)
+        plan, survey = prepare.plan, first.survey
+        refuse_unusable_rows(survey, plan)
+        refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
+        loose = loose_claims(file, survey, plan) if file else {}
+        if file:
+            refuse_lost_claims(loose, file, survey, plan, sources.partitions())
+        reconciliation = reconcile(survey, plan, file, loose)
+        refuse_mistakes(survey, plan)
+        slots = survey.row_totals.used_slots
+        known = [maturities(run, position, plan.timeline, slots) for position in range(len(survey.models))]
+        refuse_wrong_magnitude(survey, plan, known)
+        return sum_book(sources, prepare, first, baseline, cache, reconciliation, known)
 
 
 def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl.DataFrame:
@@ -75,22 +88,6 @@ def _quoting_rows(sources: Sources) -> Iterator[None]:
         places = refusal.places if refusal.role != POLICIES or not sources.spark else ()
         examples = [f"  {extract.quote(place, refusal.aliases)}" for place in places]
         raise InputError("\n".join([f"{extract.name}: {refusal.message}", *examples])) from None
-
-
-def _read(run: BookRun, sources: Sources, baseline: Baseline | None, cache: BatchCache | None) -> Book:
-    claims, prepare, first = _surveyed(sources, cache)
-    plan, survey = prepare.plan, first.survey
-    refuse_unusable_rows(survey, plan)
-    refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
-    loose = loose_claims(claims, survey, plan) if claims else {}
-    if claims:
-        refuse_lost_claims(loose, claims, survey, plan, sources.partitions())
-    reconciliation = reconcile(survey, plan, claims, loose)
-    refuse_mistakes(survey, plan)
-    slots = survey.row_totals.used_slots
-    known = [maturities(run, position, plan.timeline, slots) for position in range(len(survey.models))]
-    refuse_wrong_magnitude(survey, plan, known)
-    return sum_book(sources, prepare, first, baseline, cache, reconciliation, known)
 
 
 def _surveyed(sources: Sources, cache: BatchCache | None) -> tuple[ClaimsFile | None, Preparer, FirstPass]:

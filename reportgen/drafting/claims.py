@@ -29,14 +29,14 @@ class GuessedClaims:
     def of(cls, policies: Preview, claims: Preview) -> "GuessedClaims":
         theirs = {fold(name): name for name in claims.rows.columns}
         shared = [name for name in policies.rows.columns if fold(name) in theirs]
-        own = [name for name in claims.rows.columns if fold(name) not in map(fold, shared)]
+        unshared = [name for name in claims.rows.columns if fold(name) not in map(fold, shared)]
 
         def named(among: Iterable[str], *patterns: str) -> str | None:
-            free = [name for name in among if name in own]
+            free = [name for name in among if name in unshared]
             return next((name for pattern in patterns for name in free if re.search(pattern, spelt(name))), None)
 
         amount = named(claims.numbers, "incurred", "amount|amt|cost|charge|paid|payment|indemnity|^loss$")
-        peril = named((name for name in own if claims.rows[name].n_unique() <= MOST_PERILS), _PERIL)
+        peril = named((name for name in unshared if claims.rows[name].n_unique() <= MOST_PERILS), _PERIL)
         rows = pl.DataFrame(
             {
                 "peril": claims.read(peril, "category").str.strip_chars() if peril else [""] * claims.rows.height,
@@ -47,8 +47,8 @@ class GuessedClaims:
             rows = rows.filter(
                 claims.read(theirs[fold(key)], "key").cast(str).is_in(policies.read(key, "key").cast(str).implode())
             )
-        loss_date = named(own, r"(loss|accident|incident|occur\w*|claim)_?date|date_?of_?loss")
-        claim_id = named(own, r"(claim|clm)_?(id|no|number|ref)$|^id_?(claim|clm)")
+        loss_date = named(unshared, r"(loss|accident|incident|occur\w*|claim)_?date|date_?of_?loss")
+        claim_id = named(unshared, r"(claim|clm)_?(id|no|number|ref)$|^id_?(claim|clm)")
         return cls(shared or ["CHANGE_ME"], amount, loss_date, claim_id, peril, rows)
 
     @property

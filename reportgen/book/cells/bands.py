@@ -14,10 +14,9 @@ import polars as pl
 
 from reportgen.book.cells.batches import FeatureValues
 from reportgen.book.cells.levels import MISSING, LevelBands, level_bands
-from reportgen.book.extract.distinct import Positions
 from reportgen.spec.data import Feature
 from reportgen.stats.banding import FEW_VALUES, NOISE, NumberBins
-from reportgen.stats.cells import FEWEST_ROWS, Floats
+from reportgen.stats.cells import FEWEST_ROWS, Floats, Ints
 
 EPOCH = date(1970, 1, 1)
 _NINES = re.compile(r"-9+|9{2,}")
@@ -33,7 +32,7 @@ class NumberBands:
     """None for bands that the spec gives, which have no range to stray from."""
     is_date: bool = False
 
-    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
+    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Ints:
         """Each row's band."""
         return feature.by_row(self.bins.assign(feature.values))
 

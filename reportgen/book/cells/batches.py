@@ -29,7 +29,7 @@ class FeatureValues:
     values: Any
     """A list of texts, or an array of numbers in which NaN is missing. Some may be on no row."""
     positions: Positions | None
-    """Each row's position in `values`. None where numbers are so varied that each row has its scored."""
+    """Each row's position in `values`. None where numbers are so varied that each row has its own."""
 
     @classmethod
     def of(cls, column: pl.Series) -> "FeatureValues":
@@ -39,10 +39,9 @@ class FeatureValues:
         numbers = column.to_numpy()
         return cls(*(numbered_integers(numbers) or (numbers, None)))
 
-    def by_row(self, bands: Ints) -> Positions:
+    def by_row(self, bands: Ints) -> Ints:
         """Each row's band, given that of each value."""
-        narrow = bands.astype(np.int32)
-        return narrow if self.positions is None else narrow.take(self.positions)
+        return bands if self.positions is None else bands.take(self.positions)
 
     def within(self, wanted: Ints | slice) -> "FeatureValues":
         if self.positions is None:

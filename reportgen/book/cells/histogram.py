@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.cells.batches import CompactBatch, FeatureValues
-from reportgen.book.cells.policy_shares import WHOLE_POLICY, shares_by_key
+from reportgen.book.exact import WHOLE_POLICY, shares_of
 from reportgen.book.extract.distinct import numbered
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Usable
@@ -90,7 +90,7 @@ def add_reference(histograms: Sequence[Histogram], rows: Usable, compact: Compac
         take = slice(None) if within.all() else np.flatnonzero(within)
         weights = _weights_of(rows.exposure[take])
         keys = plan.policy_columns
-        shares = shares_by_key(rows.frame.select(keys)[take]) if keys else None
+        shares = _shares_by_key(rows.frame.select(keys)[take]) if keys else None
         has_levels = any(isinstance(feature.values, list) for feature in compact.features)
         risk = _log_predictions(compact, len(within))[take] if has_levels else None
         for feature, histogram in zip(compact.features, histograms, strict=True):
@@ -102,3 +102,9 @@ def _log_predictions(compact: CompactBatch, size: int) -> Floats:
     scored, logs = compact.models[0], np.full(size, np.nan)
     logs[scored.take] = np.log(scored.rate)
     return logs
+
+
+def _shares_by_key(keys: pl.DataFrame) -> Ints:
+    """Each row's share of the rows that have its key. A row without a key stands alone."""
+    rows = pl.when(pl.all_horizontal(pl.all().is_null())).then(1).otherwise(pl.len().over(keys.columns))
+    return shares_of(keys.select(rows).to_series().to_numpy())

@@ -17,24 +17,25 @@ MOST_PERIODS = 8
 """Months are gathered into quarters, and quarters into years, to show no more than this."""
 
 
-def with_periods(sample: Sample, builder: SampleBuilder, model: int) -> Sample:
-    """The holdout's sample, with its cells by period."""
-    if not _is_out_of_time(builder, model):
-        return sample
-    steps, power = builder.layout.month_steps[model], builder.plan.spec.models[model].power
-    ours = _by_period(builder, model, "by_month", steps[0], None)
-    theirs = _by_period(builder, model, "challenger_by_month", steps[1], ours["month"].to_list())
+def samples_of(builder: SampleBuilder, model: int) -> dict[int, Sample]:
+    """By slot. A holdout that is out of time has its cells by period too."""
+    samples = builder.samples(model)
+    if not (builder.layout.months and HOLDOUT in samples and _is_out_of_time(builder, model)):
+        return samples
+    layout, power = builder.layout.models[model], builder.plan.spec.models[model].power
+    ours = _by_period(builder, model, "by_month", layout.month_steps, None)
+    theirs = _by_period(builder, model, "challenger_by_month", layout.challenger_month_steps, ours["month"].to_list())
     periods = {}
     for (label,), cells in ours.sort("month").group_by("period", maintain_order=True):
         rates, challenger = _rate_cells(cells), theirs.filter(period=label)
         champion = Sample(rates, rates.as_bands(power).total(), float(cells["count"].sum()), 0, {}, [])
         periods[str(label)] = champion, _rate_cells(challenger) if challenger.height else None
-    return replace(sample, periods=periods)
+    return samples | {HOLDOUT: replace(samples[HOLDOUT], periods=periods)}
 
 
 def _is_out_of_time(builder: SampleBuilder, model: int) -> bool:
     """A `sample` column may mark a later holdout too. Month 0 holds the rows that have none."""
-    size, count = builder.layout.month_steps[model][0].size, len(builder.layout.months)
+    size, count = builder.layout.models[model].month_steps.size, len(builder.layout.months)
     filled = (builder.tables[model, "by_month"]["cell"] // size).unique() % count
     return filled.n_unique() == len(filled) and 0 not in filled
 
@@ -56,7 +57,7 @@ def _by_period(
 
 
 def _grain(months: set[int]) -> Grain:
-    """The finest that the extract's cell_months periods allow, and that gives few enough."""
+    """The finest that the extract's own periods allow, and that gives few enough."""
     for grain, coarser in (("month", 3), ("quarter", 12)):
         size = MONTHS_IN[grain]  # type: ignore[index]
         if len({month % coarser for month in months}) > 1 and len({m // size for m in months}) <= MOST_PERIODS:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.book.quality.claim_sizes import cost_of_each
 from reportgen.book.quality.screening import Mask, Scored, picked
 from reportgen.stats.cells import Floats, Ints
 
@@ -92,7 +91,7 @@ class InfluenceFilter:
             pull = np.where(rows.policy >= 0, np.bincount(rows.policy + 1, pull)[rows.policy + 1], pull)
         wanted = pull >= self.floors[scored.slot]
         if self.threshold:
-            wanted[scored.hit[cost_of_each(scored) > self.threshold]] = True
+            wanted[scored.hit[scored.cost_of_each > self.threshold]] = True
         if rows.policy is not None:
             wanted |= np.isin(rows.policy, rows.policy[wanted & (rows.policy >= 0)])
         return rows.within(wanted) if wanted.any() else None

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.book.cells.policy_shares import WHOLE_POLICY
+from reportgen.book.exact import WHOLE_POLICY
 from reportgen.book.quality.model_survey import Extent, ModelSurvey
 from reportgen.stats.cells import GRID_STEP, Floats, Ints, grid_key
 from reportgen.stats.sample import MOST_CROSSED_FEATURES
@@ -18,6 +18,7 @@ PRODUCTS = {
     "ae": ("actual", "expected"),
 }
 _LARGEST_LOG = 31
+_STEPS_IN_A_MONTH = 256
 _RATE_STEPS, _RATIO_STEPS, _RATIO_REACH = 32, 1000, 2.5
 """The table of pairs: steps of the champion's ln m by steps of ln(challenger / champion), up to this either way."""
 
@@ -65,6 +66,8 @@ class ModelLayout:
     challenger_grid: Grid
     rate_steps: Steps
     ratio_steps: Steps
+    month_steps: Steps
+    challenger_month_steps: Steps
     partly_paired: bool
 
     @classmethod
@@ -82,6 +85,8 @@ class ModelLayout:
             Grid.over(survey.challenger_rates),
             Steps.over(survey.rates, _RATE_STEPS),
             Steps.over(survey.ratios, _RATIO_STEPS, _RATIO_REACH),
+            Steps.over(survey.rates, _STEPS_IN_A_MONTH),
+            Steps.over(survey.challenger_rates, _STEPS_IN_A_MONTH),
             bool(survey.without_challenger),
         )
 

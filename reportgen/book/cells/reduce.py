@@ -13,10 +13,9 @@ from reportgen.book.cells.batches import CompactBatch
 from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
 from reportgen.book.cells.influence import InfluenceFilter, PolicyRows
 from reportgen.book.cells.layout import Grid, ModelLayout, Steps, crossed_features
-from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Mask, picked
-from reportgen.stats.cells import Floats
+from reportgen.stats.cells import Floats, Ints
 
 _BASIC = ("rows", "weight", "actual", "expected")
 _MOMENTS = ("log", "log_square")
@@ -40,8 +39,6 @@ class Layout:
     filters: tuple[InfluenceFilter, ...]
     months: tuple[int, ...]
     """Those of a back-test's rows."""
-    month_steps: tuple[tuple[Steps, Steps], ...]
-    """For each model and its challenger, the steps of prediction within a month."""
 
 
 @dataclass
@@ -60,13 +57,13 @@ class _Reducer:
     layout: Layout
     tables: dict[TableKey, Table] = field(default_factory=dict)
     joints: dict[tuple[int, tuple[int, ...]], Table] = field(default_factory=dict)
-    """By model and group of features. A row goes once into each, and each feature's each table is a margin."""
+    """By model and group of features. A row goes once into each, and each feature's own table is a margin."""
     observations: dict[int, list[Floats]] = field(default_factory=lambda: defaultdict(list))
     candidates: dict[int, list[PolicyRows]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
-        self.block_of = np.zeros(self.plan.timeline.size, np.int32)
+        self.block_of = np.zeros(self.plan.timeline.size, np.int64)
         self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
         self.widths = [len(bands.labels) for bands in self.layout.bands]
         self.groups = _groups(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
@@ -84,7 +81,7 @@ class _Reducer:
     def add_rows(self, position: int, rows: PolicyRows) -> None:
         figures = FixedPointRows(rows, self.plan.spec.models[position], self.layout.models[position].scales)
         self._add_model(position, figures, rows.bands)
-        self._add_months((position, "by_month"), figures, self.layout.month_steps[position][0])
+        self._add_months((position, "by_month"), figures, self.layout.models[position].month_steps)
         if rows.scored.challenger is not None:
             self._add_challenger(position, figures, ~np.isnan(rows.scored.challenger))
         if (slot := self.layout.observed_slots[position]) is not None:
@@ -97,33 +94,30 @@ class _Reducer:
             self.tables[key] = Table(len(self.layout.slots) * width, names)
         return self.tables[key]
 
-    def _deposit(
-        self, key: TableKey, figures: FixedPointRows, names: Sequence[str], width: int, cells: Positions
-    ) -> None:
-        table, cells = self._table(key, names, width), self.block_of.take(figures.rows.slot) * np.int64(width) + cells
+    def _deposit(self, key: TableKey, figures: FixedPointRows, names: Sequence[str], width: int, cells: Ints) -> None:
+        table, cells = self._table(key, names, width), self.block_of[figures.rows.slot] * width + cells
         figures.deposit(table, cells)
         figures.deposit_policies(table, cells[figures.shared])
 
     def _add_rates(self, key: TableKey, figures: FixedPointRows, grid: Grid) -> None:
         self._deposit(key, figures, RATE_SUMS, grid.size, grid.cells(figures.log_rate))
 
-    def _add_model(self, position: int, figures: FixedPointRows, bands: Sequence[Positions]) -> None:
+    def _add_model(self, position: int, figures: FixedPointRows, bands: Sequence[Ints]) -> None:
         is_validation, widths = self.plan.timeline.is_sampled, self.widths
         spread = ["spread"] * (figures.model.power != 1)
         self._add_rates((position, "rates"), figures, self.layout.models[position].grid)
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *figures.terms]
         sums += ["rival"] * (figures.rows.challenger is not None) if is_validation else _MOMENTS
-        blocks, shared = self.block_of.take(figures.rows.slot), figures.shared
+        blocks, shared = self.block_of[figures.rows.slot], figures.shared
         for group in self.groups:
-            cells: Positions = blocks
+            cells = blocks
             for feature in group:
-                cells = cells * widths[feature]
-                cells += bands[feature]
+                cells = cells * widths[feature] + bands[feature]
             if (position, group) not in self.joints:
                 names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
                 self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)
-            figures.deposit(self.joints[position, group], cells.astype(np.int64))
+            figures.deposit(self.joints[position, group], cells)
         figures.deposit_policies(self._table((position, "totals"), totals, 1), blocks[shared])
         for feature, band in enumerate(bands):
             table = self._table((position, f"f{feature}"), sums, widths[feature])
@@ -140,7 +134,7 @@ class _Reducer:
         if layout.partly_paired:
             self._add_rates((position, "paired_rates"), figures, layout.grid)
         challenger = FixedPointRows(replace(paired, scored=paired.scored.as_challenger()), figures.model, layout.scales)
-        self._add_months((position, "challenger_by_month"), challenger, self.layout.month_steps[position][1])
+        self._add_months((position, "challenger_by_month"), challenger, layout.challenger_month_steps)
         self._add_rates((position, "challenger_rates"), challenger, layout.challenger_grid)
         rates, ratios = layout.rate_steps, layout.ratio_steps
         cells = ratios.cells(challenger.log_rate - figures.log_rate) * rates.size + rates.cells(figures.log_rate)
@@ -191,15 +185,13 @@ def exchanged(
     tables = {}
     for key in dict.fromkeys(key for part in parts for key in part.tables):
         less = [taken.tables[key].with_columns(-pl.exclude("cell"))] if key in taken.tables else []
-        tables[key] = added([*(part.tables[key] for part in given if key in part.tables), *less]).filter(
-            pl.col("rows") > 0
-        )
+        more = [part.tables[key] for part in given if key in part.tables]
+        tables[key] = added(more + less).filter(pl.col("rows") > 0)
     observations = {
-        position: [_without([each for part in given for each in part.observations.get(position, [])], taken, position)]
+        position: [_without([rows for part in given for rows in part.observations.get(position, [])], taken, position)]
         for position in {position for part in parts for position in part.observations}
     }
-    unseen = [sum(each, Counter[str]()) for each in zip(*(part.unseen_levels for part in parts), strict=True)]
-    return Reduction(tables, unseen, observations, {})
+    return Reduction(tables, [], observations, {})
 
 
 def _without(observed: list[Floats], taken: Reduction, position: int) -> Floats:

@@ -9,9 +9,9 @@ from reportgen.book.cells.bands import Bands, bands_of
 from reportgen.book.cells.baseline import Baseline
 from reportgen.book.cells.batches import BatchCache, CompactBatch
 from reportgen.book.cells.first_pass import FirstPass
-from reportgen.book.cells.holdout import with_periods
+from reportgen.book.cells.holdout import samples_of
 from reportgen.book.cells.influence import PolicyRows
-from reportgen.book.cells.layout import ModelLayout, Steps
+from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.cells.reduce import Layout, Reduction, exchanged, reduce
 from reportgen.book.cells.samples import SampleBuilder
 from reportgen.book.cells.steadying import Steadying, influence_filter
@@ -22,11 +22,9 @@ from reportgen.book.prepare.maturity import Maturity, judged_slot
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.quality.reconcile import model_rows
-from reportgen.book.timeline import HOLDOUT, Timeline
+from reportgen.book.timeline import Timeline
 from reportgen.reconciliation import ModelRows, Reconciliation
 from reportgen.stats.sample import Factor, Sample, Swings
-
-MONTH_STEPS = 256
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ def sum_book(
     slots, fields = survey.row_totals.used_slots, sources.extracts[POLICIES].fields
     judged = [judged_slot(maturities, plan.timeline) for maturities in known]
     needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
-    # A baseline holds no claims, so the extract's surveyed stand in for the reference's.
+    # A baseline holds no claims, so the extract's own stand in for the reference's.
     basis = slots if baseline else [slot for slot in slots if slot in plan.timeline.reference]
     layout = Layout(
         slots=tuple(slots),
@@ -79,9 +77,6 @@ def sum_book(
         models=tuple(ModelLayout.of(surveyed, survey.largest_policy) for surveyed in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
         months=tuple(sorted({0, *survey.months})) if plan.timeline.is_sampled and survey.months else (),
-        month_steps=tuple(
-            (Steps.over(m.rates, MONTH_STEPS), Steps.over(m.challenger_rates, MONTH_STEPS)) for m in survey.models
-        ),
         filters=tuple(
             influence_filter(surveyed, model, basis, plan.timeline.size)
             for surveyed, model in zip(survey.models, spec.models, strict=True)
@@ -89,7 +84,7 @@ def sum_book(
     )
     parts = _reduced(sources.partitions(), prepare, layout, cache)
     builder = SampleBuilder(parts, layout, plan)
-    samples = [_samples(builder, position) for position in range(len(spec.models))]
+    samples = [samples_of(builder, position) for position in range(len(spec.models))]
     swings, steadied = _steadied(parts, samples, layout, plan, basis)
     names = [feature.name for feature in spec.data.features]
     models = [
@@ -127,11 +122,4 @@ def _steadied(
             if steadying.swings.outliers or any(steadying.swings.large_losses.values()):
                 changes[position] = candidates, steadying.rows
     builder = SampleBuilder([exchanged(plan, layout, parts, changes)], layout, plan) if changes else None
-    return swings, [_samples(builder, at) if builder and at in changes else same for at, same in enumerate(samples)]
-
-
-def _samples(builder: SampleBuilder, position: int) -> dict[int, Sample]:
-    samples = builder.samples(position)
-    if builder.layout.months and HOLDOUT in samples:
-        samples[HOLDOUT] = with_periods(samples[HOLDOUT], builder, position)
-    return samples
+    return swings, [samples_of(builder, at) if builder and at in changes else same for at, same in enumerate(samples)]

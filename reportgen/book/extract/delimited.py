@@ -40,7 +40,7 @@ def open_delimited(path: Path, wanted: Wanted) -> RawTable:
                 pass
             while block := _whole_records(file):
                 batch = _parse(block, separator, len(header), columns, path.name, row)
-                cells = {name: batch[str(index)] for name, index in sorted(columns.items(), key=lambda own: own[1])}
+                cells = {name: batch[str(index)] for name, index in sorted(columns.items(), key=lambda pair: pair[1])}
                 lead = None if 0 in columns.values() else batch["0"]
                 yield blank_non_data(cells, lead, wanted, row == position + 2)
                 row += batch.height

@@ -71,12 +71,12 @@ def _expand(pattern: str, run: Run[PackSpec], where: str) -> list[Path]:
     relative = Path(pattern.replace("\\", "/")).expanduser()
     names = [str(relative)] if path.is_dir() else glob.glob(str(relative), root_dir=run.folder, recursive=True)  # noqa: PTH207
     found = {Path(name) for name in names}
-    for folder in [own for own in found if (path.is_dir() or "=" in own.name) and (run.folder / own).is_dir()]:
+    for folder in [entry for entry in found if (path.is_dir() or "=" in entry.name) and (run.folder / entry).is_dir()]:
         found |= {folder / file.relative_to(run.folder / folder) for file in (run.folder / folder).rglob("*")}
-    data = (run.folder / own for own in found if not _is_housekeeping(own, relative))
-    if paths := sorted(own for own in data if own.is_file()):
+    data = (run.folder / entry for entry in found if not _is_housekeeping(entry, relative))
+    if paths := sorted(file for file in data if file.is_file()):
         _refuse_part_of_a_table(paths, pattern, where)
-        if path.is_dir() and len(kinds := sorted({own.suffix.lower() for own in paths})) > 1:
+        if path.is_dir() and len(kinds := sorted({file.suffix.lower() for file in paths})) > 1:
             raise InputError(
                 f"{where}: the folder '{pattern}' holds several kinds of file ({', '.join(kinds)}). "
                 f"Name those to read, as in '{pattern}/**/*{kinds[-1]}'."
@@ -93,13 +93,12 @@ def _is_housekeeping(path: Path, pattern: Path) -> bool:
     marked = [part for part in path.parts[:-1] if part.startswith(("_", ".")) and "=" not in part]
     marked += [path.name] * (path.name.startswith(".") or (path.name.startswith("_") and path.suffix in ("", ".json")))
     is_litter = path.name.startswith("~$") or path.name.lower() in ("thumbs.db", "desktop.ini")
-    return is_litter or any(part not in asked and not any(fnmatch(part, own) for own in asked) for part in marked)
+    return is_litter or any(part not in asked and not any(fnmatch(part, spelt) for spelt in asked) for part in marked)
 
 
 def _refuse_part_of_a_table(paths: Sequence[Path], pattern: str, where: str) -> None:
-    for folder in sorted(
-        {folder for own in {path.parent for path in paths} for folder in (own.resolve() / "_").parents}
-    ):
+    parents = {path.parent for path in paths}
+    for folder in sorted({folder for parent in parents for folder in (parent.resolve() / "_").parents}):
         if InputFile(folder).is_delta:
             raise InputError(
                 f"{where}: '{pattern}' reaches into the Delta table {folder.name}, which keeps files that it has "

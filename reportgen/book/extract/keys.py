@@ -32,7 +32,7 @@ def padded_keys(rows: pl.DataFrame) -> frozenset[str]:
 
 
 def dated_keys(*extracts: Extract) -> dict[str, Field]:
-    """The first extract's keys that any of them holds as dates, since each file may spell a date its fields way."""
+    """The first extract's keys that any of them holds as dates, since each file may spell a date its own way."""
     fields = extracts[0].fields
     dated = {alias for extract in extracts for alias, field in extract.fields.items() if field.kind == "date"}
     return {
@@ -59,7 +59,7 @@ class KeyIndex:
         return hashes[entries], entries
 
     def __getstate__(self) -> dict[str, Any]:
-        """Polars does not promise another process the same hashes, so each works out its fields."""
+        """Polars does not promise another process the same hashes, so each works out its own."""
         return {name: value for name, value in vars(self).items() if name != "_sorted"}
 
     def candidates(self, rows: pl.DataFrame) -> tuple[Ints, Ints]:

@@ -39,7 +39,7 @@ def open_workbook(path: Path, sheet: str | None, wanted: Wanted) -> RawTable:
     position = wanted.best(_head(rows))[1]
     header = _head(rows)[position] if rows else []
     columns, cells = wanted.locate(header, name), {}
-    for column, index in sorted(columns.items(), key=lambda own: own[1]):
+    for column, index in sorted(columns.items(), key=lambda pair: pair[1]):
         values = [row[index] for row in rows[position + 1 :]]
         if wanted.names and _UNCALCULATED in values:
             raise InputError(
@@ -70,15 +70,15 @@ def _marked(path: Path) -> tuple[Path | io.BytesIO, bool]:
 
 
 def _choose(book: CalamineWorkbook, file: str, sheet: str | None, wanted: Wanted) -> str:
-    sheets = [own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
+    sheets = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
     if sheet is not None:
-        if named := [own.name for own in sheets if fold(own.name) == fold(sheet)]:
+        if named := [tab.name for tab in sheets if fold(tab.name) == fold(sheet)]:
             return sheet if sheet in named else named[0]
         raise InputError(f"{file} has no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}")
-    visible = [own.name for own in sheets if own.visible == SheetVisibleEnum.Visible]
+    visible = [tab.name for tab in sheets if tab.visible == SheetVisibleEnum.Visible]
     if len(sheets) == len(visible) == 1:
         return visible[0]
-    found = {own.name: wanted.best(_head(_rows(book, own.name, SEARCHED_ROWS)))[0] for own in sheets}
+    found = {tab.name: wanted.best(_head(_rows(book, tab.name, SEARCHED_ROWS)))[0] for tab in sheets}
     whole = [name for name in found if wanted.names and found[name][0] == len(wanted.names)]
     if len(shown := [name for name in whole if name in visible]) > 1:
         raise InputError(

@@ -67,7 +67,7 @@ class Sources:
 
 
 def _file_months(extract: Extract, plan: Plan, run: BookRun) -> tuple[int, ...]:
-    """Each file's extract period, where nothing else gives one. Cover dates come before a period in a file's name."""
+    """Each file's own period, where nothing else gives one. Cover dates come before a period in a file's name."""
     data = run.spec.data
     is_stated = any(source.period for source in data.policies)
     if data.columns.period or plan.timeline.sample_values or (data.columns.cover_start and not is_stated):

@@ -12,11 +12,6 @@ from reportgen.stats.cells import Floats
 from reportgen.stats.tail import MOST_LARGE, large_loss_threshold
 
 
-def cost_of_each(rows: Scored) -> Floats:
-    """For the rows with a claim. Claims that share a row are taken to cost the same."""
-    return rows.amount / np.maximum(rows.count, 1)
-
-
 @dataclass
 class ClaimSizes:
     """Exact totals of claims and amounts, and the costliest claims."""
@@ -31,7 +26,7 @@ class ClaimSizes:
         self.counts.update(dict(enumerate(whole_sums(slots, rows.count, size))))
         if rows.amount.any():
             self.amounts.update(dict(enumerate(whole_sums(slots, rows.amount, size))))
-            costs = cost_of_each(rows)
+            costs = rows.cost_of_each
             for slot in np.flatnonzero(np.bincount(slots)).tolist():
                 self._keep(slot, costs[slots == slot])
 

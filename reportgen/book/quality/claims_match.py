@@ -88,7 +88,7 @@ def _refuse_repeats(table: pl.DataFrame, claims: ClaimsFile, plan: Plan) -> None
 
 
 def _dated(claims: pl.DataFrame, survey: Survey, plan: Plan) -> pl.DataFrame:
-    """With each claim's part `slot`, and whether it is `outside` the pack's periods or the policy extract's."""
+    """With each claim's own `slot`, and whether it is `outside` the pack's periods or the policy extract's."""
     timeline, keys = plan.timeline, plan.policy_fields
     month = next((pl.col(a) for a, key in keys.items() if a.startswith("k") and key.kind == "period"), None)
     late = pl.lit(False)

@@ -101,7 +101,7 @@ def _cause(column: _Column, slots: list[int], ratio: float) -> str:
     target, name, rate = column.model.measure, f"'{column.name}'", column.mean("expected", "weight", slots)
     is_cost = target.is_money
     if target.weight == "premium":
-        return f"{name} is not a plain ratio, such as 0.65, or the premiums and the amounts are in different units"
+        return f"{name} holds percentages or costs, not ratios such as 0.65, or the premiums are in another unit"
     if near(1 / 100):
         unit = "are in pence or cents and the amounts are not" if is_cost else "are percentages, or for 100 years"
         return f"the predictions {unit}. Divide them by 100"

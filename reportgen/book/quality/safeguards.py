@@ -144,7 +144,7 @@ def _is_in_other_units(diagnostics: Diagnostics, model: Model, slot: int, *, is_
     sums = diagnostics.at(slot)
     if sums["actual"] <= 0 or not sums["n"]:
         return False
-    # With equal weights only the level can tell, and a model is seldom far off in its surveyed reference.
+    # With equal weights only the level can tell, and a model is seldom far off in its own reference.
     factor = np.exp(direction * sums["x"] / sums["n"])
     is_far = abs(np.log(factor)) > np.log(1.5 if is_reference else 3)
     return bool(is_far and abs(np.log(sums["actual"] / sums["expected"] * factor)) < np.log(1.25))

@@ -131,6 +131,11 @@ class Scored:
     def expected(self) -> Floats:
         return self.weight * self.rate
 
+    @property
+    def cost_of_each(self) -> Floats:
+        """Claims that share a row are taken to cost the same."""
+        return self.amount / np.maximum(self.count, 1)
+
     def spread(self, power: float) -> Floats:
         return self.expected if power == 1 else self.weight * self.rate**power
 

@@ -37,7 +37,7 @@ def _sought(index: KeyIndex, plan: Plan, batches: Iterator[pl.DataFrame]) -> lis
 
 
 def listed(unmatched: pl.DataFrame, extract: Extract, plan: Plan) -> pl.DataFrame:
-    """For the user: each claim's place and fault, and then its values under the claims file's field names."""
+    """For the user: each claim's place and fault, and then its values under the claims file's own names."""
     timeline, slots = plan.timeline, pl.col("policy_slots")
     labels = dict(enumerate(timeline.labels)) | {UNKNOWN: "unknown"}
     labels |= dict.fromkeys((BEFORE, timeline.size), "outside the pack's periods")
@@ -82,7 +82,7 @@ def diagnosis(unmatched: pl.DataFrame, plan: Plan) -> str:
             label = f", {timeline.labels[period + step]}" if when and 0 <= period + step < timeline.size else ""
             return (
                 f"{when}For {share} of them the policy is in the {timeline.grain} {word}{label}, and not in the "
-                "claim's field: check whether renewals are missing, or the periods are those in which cover began. If "
+                "claim's own: check whether renewals are missing, or the periods are those in which cover began. If "
                 "so, name 'cover_start' and 'cover_end' under data.columns."
             )
     if share := most(slots.list.len() > 0):
