@@ -14,14 +14,15 @@ from reportgen.archive.publish import publish, restored
 from reportgen.book import CLAIMS, HOLDOUT, POLICIES, Baseline
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
-from reportgen.render.house import House
-from reportgen.render.pack import render
-from reportgen.render.pdf import require_pango
 from reportgen.results.contradictions import contradictions
 from reportgen.results.pack import Results
 from reportgen.results.provenance import Input, Origin, Provenance
 from reportgen.spec import Run, Spec, SpecLike, ValidationSpec, load
 from reportgen.spec.paths import for_the_record
+from reportgen.writers import notebook
+from reportgen.writers.house import House
+from reportgen.writers.pack import render
+from reportgen.writers.pdf import require_pango
 
 Folder = str | os.PathLike[str]
 CHART_FORMATS = ("svg", "png")
@@ -46,7 +47,7 @@ def build(
     period: str | None = None,
     as_at: date | str | None = None,
     charts: Sequence[str] = (),
-) -> Results:
+) -> notebook.Results:
     """Writes the pack into `out`, whole or not at all. `charts` names formats in which to save each chart too."""
     run = load(spec, period=period, as_at=as_at)
     _check_ready(Path(out), charts)
@@ -54,12 +55,14 @@ def build(
     return _write(_computed(run, policies, claims), house, Path(out), charts)
 
 
-def load_results(source: Folder) -> Results:
+def load_results(source: Folder) -> notebook.Results:
     """From a pack's folder or a results.json, of this release or any earlier one."""
-    return stored_results(Path(source))
+    return notebook.shown(stored_results(Path(source)))
 
 
-def render_again(source: Folder, out: Folder, *, spec: SpecLike | None = None, charts: Sequence[str] = ()) -> Results:
+def render_again(
+    source: Folder, out: Folder, *, spec: SpecLike | None = None, charts: Sequence[str] = ()
+) -> notebook.Results:
     """Renders stored results, with no data, into a pack that says where they came from.
 
     `spec` supplies the look's files: logo, stylesheet and templates.
@@ -105,9 +108,9 @@ def _stored(path: Path) -> _Contents:
     return _Contents(results, manifest.inputs, manifest.spec, files, origin)
 
 
-def _write(contents: _Contents, house: House, out: Path, charts: Sequence[str]) -> Results:
+def _write(contents: _Contents, house: House, out: Path, charts: Sequence[str]) -> notebook.Results:
     provenance = Provenance(inputs=contents.inputs, versions=versions(), rendered_from=contents.origin)
     attachments = {RESULTS: contents.files[RESULTS]} | ({"spec.json": as_json(contents.spec)} if contents.spec else {})
     files = render(contents.results, house, provenance, attachments, charts) | contents.files
     publish(sealed(files, provenance, contents.spec), out, require_replaceable)
-    return contents.results
+    return notebook.shown(contents.results)

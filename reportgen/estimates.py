@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+CHANCE = 0.05
+"""A p-value from which a pack says that chance could explain a figure. Its intervals match."""
 Status = Literal["green", "amber", "red", "thin", "untested"]
 """`thin` is a test that found nothing but could not have found much; `untested` one that could not be run."""
 Why = Literal[
@@ -28,6 +30,17 @@ class Estimate(Result):
     def around(cls, value: float, margin: float) -> "Estimate":
         return cls(value=value, lower=value - margin, upper=value + margin)
 
+    def holds(self, value: float) -> bool:
+        """Whether the interval does."""
+        return self.lower <= value <= self.upper
+
     def times(self, factor: float) -> "Estimate":
         lower, upper = sorted((self.lower * factor, self.upper * factor))
         return Estimate(value=self.value * factor, lower=lower, upper=upper)
+
+
+class Curve(Result):
+    """Points to draw."""
+
+    x: list[float]
+    y: list[float]

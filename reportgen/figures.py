@@ -89,6 +89,11 @@ def listed(items: Iterable[Any], most: int = 6, joint: str = "and") -> str:
     return f"{', '.join(texts[:-1])} {joint} {texts[-1]}" if len(texts) > 1 else "".join(texts)
 
 
+def shortened(text: str, room: int, tail: int = 0) -> str:
+    """Cut to fit, keeping the last `tail` characters."""
+    return text if len(text) <= room else f"{text[: room - tail - 1].rstrip()}…{text[len(text) - tail :]}"
+
+
 STYLES: dict[str, Callable[..., str]] = {
     "ratio": fixed,
     "index": fixed,
@@ -114,6 +119,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "counted": counted,
     "opening": opening,
     "listed": listed,
+    "shortened": shortened,
     "styled": lambda value, style: STYLES[style](value),
     "sentence": lambda text: text[:1].upper() + text[1:],
 }

@@ -7,6 +7,7 @@ from reportgen.assessment.monitoring import assess_monitoring
 from reportgen.book import Book, read_book
 from reportgen.results.pack import MonitoringResults, Results, ValidationResults
 from reportgen.spec import CommitteeSpec, MonitoringSpec, Run, Spec, SpecLike, ValidationSpec, load
+from reportgen.writers import notebook
 
 # What only some runs need is imported where it is used, since most of a short run is spent on imports.
 
@@ -18,15 +19,19 @@ def assess(
     *,
     period: str | None = None,
     as_at: date | str | None = None,
-) -> Results:
+) -> notebook.Results:
     """Computes every figure and renders nothing. A frame stands in for the spec's file of that name."""
-    return compute(load(spec, period=period, as_at=as_at), policies, claims)[0]
+    return notebook.shown(compute(load(spec, period=period, as_at=as_at), policies, claims)[0])
 
 
 def compute(
     run: Run[Spec], policies: Any = None, claims: Any = None, *, reads_ledgers: bool = True
 ) -> tuple[Results, Book | None]:
     """The results, and the book that they were drawn from. Without `reads_ledgers`, an overview seeks none."""
+    if run.spec.look.sections or run.spec.commentary:
+        from reportgen.document.outline import refuse_unknown_sections
+
+        refuse_unknown_sections(run)
     if isinstance(run.spec, CommitteeSpec):
         from reportgen.assessment.committee import assess_committee
 

@@ -5,40 +5,37 @@ from math import isclose
 from typing import Any
 
 from reportgen.assessment.steadying import SWAY
-from reportgen.book import Book
-from reportgen.checks.calibration import check_calibration, other_losses, with_isotonic
-from reportgen.checks.case import Case, Setting, Side
-from reportgen.checks.level import check_level
-from reportgen.checks.mix import check_features, check_prediction
-from reportgen.checks.one_way import by_feature, by_prediction
-from reportgen.checks.ranking import check_ranking
-from reportgen.checks.segments import check_segments
-from reportgen.decision.money import Pricing, price
-from reportgen.decision.rule import Evidence
+from reportgen.blocks.words import Words
+from reportgen.book import Book, ModelBook
+from reportgen.checks.case import Setting, Side
+from reportgen.checks.listing import Findings, budget_shares, own_wording
+from reportgen.decision.money import Pricing
 from reportgen.results.model import Card
 from reportgen.results.pack import Threshold
-from reportgen.spec import BookSpec
+from reportgen.spec import BookSpec, MonitoringSpec, ValidationSpec
+from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.sample import Sample
 
 
 def setting_of(spec: BookSpec, book: Book, position: int) -> Setting:
-    return Setting(spec.models[position], spec.thresholds, book.factors, spec.seed, spec.replicates)
+    return Setting(spec.models[position], spec.thresholds, book.factors, spec.seed, spec.replicates, budget_shares())
 
 
-def gather(case: Case) -> Evidence:
-    return Evidence(check_level(case), check_ranking(case), check_calibration(case), check_segments(case))
+def voice_of(spec: MonitoringSpec | ValidationSpec, *, is_yearly: bool = True) -> Words:
+    """For the sentences that are stored with the results."""
+    return Words(spec.kind, spec.currency, {"limits": spec.thresholds, "is_yearly": is_yearly}, own=own_wording())
 
 
 def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_year: float) -> Pricing:
     model, own = spec.models[position], book.models[position]
-    if model.target != "frequency":
+    if model.measure.is_money:
         return Pricing("amounts", 1.0, per_year)
     if model.average_cost:
         return Pricing("average_cost", model.average_cost, per_year)
     # At the severity model's own expectation, the two models' gaps add up to the gap in cost.
     severity = (
-        b.steadied.get(slot or 0) for m, b in zip(spec.models, book.models, strict=True) if m.target == "severity"
+        b.steadied.get(slot or 0) for m, b in zip(spec.models, book.models, strict=True) if m.measure.is_per_claim
     )
     if expected := next(filter(None, severity), None):
         return Pricing("severity_model", expected.expected / expected.weight, per_year)
@@ -53,29 +50,10 @@ def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_
     return Pricing("steadied", steadied, per_year) if is_swayed else Pricing("observed", whole, per_year)
 
 
-def model_fields(claims: Case, mix: Case, evidence: Evidence, pricing: Pricing) -> dict[str, Any]:
-    """The fields of a `ModelResult` that depend on nothing but its two cases."""
-    model = claims.setting.model
-    return {
-        "id": model.id,
-        "name": model.name or model.id,
-        "target": model.target,
-        "predicted": model.predicted,
-        "predicted_is": model.predicted_is,
-        "reference_in_sample": model.reference_in_sample,
-        "card": Card(**dict(model.card)),
-        "ae": evidence.level,
-        "reference_ae": check_level(Case(claims.reference, claims.reference)),
-        "deciles": by_prediction(claims),
-        "gini": evidence.ranking,
-        "decomposition": with_isotonic(evidence.calibration, claims),
-        "other_losses": other_losses(claims.current),
-        "segments": evidence.segments,
-        "factors": by_feature(claims),
-        "psi": check_prediction(mix),
-        "csi": check_features(mix),
-        "money": price(evidence, pricing, claims.limits.segment_change),
-    }
+def model_fields(model: Model, own: ModelBook, found: Findings) -> dict[str, Any]:
+    """The fields of a `ModelResult` that follow from the spec and the checks alone."""
+    given = model.model_dump(include={"id", "target", "predicted", "predicted_is", "reference_in_sample"})
+    return dict(found) | given | {"name": model.name or model.id, "card": Card(**dict(model.card)), "rows": own.rows}
 
 
 def pooled_side(setting: Setting, label: str, samples: Sequence[Sample]) -> Side:

@@ -5,22 +5,21 @@ from dataclasses import replace
 from math import hypot
 
 from reportgen import progress
-from reportgen.assessment.common import book_fields, gather, model_fields, pooled_side, pricing_of, setting_of
+from reportgen.assessment.common import book_fields, model_fields, pooled_side, pricing_of, setting_of, voice_of
 from reportgen.assessment.front_matter import front_matter
 from reportgen.assessment.steadying import judged_steadily
 from reportgen.book import Book
-from reportgen.checks.calibration import component
+from reportgen.checks.calibration.measure import component
 from reportgen.checks.case import Case, Side
-from reportgen.checks.challenger import check_challenger
-from reportgen.checks.large_losses import check_large_losses
-from reportgen.checks.level import check_level
-from reportgen.checks.mix import check_features, check_prediction
-from reportgen.checks.ranking import gini_interval
+from reportgen.checks.level.measure import check_level
+from reportgen.checks.listing import Evidence, Findings, run_checks
+from reportgen.checks.mix.measure import check_features, check_prediction
+from reportgen.checks.ranking.measure import gini_interval
 from reportgen.decision.follow_up import escalation, remedy
-from reportgen.decision.money import staked_on, total_gap
+from reportgen.decision.money import price, staked_on, total_gap
 from reportgen.decision.rationale import explained
-from reportgen.decision.rule import Evidence, decide, status_of
-from reportgen.decision.scorecard import claim_figures, mix_figures, scorecard
+from reportgen.decision.rule import decide, status_of
+from reportgen.decision.scorecard import scorecard
 from reportgen.results.monitoring import Decision, MonitoringResult, PeriodResult, Proposal
 from reportgen.results.pack import MonitoringResults
 from reportgen.spec import MonitoringSpec, Run
@@ -44,18 +43,14 @@ def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults
         total_gap_models=counted,
         models=[],
     )
-    return pack.model_copy(update={"models": [explained(model, pack) for model in models]})
+    return pack.model_copy(
+        update={"models": [explained(model, pack, spec.thresholds, voice_of(spec)) for model in models]}
+    )
 
 
 def _assess(spec: MonitoringSpec, book: Book, position: int) -> MonitoringResult:
     own, model = book.models[position], spec.models[position]
-    result = judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
-    if model.target == "frequency":
-        return result
-    developed = {slot: s.scaled(own.maturities[slot].reported or 1.0, model.power) for slot, s in own.samples.items()}
-    return result.model_copy(
-        update={"large_losses": check_large_losses(developed, own.swings, own.judged, spec.thresholds)}
-    )
+    return judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
 
 
 class _Periods:
@@ -76,7 +71,7 @@ class _Periods:
         self.evidence: dict[int, Evidence] = {}
         for slot in after:
             progress.report(f"Testing {self.setting.model.id}: {self.timeline.labels[slot]}")
-            self.evidence[slot] = gather(Case(self.reference, self.sides[slot]))
+            self.evidence[slot] = run_checks(Evidence, Case(self.reference, self.sides[slot]))
 
     def _developed(self, slot: int, level_error: float) -> Side:
         """With its expected claims scaled to the share that should have been reported."""
@@ -112,7 +107,7 @@ class _Periods:
     def _lacks_claims(self, slot: int) -> bool:
         """Claims that the spec agrees to lose lower A/E, and so are no ground for cutting prices."""
         loss = self.book.reconciliation.accepted_loss
-        if loss is None or loss.quantity != "claims" or self.setting.model.target == "severity":
+        if loss is None or loss.quantity != "claims" or self.setting.model.measure.is_per_claim:
             return False
         return loss.share > LOST_CLAIMS and loss.period in (None, self.timeline.labels[slot])
 
@@ -137,10 +132,26 @@ class _Periods:
             status=None,
         )
 
-    def _unjudged(self) -> tuple[Case, Evidence]:
-        case = Case(self.reference, pooled_side(self.setting, "", []))
-        checks = (check.model_copy(update={"reason": "no_period"}) for check in vars(gather(case)).values())
-        return case, Evidence(*checks)
+    def _judged(self) -> tuple[Case, Evidence]:
+        slot, power = self.own.judged, self.setting.model.power
+        case = Case(
+            self.reference,
+            pooled_side(self.setting, "", []),
+            self._mix(self.timeline.current),
+            self._eligible_for_challenger(),
+        )
+        if slot is None:
+            results = {key: own.model_copy(update={"reason": "no_period"}) for key, own in run_checks(Evidence, case)}
+            return case, Evidence(**results)
+        whole = {at: own.scaled(self.own.maturities[at].reported or 1.0, power) for at, own in self.own.samples.items()}
+        return replace(case, current=self.sides[slot], whole=(whole, self.own.swings, slot)), self.evidence[slot]
+
+    def _before(self, last: int | None) -> Findings:
+        """For the scorecard, beside today's figures: the last judged period's claims and the last period's mix."""
+        before = {} if last is None else dict(self.evidence[last])
+        if (previous := self.timeline.current - 1) in self.sides and previous >= self.timeline.reference.stop:
+            before |= {"psi": check_prediction(self._mix(previous)), "csi": check_features(self._mix(previous))}
+        return Findings.model_construct(**before)
 
     def _eligible_for_challenger(self) -> list[Side]:
         fitted_to, first = self.setting.model.challenger_fitted_to, self.timeline.reference.stop
@@ -152,32 +163,22 @@ class _Periods:
         return [side for slot, side in self.sides.items() if slot >= first and self.own.maturities[slot].is_mature]
 
     def result(self) -> MonitoringResult:
-        spec, model, judged, current = self.spec, self.setting.model, self.own.judged, self.timeline.current
-        case, evidence = (
-            self._unjudged() if judged is None else (Case(self.reference, self.sides[judged]), self.evidence[judged])
-        )
+        spec, model, judged = self.spec, self.setting.model, self.own.judged
+        found = run_checks(Findings, *self._judged())
         trend, decision = self._trend()
-        decision = decision or decide(evidence, spec.thresholds)
+        decision = decision or decide(found, spec.thresholds)
+        if decision.cause == "none" and any(check.is_alarm for check in (found.psi, *found.csi)):
+            decision = decision.model_copy(update={"cause": "mix"})
         reported = None if judged is None else self.own.maturities[judged].reported
         per_year = 12 / MONTHS_IN[self.timeline.grain] / (reported or 1)
-        fields = model_fields(
-            case, self._mix(current), evidence, pricing_of(spec, self.book, self.position, judged, per_year)
-        )
-        if decision.cause == "none" and any(check.is_alarm for check in (fields["psi"], *fields["csi"])):
-            decision = decision.model_copy(update={"cause": "mix"})
-        fields["money"] = staked_on(fields["money"], decision.cause, evidence.segments.lead())
+        money = price(found, pricing_of(spec, self.book, self.position, judged, per_year), spec.thresholds)
         last = max((slot for slot in self.evidence if slot != judged), default=None)
-        before = {} if last is None else claim_figures(self.evidence[last])
-        if (previous := current - 1) in self.sides and previous >= self.timeline.reference.stop:
-            before |= mix_figures(check_prediction(self._mix(previous)), check_features(self._mix(previous)))
-        now = claim_figures(evidence) | mix_figures(fields["psi"], fields["csi"])
         proposal = model.proposal if model.proposal and model.proposal.period == spec.periods.current else None
         return MonitoringResult(
-            **fields,
+            **model_fields(model, self.own, found),
             status=status_of(decision),
-            scorecard=scorecard(now, before, spec.thresholds, spec.kind),
-            challenger=check_challenger(case, self._eligible_for_challenger(), self.reference),
-            rows=self.own.rows,
+            money=staked_on(money, decision.cause, found.segments.lead()),
+            scorecard=scorecard(found, self._before(last), voice_of(spec)),
             recommendation=decision.recommendation,
             assessed_period=None if judged is None else self.timeline.labels[judged],
             reported_share=reported,

@@ -27,7 +27,7 @@ def judged_steadily(
 
     `judge` takes samples by slot, and a relative error in their level.
     """
-    whole, outliers, by_amount = judge(own.samples, 0.0), own.swings.outliers, model.target != "frequency"
+    whole, outliers, by_amount = judge(own.samples, 0.0), own.swings.outliers, model.measure.is_money
     if not (outliers or (by_amount and any(_is_moved(s, own.steadied[at]) for at, s in own.samples.items()))):
         return whole
     steadied = judge(own.steadied, level_error(own.samples, own.swings) if by_amount else 0.0)

@@ -1,7 +1,7 @@
 """What every check is given: one period of one model, beside its reference."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,24 +16,28 @@ from reportgen.stats.gini import bootstrap, gini
 from reportgen.stats.level import Noise
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Serial
-from reportgen.stats.sample import Factor, Sample
+from reportgen.stats.sample import Factor, Sample, Swings
 
-BUDGET_SHARES = {"ranking": 0.3, "segments": 0.3, "level": 0.2, "calibration": 0.2}
-"""How the deciding tests share the chance of a false alarm."""
+RatingTable = Mapping[tuple[str, str], float]
+"""A relativity for each factor and level."""
 FEWEST_TIMES = 20
 """With fewer distinct times, Newey-West errors are themselves mostly noise."""
 
 
 @dataclass(frozen=True)
 class Setting:
+    """One model, and what the spec says of how to test it."""
+
     model: Model
     limits: Thresholds
     factors: Sequence[Factor]
     seed: int
     replicates: int
+    shares: Mapping[str, float]
+    """Each deciding check's share of the chance of a false alarm."""
 
     def alpha(self, test: str) -> float:
-        return self.limits.false_alarm_budget * BUDGET_SHARES[test]
+        return self.limits.false_alarm_budget * self.shares[test]
 
     @property
     def loss(self) -> Loss:
@@ -101,8 +105,18 @@ class Side:
 
 @dataclass(frozen=True)
 class Case:
+    """A period beside its reference. The other fields are given for the judged period alone."""
+
     reference: Side
     current: Side
+    mix: "Case | None" = None
+    """The same for the latest period, whose mix can be judged before its claims can."""
+    unseen: Sequence[Side] = ()
+    """The mature periods that neither the model nor its challenger was fitted on, in order."""
+    whole: tuple[Mapping[int, Sample], Swings, int] | None = None
+    """The claims as they stand by slot, their large losses, and the judged slot."""
+    rating_tables: tuple[RatingTable, RatingTable] = ({}, {})
+    """The old and the new."""
 
     @property
     def setting(self) -> Setting:

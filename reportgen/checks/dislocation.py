@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.blocks import Blocks, Heading, side_by_side
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, text
 from reportgen.checks.case import Case
-from reportgen.results.validation import Dislocation, Move
+from reportgen.estimates import Result
+from reportgen.figures import percent
 from reportgen.stats.cells import FEWEST_ROWS, BandCells
 from reportgen.stats.withholding import Pooling
 
@@ -16,6 +20,22 @@ _LABELS = (
 )  # fmt: skip
 MOVERS_EACH_WAY = 4
 SMALLEST_MOVE = 0.025
+
+
+class Move(Result):
+    label: str
+    share: float
+    change: float
+    benchmark_ae: float | None = None
+
+
+class Dislocation(Result):
+    """How predictions move from the challenger's to this model's."""
+
+    overall: float
+    beyond_ten_percent: float
+    moves: list[Move]
+    movers: list[Move]
 
 
 def check_dislocation(case: Case) -> Dislocation | None:
@@ -60,3 +80,28 @@ def _largest(moves: Sequence[Move]) -> list[Move]:
         ranked += [(abs(move.change) * (2 if at < MOVERS_EACH_WAY else 1), move) for at, move in enumerate(own)]
     ranked.sort(key=lambda entry: -entry[0])
     return sorted((move for _, move in ranked[: 2 * MOVERS_EACH_WAY]), key=lambda move: -move.change)
+
+
+def dislocation_blocks(own: Dislocation, page: Page) -> Blocks:
+    """The end of the challenger's section."""
+    if not own.moves:
+        return
+    say = page.say.on(page.say.topic, d=own)
+    sizes, groups = ([(m.label, m.share, m.change, m.benchmark_ae) for m in each] for each in (own.moves, own.movers))
+    yield Heading(say("dislocation", "heading"))
+    yield text(say("dislocation", "text"))
+    chart = figure(
+        say, "dislocation", say("dislocation", "title"), move_bars, own.moves, page.target.nouns.weight, long=False
+    )
+    yield from side_by_side(chart, say.table("dislocation", sizes))
+    if groups:
+        yield say.table("movers", groups)
+
+
+def move_bars(canvas: Canvas, groups: Sequence[Move], weight: str) -> None:
+    shares = [move.share for move in groups]
+    canvas.axes.barh(range(len(groups)), shares, 0.62, color=canvas.colours["primary"])
+    for at, share in enumerate(shares):
+        canvas.axes.text(share + max(shares) / 60, at, percent(share), va="center")
+    canvas.rows([move.label for move in groups])
+    canvas.x_axis(f"Share of {weight}", (0, 1.2 * max(shares)), percent=True)

@@ -1,22 +1,59 @@
 """Does the model do as well on the holdout as on the rows that it was fitted to?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
+from reportgen.blocks import Blocks, side_by_side
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, lead, text
+from reportgen.blocks.tables import OMIT, Styled, bold
+from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.base import Check, Found, Grade, Raised
 from reportgen.checks.case import Case, Side
-from reportgen.checks.level import check_level
+from reportgen.checks.challenger.measure import Challenger
+from reportgen.checks.level.measure import check_level
 from reportgen.checks.one_way import by_prediction
-from reportgen.checks.ranking import gini_interval
-from reportgen.estimates import Estimate
-from reportgen.results.checks import Challenger, Ranking
-from reportgen.results.validation import Fit, HoldoutPeriod, SampleFit
+from reportgen.checks.ranking.measure import Ranking, gini_interval
+from reportgen.estimates import Estimate, Result
 from reportgen.stats.gini import gini
 from reportgen.stats.inference import Z95, upper_tail
 
 SHARED_FALL = 0.7
 """A challenger that loses this share of what the model loses suffers the same fall."""
+
+
+class SampleFit(Result):
+    claims: float
+    gini: float | None
+    deviance: float | None
+    explained: float | None
+    """1 − S / UNC."""
+    ae: float | None
+    lift: float | None
+    """The actual rate in the riskiest tenth over that in the safest."""
+    decile_rates: list[float]
+
+
+class Fit(Result):
+    train: SampleFit
+    holdout: SampleFit
+    is_overfitted: bool
+    fall: Literal["overfitted", "flattered", "break", "shared"] | None = None
+    """What a fall in Gini is put down to. `flattered` is overfitting in a model that still beats its challenger;
+    `break` is a fall part of the way through the holdout; `shared` is one that the challenger suffers too."""
+    break_in: str | None = None
+    challenger_fall: float | None = None
+
+
+class HoldoutPeriod(Result):
+    period: str
+    claims: float
+    ae: Estimate
+    gini: Estimate | None
+    challenger_gini: float | None
 
 
 def check_fit(case: Case, ranking: Ranking, challenger: Challenger | None, periods: Sequence[HoldoutPeriod]) -> Fit:
@@ -84,3 +121,70 @@ def _sample_fit(case: Case) -> SampleFit:
         lift=rates[-1] / rates[0] if rates and rates[0] > 0 else None,
         decile_rates=rates,
     )
+
+
+NOTABLE_FALL = 0.02
+_MEASURES = {
+    "claims": "count",
+    "gini": "ratio",
+    "deviance": "figure",
+    "explained": "percent",
+    "ae": "ratio",
+    "lift": "coarse",
+}
+
+
+class FitCheck(Check[Fit]):
+    """The ranking test, from the training sample to the holdout, and what a fall is put down to."""
+
+    name, sections = "fit", {"validation": 0}
+
+    def run(self, case: Case, found: Found) -> Fit:
+        return check_fit(case, found.gini, found.challenger, found.periods)
+
+    def findings(self, own: Fit, found: Found, say: Words) -> Iterable[Raised]:
+        if own.fall:
+            is_halved = (found.gini.current or 0) < (found.gini.reference or 0) / 2
+            grade: Grade = "low" if own.fall == "flattered" else "high" if is_halved else "medium"
+            yield Raised("overfitting" if own.is_overfitted else "ranking", grade, _fall(own, found.gini, say))
+
+    def sentence(self, own: Fit, page: Page) -> str:
+        ranking = page.m.gini
+        if ranking.is_alarm:
+            return _fall(own, ranking, page.say)
+        return page.say("sentence", first_of(untested=ranking.reason, green=ranking.status == "green"), g=ranking)
+
+    def write(self, own: Fit, page: Page) -> Blocks:
+        say, chart, samples = page.say, None, (own.train, own.holdout)
+        yield lead(self.sentence(own, page))
+        yield text(say("meaning"), say("back-test", when=say.values["is_yearly"]))
+        if all(sample.decile_rates for sample in samples):
+            title = say("lift title", first_of(known=own.train.lift and own.holdout.lift))
+            chart = figure(say, "lift", title, lift, own, page.unit, long=False)
+        measures = zip(say.each("rows"), _MEASURES.items(), strict=True)
+        rows = ((label, *(Styled(getattr(s, name), style) for s in samples)) for label, (name, style) in measures)
+        yield from side_by_side(chart, say.table("fit", rows, say("note")))
+        if periods := page.validated.periods:
+            by_period = (
+                bold(
+                    (p.period, p.claims, p.ae, p.ae, p.gini, p.gini, p.challenger_gini if page.m.challenger else OMIT),
+                    p.period == own.break_in,
+                )
+                for p in periods
+            )
+            yield say.table("holdout periods", by_period)
+
+
+def _fall(own: Fit, ranking: Ranking, say: Words) -> str:
+    is_shared = own.fall == "break" and (own.challenger_fall or 0) > NOTABLE_FALL
+    fall = say("falls", own.fall or "overfitted", figures=say("figures", g=ranking))
+    return joined(fall, say("falls", "challenger", when=is_shared))
+
+
+def lift(canvas: Canvas, fit: Fit, unit: str) -> None:
+    train, holdout = fit.train.decile_rates, fit.holdout.decile_rates
+    canvas.y_axis(unit, [*train, *holdout], from_zero=True)
+    canvas.line(range(len(holdout)), holdout, "primary", marker="o", label="Holdout")
+    canvas.line(range(len(train)), train, "accent", marker="s", linestyle="--", label="Training")
+    canvas.categories([str(position + 1) for position in range(max(len(train), len(holdout)))])
+    canvas.x_title("Band of prediction, lowest first")

@@ -4,16 +4,44 @@ from collections.abc import Mapping
 
 from scipy.special import bdtrc
 
-from reportgen.results.checks import Cost, LargeLosses
-from reportgen.spec.thresholds import Thresholds
+from reportgen.checks.case import Case
+from reportgen.estimates import Result
 from reportgen.stats.sample import Sample, Swings
 
 
-def check_large_losses(
-    samples: Mapping[int, Sample], swings: Swings, slot: int | None, limits: Thresholds
-) -> LargeLosses | None:
-    """`samples` are of the claims as they stand, with expected claims scaled to the share reported."""
-    if slot is None or slot not in samples or swings.threshold is None:
+class Cost(Result):
+    actual: float
+    expected: float
+
+    @property
+    def ratio(self) -> float | None:
+        """A/E, where any was expected."""
+        return self.actual / self.expected if self.expected else None
+
+
+class LargeLosses(Result):
+    """The period's cost, split at a threshold that the reference sets."""
+
+    threshold: float
+    usual: float
+    """What the tests count for each large loss, whatever it cost."""
+    attritional: Cost
+    """Every claim's cost up to the threshold."""
+    excess: Cost
+    """The cost beyond it."""
+    number: Cost
+    p_value: float
+    """Of so many large losses or more, were they as frequent as in the reference."""
+    is_heavy: bool
+    """Their cost beyond the usual would move A/E by more than its green band."""
+
+
+def check_large_losses(case: Case) -> LargeLosses | None:
+    """None for counts, and where there are no large losses to speak of."""
+    if case.whole is None or not case.setting.model.measure.is_money:
+        return None
+    (samples, swings, slot), limits = case.whole, case.limits
+    if slot not in samples or swings.threshold is None:
         return None
     sample, count, excess = samples[slot], swings.large_losses[slot], swings.excess[slot]
     before = sum(swings.large_losses.get(own, 0) for own in swings.basis)

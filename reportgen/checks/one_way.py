@@ -1,16 +1,42 @@
 """Actual against expected by band of each feature, and by tenth of the prediction."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.blocks import Figure
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import figure
+from reportgen.blocks.words import Words
 from reportgen.checks.case import Case
-from reportgen.estimates import Estimate
-from reportgen.results.checks import Band, OneWay
+from reportgen.estimates import Estimate, Result
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, showable_starts
 from reportgen.stats.level import Noise, ratio_interval
 from reportgen.stats.sample import Factor
 from reportgen.stats.withholding import Pooling
+from reportgen.targets import Target
+
+
+class Band(Result):
+    label: str
+    weight: float
+    share: float
+    actual: float
+    expected: float
+    actual_rate: Estimate
+    expected_rate: float
+    ae: Estimate
+    reference_ae: float | None = None
+
+
+class OneWay(Result):
+    feature: str
+    label: str
+    bands: list[Band]
+    withheld: int
+    """Bands with too few rows to show."""
+    ordered: bool
 
 
 def banded(cells: BandCells, labels: Sequence[str], noise: Noise, reference: BandCells | None = None) -> list[Band]:
@@ -58,3 +84,44 @@ def _one_way(factor: Factor, now: BandCells, then: BandCells, noise: Noise) -> O
         withheld=pooling.withheld,
         ordered=factor.ordered > 0,
     )
+
+
+def prediction_figure(say: Words, name: str, title: str, bands: Sequence[Band], target: Target) -> Figure:
+    """Actual against expected by band of prediction."""
+    return figure(
+        say,
+        name,
+        title,
+        one_way,
+        bands,
+        target.unit(say.currency),
+        target.nouns.weight,
+        True,
+        say("bands of prediction"),
+    )
+
+
+def short_label(label: str) -> str:
+    return re.sub(r" \([\d,]+ levels\)$", "", label).replace(" to under ", " to ")
+
+
+def one_way(
+    canvas: Canvas, bands: Sequence[Band], unit: str, weight: str, ordered: bool = True, x_title: str = ""
+) -> None:
+    places, expected = range(len(bands)), [band.expected_rate for band in bands]
+    actual = [band.actual_rate for band in bands]
+    # A tiny band's interval may run off the top, or the others could not be read.
+    solid = [band.actual_rate.upper for band in bands if band.share > 0.02]
+    ceiling = 1.6 * max([*expected, *(rate.value for rate in actual)], default=1)
+    canvas.y_axis(
+        unit, [*expected, *(rate.value for rate in actual), *(min(end, ceiling) for end in solid)], from_zero=True
+    )
+    low, high = canvas.axes.get_ylim()
+    largest = max((band.share for band in bands), default=1)
+    canvas.estimates(places, actual, label="Actual", zorder=3)
+    style = {"linestyle": "-" if ordered else "none", "marker": "_", "markersize": 9, "markeredgewidth": 1.5}
+    canvas.line(places, expected, "accent", label="Expected", **({} if ordered and len(bands) > 1 else style))
+    canvas.bars([band.share / largest * 0.3 * (high - low) for band in bands], "bar", f"Share of {weight}", low)
+    canvas.categories([short_label(band.label) for band in bands])
+    if x_title:
+        canvas.x_title(x_title)

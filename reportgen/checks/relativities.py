@@ -1,21 +1,64 @@
-"""The relativities that the model implies against those observed, and old rating tables against new."""
+"""Which factors does the model miss? Its relativities against those observed, and old rating tables against new."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from reportgen.results.checks import OneWay
-from reportgen.results.validation import FactorChange, Relativities, Relativity
-from reportgen.stats.sample import Sample
+import numpy as np
 
-RatingTable = Mapping[tuple[str, str], float]
+from reportgen.blocks import Blocks, Group
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, lead, text
+from reportgen.blocks.tables import bold
+from reportgen.blocks.words import Words, first_of
+from reportgen.checks.base import Check, Found, Raised
+from reportgen.checks.case import Case
+from reportgen.checks.one_way import by_feature, short_label
+from reportgen.estimates import Estimate, Result
+from reportgen.stats.contrasts import unevenness
+from reportgen.stats.inference import holm
+
+SMALLEST_GAP = 0.03
+"""A typical gap in A/E between bands that is worth a finding."""
 
 
-def check_relativities(factors: Sequence[OneWay], holdout: Sample) -> list[Relativities]:
+class Unevenness(Result):
+    feature: str
+    label: str
+    rated: bool
+    gap: float
+    p_value: float
+    train_p_value: float
+    is_missed: bool
+
+
+class Relativity(Result):
+    band: str
+    implied: float
+    observed: Estimate
+    agrees: bool
+
+
+class Relativities(Result):
+    label: str
+    bands: list[Relativity]
+
+
+class FactorChange(Result):
+    factor: str
+    level: str
+    old: float | None
+    new: float | None
+    change: float | None
+
+
+def check_relativities(case: Case) -> list[Relativities]:
     """Each band's rate over the book's, so that an error in the overall level drops out."""
+    holdout = case.current.sample
     if holdout.actual <= 0:
         return []
     expected, actual = holdout.expected / holdout.weight, holdout.actual / holdout.weight
     found = []
-    for factor in factors:
+    for factor in by_feature(case):
         pairs = [
             (band.label, band.expected_rate / expected, band.actual_rate.times(1 / actual)) for band in factor.bands
         ]
@@ -24,7 +67,9 @@ def check_relativities(factors: Sequence[OneWay], holdout: Sample) -> list[Relat
     return found
 
 
-def compare_tables(old: RatingTable, new: RatingTable) -> list[FactorChange]:
+def compare_tables(case: Case) -> list[FactorChange]:
+    """Each level of either rating table, whatever its letter case."""
+    old, new = case.rating_tables
     names = {(factor.casefold(), level.casefold()): (factor, level) for factor, level in (*old, *new)}
     before, after = ({(f.casefold(), v.casefold()): value for (f, v), value in table.items()} for table in (old, new))
     factors = list(dict.fromkeys(factor for factor, _ in names))
@@ -38,3 +83,115 @@ def compare_tables(old: RatingTable, new: RatingTable) -> list[FactorChange]:
         )
         for key in sorted(names, key=lambda key: factors.index(key[0]))
     ]
+
+
+def check_factors(case: Case) -> list[Unevenness]:
+    """A factor is missed if A/E is uneven across it in the holdout, and was already so in training."""
+    alpha, factors = case.limits.false_alarm_budget, case.setting.factors
+    holdout, train = ([unevenness(b, case.noise) for b in side.sample.bands] for side in (case.current, case.reference))
+    adjusted = holm(np.array([p_value for p_value, _ in holdout]))
+    return [
+        Unevenness(
+            feature=factor.name,
+            label=factor.label,
+            rated=factor.rated,
+            gap=gap,
+            p_value=p_value,
+            train_p_value=train_p_value,
+            is_missed=max(p_value, train_p_value) < alpha and gap >= SMALLEST_GAP,
+        )
+        for factor, p_value, (_, gap), (train_p_value, _) in zip(factors, adjusted, holdout, train, strict=True)
+    ]
+
+
+MOST_NARROW_BANDS, LONGEST_NARROW_LABEL = 16, 22
+
+
+class FactorCheck(Check[list[Unevenness]]):
+    """A chi-square test of equal A/E across each factor's bands, in both samples."""
+
+    name, sections = "relativities", {"validation": 50}
+
+    def run(self, case: Case, found: Found) -> list[Unevenness]:
+        return check_factors(case)
+
+    def findings(self, own: list[Unevenness], found: Found, say: Words) -> Iterable[Raised]:
+        for factor in sorted((factor for factor in own if factor.is_missed), key=lambda factor: -factor.gap):
+            yield Raised(f"factor-{factor.feature}", "medium", say("finding", first_of(rated=factor.rated), f=factor))
+
+    def sentence(self, own: list[Unevenness], page: Page) -> str:
+        missed, found = [factor.label for factor in own if factor.is_missed], page.m.segments
+        key = first_of(missed=missed, segment=found.lead(), untested=found.reason, thin=found.status == "thin")
+        return page.say("sentence", key, missed=missed, lead=found.lead())
+
+    def write(self, own: list[Unevenness], page: Page) -> Blocks:
+        say, changes = page.say, page.validated.factor_changes
+        shown = [factor for factor in page.validated.relativities if factor.bands]
+        if shown or changes:
+            yield lead(self.sentence(own, page))
+        if shown:
+            yield from _factors(own, shown, page)
+        if changes:
+            rows = (
+                (
+                    c.factor,
+                    c.level,
+                    c.old,
+                    c.new,
+                    say("change", first_of(added=c.old is None)) if c.change is None else c.change,
+                )
+                for c in changes
+            )
+            yield say.table("factor tables", rows)
+
+
+def _factors(own: Sequence[Unevenness], shown: Sequence[Relativities], page: Page) -> Blocks:
+    say, segment = page.say, page.m.segments.lead()
+    states = {f.label: first_of(missed=f.is_missed, holdout=segment and segment.feature == f.feature) for f in own}
+    rows = (
+        bold(
+            (
+                say("name", first_of(rated=f.rated), f=f),
+                f.gap,
+                f.p_value,
+                f.train_p_value,
+                say("state", states[f.label]),
+            ),
+            f.is_missed,
+        )
+        for f in own
+    )
+    yield say.table("unevenness", rows, say("note"))
+    yield text(say("charts text"))
+    narrow, is_long = [], max(len(factor.label) for factor in shown) > LONGEST_NARROW_LABEL
+    for factor in shown:
+        count = sum(not band.agrees for band in factor.bands)
+        title = say(
+            "chart title",
+            first_of(agrees=not count, differs=states[factor.label] != "otherwise"),
+            r=factor,
+            count=count,
+        )
+        chart = figure(say, f"relativities {factor.label}", title, relativity_plot, factor, size="small", long=is_long)
+        if len(factor.bands) > MOST_NARROW_BANDS:
+            yield replace(chart, size="wide")
+        else:
+            narrow.append(chart)
+    yield from (Group("pair", narrow[at : at + 2]) for at in range(0, len(narrow), 2))
+    bands = ((factor.label, b.band, b.implied, b.observed, b.observed) for factor in shown for b in factor.bands)
+    yield say.table("relativities", bands, printed=False)
+
+
+def relativity_plot(canvas: Canvas, factor: Relativities) -> None:
+    places, implied = range(len(factor.bands)), [band.implied for band in factor.bands]
+    observed = [band.observed for band in factor.bands]
+    ceiling = 1.5 * max([*implied, *(own.value for own in observed)])
+    canvas.y_axis(
+        "Rate ÷ the book’s rate", [1, *implied, *(min(e, ceiling) for o in observed for e in (o.lower, o.upper))]
+    )
+    canvas.level(1)
+    canvas.estimates(places, observed, label="Observed", zorder=3)
+    canvas.line(
+        places, implied, "accent", label="Implied", linestyle="none", marker="_", markersize=9, markeredgewidth=1.5
+    )
+    canvas.categories([short_label(band.band) for band in factor.bands])

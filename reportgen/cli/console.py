@@ -59,14 +59,15 @@ def showing_progress() -> Iterator[None]:
 
 def origin_of(origin: "Origin") -> str:
     """Where a rendered pack came from, in the words of its own pages."""
-    from reportgen.wording import words
+    from reportgen.blocks.words import Words, first_of
 
-    return words("standing.origin", origin)
+    return Words("", None, {"origin": origin}, "standing")("origin", first_of(pack=origin.pack))
 
 
 def say_verdicts(results: "Results", *, in_full: bool) -> None:
+    from reportgen.blocks.words import Words
+    from reportgen.document.standing import notes
     from reportgen.figures import STYLES
-    from reportgen.render.standing import standing
 
     def paragraph(text: str, first: str = "  ") -> None:
         say(textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first)))
@@ -78,7 +79,7 @@ def say_verdicts(results: "Results", *, in_full: bool) -> None:
         name = summary.name if results.kind == "committee" else summary.id
         say(f"{name}, {summary.period}: {summary.verdict}{' (too little data)' * (summary.status == 'thin')}")
         paragraph(summary.rationale.headline)
-        for note in standing(summary, results).notes:
+        for note in notes(summary, Words(summary.kind, None, {})):
             paragraph(note, "  ! ")
         if not in_full:
             continue

@@ -15,7 +15,7 @@ from reportgen.errors import InputError
 def demo(out: Path) -> None:
     """Simulate a motor book and build its pack."""
     from reportgen.demo import write_demo
-    from reportgen.render.pdf import require_pango
+    from reportgen.writers.pdf import require_pango
 
     require_pango()
     spec = write_demo(out)
@@ -48,9 +48,10 @@ def init(file: str, claims: str | None, out: Path | None, date_order: str | None
 @click.command()
 def schema() -> None:
     """Print the spec's JSON Schema, for editors."""
+    from reportgen.document.outline import SECTION_NAMES
     from reportgen.spec.schema import spec_schema
 
-    emit(spec_schema())
+    emit(spec_schema(SECTION_NAMES))
 
 
 COMMANDS = (demo, init, schema)

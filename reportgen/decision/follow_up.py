@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from math import log
 
-from reportgen.decision.rule import Evidence
+from reportgen.checks.listing import Evidence
 from reportgen.estimates import Estimate
 from reportgen.results.monitoring import Decision, Escalation, PeriodResult, Remedy
 from reportgen.spec.thresholds import Thresholds
@@ -12,7 +12,7 @@ from reportgen.spec.thresholds import Thresholds
 
 def remedy(decision: Decision, evidence: Evidence, reported: float) -> Remedy | None:
     """`reported` is the share of the period's claims by which its predictions were scaled."""
-    level, fit = evidence.level, evidence.calibration.test
+    level, fit = evidence.ae, evidence.decomposition.test
     if decision.recommendation != "RECALIBRATE" or level.ratio is None:
         return None
     factor = Estimate(value=level.ratio, lower=level.lower, upper=level.upper)

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot
-from typing import Literal
+from typing import Literal, cast
 
-from reportgen.decision.rule import Evidence
+from reportgen.checks.base import Found
+from reportgen.checks.listing import Evidence, each
+from reportgen.checks.segments.result import Segment
 from reportgen.estimates import Estimate
-from reportgen.results.checks import Segment
 from reportgen.results.model import ModelResult, Money, Priced
-from reportgen.results.monitoring import Cause
 from reportgen.results.validation import Finding
+from reportgen.spec.thresholds import Thresholds
+from reportgen.targets import TARGETS
 
 _FINDINGS = {
     "level": ["level"],
@@ -29,9 +31,10 @@ class Pricing:
     """From the period's reported claims to a whole year's ultimate."""
 
 
-def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
-    level, fit = evidence.level, evidence.calibration.test
-    if level.gap is None or level.actual is None:
+def price(evidence: Evidence, pricing: Pricing, limits: Thresholds) -> Money:
+    """Each finding's size for a year, the largest first."""
+    level, found = evidence.ae, cast(Found, evidence)
+    if level.gap is None:
         return Money()
 
     def priced(kind: str, size: Estimate, segment: Segment | None = None) -> Priced:
@@ -39,17 +42,7 @@ def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
         cost = yearly.times(pricing.unit_cost) if pricing.unit_cost else None
         return Priced(kind=kind, segment=segment, size=yearly, cost=cost)
 
-    findings = [priced("level", level.gap)] if level.is_alarm else []
-    is_flat = fit and fit.flat_p_value is not None and evidence.calibration.is_alarm
-    if fit and fit.slope_is_off and (evidence.ranking.is_alarm or fit.has_no_skill or is_flat):
-        findings.append(priced("ranking", fit.subsidy.times(level.actual)))
-    elif fit and evidence.calibration.is_alarm:
-        if fit.slope_is_off:
-            findings.append(priced("relativities", fit.subsidy.times(level.actual)))
-        elif not level.is_alarm:
-            findings.append(priced("level", level.gap))
-    findings += [priced("segment", s.excess, s) for s in evidence.segments.changed if abs(s.change) > segment_change]
-    findings += [priced("standing", s.excess, s) for s in evidence.segments.standing]
+    findings = [priced(*size) for check, own in each(evidence) for size in check.sizes(own, found, limits)]
     findings.sort(key=lambda finding: -abs(finding.size.value))
     return Money(
         basis=pricing.basis,
@@ -59,7 +52,7 @@ def price(evidence: Evidence, pricing: Pricing, segment_change: float) -> Money:
     )
 
 
-def staked_on(money: Money, cause: Cause, lead: Segment | None) -> Money:
+def staked_on(money: Money, cause: str, lead: Segment | None) -> Money:
     """With the finding that gave the recommendation as the one at stake."""
     kind = "ranking" if cause in ("no_skill", "flat") else cause
     costs = (finding.cost for finding in money.findings if finding.kind == kind and finding.segment in (None, lead))
@@ -80,11 +73,11 @@ def staked_on_finding(money: Money, findings: Sequence[Finding], lead: Segment |
 
 def total_gap(models: Sequence[ModelResult]) -> tuple[Estimate | None, list[str]]:
     """A pack's models share one set of claims, so either cost or frequency and severity is counted, never both."""
-    first = {model.target: model for model in reversed(models) if model.money.level_gap}
-    if "burning_cost" in first:
-        counted = [first["burning_cost"]]
-    else:
-        counted = [first[target] for target in ("frequency", "severity") if target in first]
+    parts: dict[tuple[str, str], ModelResult] = {}
+    for model in (model for model in models if model.money.level_gap):
+        parts.setdefault((TARGETS[model.target].actual, TARGETS[model.target].weight), model)
+    whole = [model for (actual, weight), model in parts.items() if actual == "amount" and weight != "count"]
+    counted = whole[:1] or sorted(parts.values(), key=lambda model: TARGETS[model.target].is_money)
     gaps = [gap for model in counted if (gap := model.money.level_gap)]
     if not gaps:
         return None, []

@@ -1,103 +1,75 @@
 """A validation's graded findings, and the opinion that follows from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, get_args
 
-from reportgen.decision.rule import Evidence
+from reportgen.blocks.words import Words, first_of
+from reportgen.checks.base import UNPROVEN, Grade, Raised
+from reportgen.checks.listing import ValidationFindings, each
+from reportgen.decision.data_cautions import rows_and_claims
 from reportgen.errors import InputError
 from reportgen.estimates import Status
 from reportgen.reconciliation import Reconciliation
-from reportgen.results.checks import Challenger
-from reportgen.results.validation import (
-    Finding,
-    Fit,
-    GivenOpinion,
-    Grade,
-    Interaction,
-    Judgement,
-    Opinion,
-    Response,
-    Unevenness,
-    ValidationResult,
-)
+from reportgen.results.validation import Finding, GivenOpinion, Judgement, Opinion, Response, ValidationResult
 from reportgen.spec.models import Model
 from reportgen.spec.review import ModelReview, Review
-from reportgen.wording import words
 
 MATTERS = ("conceptual_soundness", "implementation", "documentation")
 STATUS: dict[Opinion, Status] = {"APPROVE": "green", "APPROVE_WITH_CONDITIONS": "amber", "REJECT": "red"}
-_GRADES = ("high", "medium", "low")
-Raised = tuple[str, Grade, str, tuple[Any, ...]]
-"""A finding's key, its grade, the wording that describes it, and what that wording quotes."""
+_ORDER = (
+    "no-skill",
+    "overfitting",
+    "ranking",
+    "level",
+    "calibration",
+    "factor",
+    "segment",
+    "interaction",
+    "challenger",
+)
+"""Of the checks' findings within a grade. Any other comes after these."""
 
 
-@dataclass(frozen=True)
-class Tests:
-    evidence: Evidence
-    fit: Fit
-    unevenness: Sequence[Unevenness]
-    interactions: Sequence[Interaction]
-    challenger: Challenger | None
-    reconciliation: Reconciliation
-
-
-def _from_tests(tests: Tests) -> Iterator[Raised]:
-    level, ranking, calibration, segments = vars(tests.evidence).values()
-    if calibration.test and calibration.test.has_no_skill:
-        yield "no-skill", "high", "no_skill", (calibration,)
-    elif ranking.reason == "constant":
-        yield "no-skill", "high", "constant", ()
-    if tests.fit.fall:
-        is_halved = ranking.current < ranking.reference / 2
-        grade: Grade = "low" if tests.fit.fall == "flattered" else "high" if is_halved else "medium"
-        yield "overfitting" if tests.fit.is_overfitted else "ranking", grade, "fall", (tests.fit, ranking)
-    if level.is_alarm:
-        yield "level", "high" if level.status == "red" else "medium", "level", (level,)
-    if calibration.is_alarm and calibration.test.slope_is_off:
-        yield (
-            "calibration",
-            "medium" if calibration.test.flat_p_value is None else "high",
-            "calibration",
-            (calibration.test,),
+def _from_tests(found: ValidationFindings, reconciliation: Reconciliation, say: Words) -> Iterator[Raised]:
+    raised = (own for checked in each(found) for own in checked.check.findings(checked.own, found, checked.voice(say)))
+    yield from sorted(
+        raised, key=lambda own: next((at for at, k in enumerate(_ORDER) if own.key.startswith(k)), len(_ORDER))
+    )
+    checks = {"level": found.ae} | ({} if found.gini.reason == "constant" else {"ranking": found.gini})
+    if unproven := [name for name, check in checks.items() if check.status in UNPROVEN]:
+        yield Raised("thin-holdout", "medium", say("findings", "thin", checks=unproven, claims=found.ae.claims or 0))
+    if reconciliation.status in ("red", "amber"):
+        is_red, lost = (
+            reconciliation.status == "red",
+            rows_and_claims(reconciliation.unusable_rows, reconciliation.unusable_claims, say),
         )
-    for factor in sorted(tests.unevenness, key=lambda factor: -factor.gap):
-        if factor.is_missed:
-            yield f"factor-{factor.feature}", "medium", "factor", (factor,)
-    if lead := segments.lead():
-        yield "segment", "medium", "segment", (lead,)
-    for pair in tests.interactions:
-        if pair.is_significant:
-            yield f"interaction-{'-'.join(pair.labels)}", "low", "interaction", (pair,)
-    if tests.challenger and tests.challenger.verdict == "adopt":
-        yield "challenger", "medium", "challenger", (tests.challenger,)
-    checks = {"level": level} | ({} if ranking.reason == "constant" else {"ranking": ranking})
-    if unproven := [name for name, check in checks.items() if check.status in ("thin", "untested")]:
-        yield "thin-holdout", "medium", "thin", (unproven, level)
-    if tests.reconciliation.status in ("red", "amber"):
-        yield "data", "medium" if tests.reconciliation.status == "red" else "low", "data", (tests.reconciliation,)
+        yield Raised(
+            "data", "medium" if is_red else "low", say.on("data")("finding", first_of(red=is_red, lost=lost), lost=lost)
+        )
 
 
-def _from_people(model: Model, review: Review, judgements: Sequence[Judgement]) -> Iterator[Raised]:
+def _from_people(model: Model, review: Review, judgements: Sequence[Judgement], say: Words) -> Iterator[Raised]:
     for judgement in judgements:
         if judgement.outcome not in (None, "satisfactory"):
             grade: Grade = "high" if judgement.outcome == "unsatisfactory" else "medium"
-            yield judgement.matter.replace("_", "-"), grade, "judgement", (judgement,)
+            yield Raised(judgement.matter.replace("_", "-"), grade, say("findings", judgement.outcome, j=judgement))
     missing = [judgement.matter for judgement in judgements if judgement.outcome is None]
-    if missing := missing + ([] if review.validator and review.independence else ["the validator’s independence"]):
-        yield "not-provided", "medium", "not_provided", (missing,)
+    if missing := missing + ([] if review.validator and review.independence else [say("findings", "independence")]):
+        yield Raised("not-provided", "medium", say("findings", "not provided", matters=missing))
     if blank := [name for name in ("purpose", "owner", "method", "tier") if getattr(model.card, name) is None]:
-        yield "model-card", "low", "card", (blank,)
+        yield Raised("model-card", "low", say("findings", "card", blanks=blank))
 
 
-def opine(tests: Tests, model: Model, review: Review, as_at: date) -> dict[str, Any]:
+def opine(
+    found: ValidationFindings, reconciliation: Reconciliation, model: Model, review: Review, as_at: date, say: Words
+) -> dict[str, Any]:
     """The fields of a `ValidationResult` that hold findings and opinions."""
-    own = review.models.get(model.id, ModelReview())
+    own, say = review.models.get(model.id, ModelReview()), say.on("validation")
     said = {matter: getattr(own, matter) for matter in MATTERS}
     judgements = [Judgement(matter=m, outcome=j and j.outcome, reason=j and j.reason) for m, j in said.items()]
-    raised = [*_from_tests(tests), *_from_people(model, review, judgements)]
-    findings = [Finding(key=key, grade=grade, text=words(f"findings.{name}", *on)) for key, grade, name, on in raised]
+    raised = [*_from_tests(found, reconciliation, say), *_from_people(model, review, judgements, say)]
+    findings = [Finding(**one._asdict()) for one in raised]
     findings += [Finding(**dict(finding), by_validator=True) for finding in own.findings]
     responses = {key: Response(**dict(response)) for key, response in own.responses.items()}
     findings = [finding.model_copy(update={"response": responses.get(finding.key)}) for finding in findings]
@@ -114,7 +86,7 @@ def opine(tests: Tests, model: Model, review: Review, as_at: date) -> dict[str, 
             reason=given.reason, conditions=given.conditions, date=given.date, has_expired=expires < as_at
         ),
         "expires": expires,
-        "findings": sorted(findings, key=lambda finding: _GRADES.index(finding.grade)),
+        "findings": sorted(findings, key=lambda finding: get_args(Grade).index(finding.grade)),
         "unused_responses": [key for key in responses if key not in {finding.key for finding in findings}],
         "judgements": judgements,
     }

@@ -1,32 +1,150 @@
 """Puts a result into words, which are stored with it so that the auditor reads what the committee read."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import TypeVar, get_args
 
+from reportgen.blocks.page import Page
+from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.base import UNPROVEN, Account, Grade, Recommendation, Step
+from reportgen.checks.level import steadying
+from reportgen.checks.listing import Checked, each
+from reportgen.decision.data_cautions import data_cautions
+from reportgen.decision.rule import steps_of
 from reportgen.results.model import Rationale
-from reportgen.results.monitoring import MonitoringResult, Recommendation
+from reportgen.results.monitoring import MonitoringResult
 from reportgen.results.pack import BookResults
 from reportgen.results.validation import ValidationResult
-from reportgen.wording import lines, words
+from reportgen.spec.thresholds import Thresholds
 
 M = TypeVar("M", MonitoringResult, ValidationResult)
 REASONS = 3
+LONGEST_CONDITIONS = 400
+_FAULTS_IN_DATA = ("no_period", "no_claims", "implausible", "lost_claims")
 
 
-def explained(model: M, pack: BookResults) -> M:
-    page = "monitoring" if isinstance(model, MonitoringResult) else "validation"
-    given = (model.as_judged(), pack, model.segments.lead())
-    update: dict[str, object] = {}
-    why_not: dict[str, str] = {}
-    if isinstance(model, MonitoringResult):
-        steps = [s.model_copy(update={"text": words("steps.text", s, *given)}) for s in model.decision.steps]
-        update["decision"] = model.decision.model_copy(update={"steps": steps})
-        others = (answer for answer in get_args(Recommendation) if answer != model.recommendation)
-        why_not = {answer: words("steps.why_not", answer, *given) for answer in others}
+def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
+    """The model, with its rationale and each step of the rule in words."""
+    page: Page = Page.of(pack, model, say.on(say.kind, pack=pack))
+    if isinstance(model, ValidationResult):
+        return model.model_copy(update={"rationale": _of_validation(page)})
+    steps = steps_of(page.m, limits)
+    worded = [step.model_copy(update={"text": _step_text(step, found, page)}) for step, found in steps]
+    account = _account(next((found for step, found in steps if step.outcome == "met"), None), page)
+    decision, escalation = model.decision.model_copy(update={"steps": worded}), model.decision.escalation
     rationale = Rationale(
-        headline=words(f"{page}.headline", *given),
-        reasons=lines(f"{page}.reasons", *given)[:REASONS],
-        ask=words(f"{page}.ask", *given),
-        cautions=lines(f"{page}.cautions", *given),
-        why_not=why_not,
+        headline=account.headline,
+        reasons=[
+            page.say("reasons", name) if name in ("immature", "undeveloped") else _reason(name, page)
+            for name in account.reasons
+        ],
+        ask=joined(account.ask, page.say("escalation", escalation.kind, e=escalation) if escalation else ""),
+        cautions=list(filter(None, (*_swings(page), *_cautions(page), *data_cautions(page)))),
+        why_not={own: _why_not(own, page) for own in get_args(Recommendation) if own != model.recommendation},
     )
-    return model.model_copy(update=update | {"rationale": rationale})
+    return model.model_copy(update={"decision": decision, "rationale": rationale})
+
+
+def _reason(name: str, page: Page, *, is_priced: bool = True) -> str:
+    found = next(found for found in each(page.m) if found.check.name == name)
+    return (found.check.reason if is_priced else found.check.sentence)(found.own, found.page(page))
+
+
+def _step_text(step: Step, found: Checked, page: Page) -> str:
+    if found.own.reason or step.figure is None:
+        return page.say("not tested", reason=found.own.reason or "few_claims")
+    own = found.page(page)
+    why = own.say("steps", step.key, "explained", when=step.outcome == "explained", lead=page.m.segments.lead())
+    return joined(found.check.step_text(found.own, step, own), why)
+
+
+def _account(deciding: Checked | None, page: Page) -> Account:
+    m, say, cause = page.quarterly, page.say, page.quarterly.decision.cause
+    if cause in _FAULTS_IN_DATA:
+        reasons = ["immature", "undeveloped"] if cause == "no_period" else ["level", "ranking"]
+        return Account(say("headline", cause), [*reasons, "psi"], say("ask", cause))
+    if deciding:
+        return deciding.check.account(deciding.own, deciding.page(page))
+    is_thin, is_mix = m.status == "thin", cause == "mix"
+    is_watched = any(own.status == "amber" for check, own in each(m) if check.budget)
+    key = first_of(
+        thin=is_thin and m.ae.status in UNPROVEN,
+        unranked=is_thin,
+        untried_mix=is_mix and m.assessed_period != page.pack.period,
+        mix=is_mix,
+        watched=is_watched or (m.large_losses and m.large_losses.is_heavy),
+    )
+    third = first_of(psi=is_mix, calibration=m.segments.reason, segments=True)
+    return Account(say("headline", key), ["level", "ranking", third], say("ask", first_of(thin=is_thin, mix=is_mix)))
+
+
+def _why_not(answer: Recommendation, page: Page) -> str:
+    m = page.quarterly
+    outcomes = [step.outcome for step in m.decision.steps if step.leads_to == answer]
+    if m.decision.cause in _FAULTS_IN_DATA:
+        return page.say("why not", m.decision.cause)
+    if "met" in outcomes:
+        return page.say("why not", "outranked", m.recommendation)
+    is_untested = {
+        "REFIT": m.gini.status in UNPROVEN,
+        "INVESTIGATE": m.segments.reason,
+        "RECALIBRATE": m.ae.ratio is None,
+    }
+    return page.say("why not", answer, first_of(explained="explained" in outcomes, untested=is_untested.get(answer)))
+
+
+def _swings(page: Page) -> Iterator[str]:
+    say, large, whole = page.say.on("monitoring"), page.m.large_losses, page.m.steadied
+    yield say("cautions", "large losses", when=large and large.is_heavy, large=large)
+    if whole:
+        yield joined(
+            say("cautions", "earlier outliers", when=not steadying(page)),
+            say("cautions", "whole", first_of(same=whole.whole_verdict == page.m.verdict)),
+            say("cautions", "outliers", when=whole.outliers or whole.other_outliers),
+        )
+
+
+def _cautions(page: Page) -> Iterator[str]:
+    m, say, segment = page.quarterly, page.say, page.m.segments.lead()
+    yield say("cautions", "immature", when=m.assessed_period not in (None, page.pack.period))
+    yield say("cautions", "developed", when=m.reported_share not in (None, 1))
+    yield say("cautions", "unproven", when=m.assessed_period and m.decision.unproven, tests=m.decision.unproven)
+    yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment, lead=segment)
+    if m.challenger and m.challenger.verdict == "adopt":
+        yield _reason("challenger", page)
+    if m.decision.cause not in ("mix", *_FAULTS_IN_DATA) and any(index.is_alarm for index in (m.psi, *m.csi)):
+        yield _reason("psi", page)
+
+
+def tally(page: Page) -> str:
+    """How many findings a validation has, of each grade."""
+    say, counts = page.say.on("validation"), Counter(finding.grade for finding in page.validated.findings)
+    grades = [say("grade", count=counts[grade], grade=grade) for grade in get_args(Grade) if counts[grade]]
+    return say("tally", first_of(some=grades), grades=grades)
+
+
+def _of_validation(page: Page) -> Rationale:
+    m, say, given = page.validated, page.say, page.validated.given
+    is_told = {
+        "level": m.ae.is_alarm,
+        "fit": m.fit.fall not in (None, "flattered"),
+        "calibration": m.decomposition.is_alarm,
+    }
+    reasons = [finding.text for finding in m.findings if finding.grade != "low"]
+    reasons += [_reason(name, page, is_priced=False) for name, holds in is_told.items() if not holds]
+    conditions = [own.strip(".") for own in given.conditions] if given else []
+    is_short = len("".join(conditions)) < LONGEST_CONDITIONS
+    ask = first_of(
+        REJECT=m.opinion == "REJECT", APPROVE=m.opinion == "APPROVE", listed=conditions and is_short, given=conditions
+    )
+    cautions = [
+        say("cautions", "proposed", when=not given),
+        say("cautions", "differs", when=m.opinion != m.proposed_opinion),
+        say("cautions", "expired", when=given and given.has_expired),
+    ]
+    return Rationale(
+        headline=joined(say("headline", m.opinion), say("raises", tally=tally(page))),
+        reasons=reasons[:REASONS],
+        ask=say("ask", ask, conditions=conditions),
+        cautions=list(filter(None, (*cautions, *_swings(page), *data_cautions(page)))),
+    )

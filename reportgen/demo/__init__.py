@@ -5,9 +5,9 @@ from pathlib import Path
 
 from reportgen import progress
 from reportgen.archive.publish import replace_file
+from reportgen.blocks.words import TEMPLATES
 from reportgen.demo.motor import Drift, simulate
 from reportgen.errors import InputError
-from reportgen.wording import TEMPLATES
 
 DRIFT = Drift(young_drivers=1.38, reported=(0.99, 0.96))
 SEED = 1

@@ -9,12 +9,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from reportgen.blocks.words import TEMPLATES
 from reportgen.drafting import guesses
 from reportgen.drafting.claims import GuessedClaims
 from reportgen.drafting.preview import Preview
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Period
 from reportgen.targets import TARGETS
-from reportgen.wording import TEMPLATES
 
 
 def draft_spec(

@@ -5,7 +5,8 @@ Stored packs were decided by earlier rules too, so only what holds for every rul
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.results.monitoring import MonitoringResult, PeriodResult, Step
+from reportgen.checks.base import Step
+from reportgen.results.monitoring import MonitoringResult, PeriodResult
 from reportgen.results.pack import CommitteeResults, Results
 from reportgen.results.summary import CommitteeRow
 from reportgen.results.validation import ValidationResult

@@ -3,22 +3,13 @@
 from datetime import date
 from typing import Literal, Self
 
+from reportgen.checks.calibration.measure import Decomposition
+from reportgen.checks.level.measure import Level
+from reportgen.checks.listing import Findings
+from reportgen.checks.ranking.measure import Ranking
+from reportgen.checks.segments.result import Segment
 from reportgen.estimates import Estimate, Result, Status
 from reportgen.reconciliation import ModelRows
-from reportgen.results.checks import (
-    Band,
-    Challenger,
-    Decomposition,
-    FeatureStability,
-    LargeLosses,
-    Level,
-    OneWay,
-    OtherLoss,
-    PredictionStability,
-    Ranking,
-    Segment,
-    Segments,
-)
 from reportgen.results.history import History
 
 
@@ -55,7 +46,7 @@ class Score(Result):
 class Priced(Result):
     """A finding and its size for a year. Findings overlap, so they must not be added up."""
 
-    kind: Literal["level", "relativities", "ranking", "segment", "standing"]
+    kind: str
     segment: Segment | None = None
     size: Estimate
     """In claims for a frequency model, and otherwise in money."""
@@ -93,32 +84,22 @@ class Steadied(Result):
     decomposition: Decomposition
 
 
-class ModelResult(Result):
+class ModelResult(Findings):
+    """What every check found, and what follows from that."""
+
     id: str
     name: str
-    target: Literal["frequency", "severity", "burning_cost"]
+    target: str
     predicted: str
     reference_in_sample: bool
     card: Card
     status: Status
     rationale: Rationale = Rationale()
     scorecard: list[Score] = []
-    ae: Level
-    reference_ae: Level
-    deciles: list[Band]
-    gini: Ranking
-    decomposition: Decomposition
-    other_losses: list[OtherLoss]
-    segments: Segments
-    factors: list[OneWay]
-    psi: PredictionStability
-    csi: list[FeatureStability]
-    challenger: Challenger | None
     money: Money
     rows: ModelRows
     history: History | None = None
     predicted_is: Literal["rate", "total"] = "rate"
-    large_losses: LargeLosses | None = None
     steadied: Steadied | None = None
     """Set where large losses or outlying policies sway the figures. `ae`, `gini`, `decomposition` and `trend` are
     still those of the claims as they stand, and every other figure is steadied."""

@@ -2,29 +2,12 @@
 
 from typing import Literal
 
+from reportgen.checks.base import Recommendation, Step
+from reportgen.checks.calibration.measure import Component
+from reportgen.checks.level.measure import Level
+from reportgen.checks.one_way import OneWay
 from reportgen.estimates import Estimate, Result, Status
-from reportgen.results.checks import Component, Level, OneWay
 from reportgen.results.model import ModelResult, Steadied
-
-Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
-Cause = Literal[
-    "no_period", "no_claims", "implausible", "lost_claims", "ranking", "no_skill", "segment", "flat",
-    "level", "relativities", "mix", "none",
-]  # fmt: skip
-
-
-class Step(Result):
-    """One step of the rule, in the order in which it is applied."""
-
-    key: Literal["ranking", "skill", "slope", "segment", "level", "calibration"]
-    leads_to: Recommendation
-    figure: float | None
-    threshold: float | None
-    p_value: float | None
-    alpha: float | None
-    outcome: Literal["met", "not_met", "explained", "thin", "untested"]
-    """`explained` is a step whose evidence another step accounts for."""
-    text: str = ""
 
 
 class Remedy(Result):
@@ -43,7 +26,8 @@ class Escalation(Result):
 
 class Decision(Result):
     recommendation: Recommendation
-    cause: Cause
+    cause: str
+    """What is wrong: `none`, `mix`, a fault in the data, or the deciding check's own word."""
     steps: list[Step]
     unproven: list[str]
     """The deciding checks that had too little data, or could not be run."""

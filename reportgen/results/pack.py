@@ -2,7 +2,7 @@
 
 import json
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -12,9 +12,6 @@ from reportgen.reconciliation import Reconciliation
 from reportgen.results.monitoring import MonitoringResult
 from reportgen.results.summary import Comment, CommitteeRow, PastStatus, Summary
 from reportgen.results.validation import ValidationResult
-
-if TYPE_CHECKING:
-    import polars as pl
 
 FORMAT = 1
 STATUSES_SHOWN = 4
@@ -48,17 +45,6 @@ class PackResults(Result):
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
-
-    def tables(self) -> "dict[str, pl.DataFrame]":
-        """Every table of the pack, by its name in tables.xlsx."""
-        from reportgen.render.notebook import frames
-
-        return frames(self)  # type: ignore[arg-type]
-
-    def _repr_html_(self) -> str:
-        from reportgen.render.notebook import scorecard_html
-
-        return scorecard_html(self)  # type: ignore[arg-type]
 
 
 class BookResults(PackResults):

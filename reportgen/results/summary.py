@@ -3,8 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from reportgen.checks.one_way import Band, OneWay
 from reportgen.estimates import Estimate, Result, Status
-from reportgen.results.checks import Band, OneWay
 from reportgen.results.history import Action, Measure, Override, Place, Reported
 from reportgen.results.model import Rationale, Score
 from reportgen.results.monitoring import PeriodResult, Proposal

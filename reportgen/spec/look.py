@@ -7,11 +7,8 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 from reportgen.spec.base import FilePath, Keyword, Name, OneOrMore, Section, Text
 from reportgen.spec.periods import PeriodLabel
 
-SectionName = Literal[
-    "summary", "scorecard", "history", "scope", "findings", "data", "level", "segments", "ranking", "fit",
-    "decomposition", "interactions", "relativities", "mix", "challenger", "decisions", "models", "signoff",
-    "factors", "methods", "thresholds", "limitations", "glossary", "regulation",
-]  # fmt: skip
+SectionName = Annotated[str, Field(json_schema_extra={"enum": []})]
+"""The checks bring their own, so the document knows the names: it refuses others, and fills this list in."""
 Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")]
 
 
@@ -79,3 +76,11 @@ Currency = Annotated[
     StringConstraints(pattern=r"^[A-Z]{3}$"),
     BeforeValidator(lambda code: code.strip().upper() if isinstance(code, str) else code),
 ]
+
+
+class Regulation(Section):
+    """One line of the regulatory map."""
+
+    reference: Text
+    standing: Text
+    evidence: Text

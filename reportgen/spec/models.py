@@ -1,6 +1,6 @@
 """The spec's `models` section."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
@@ -8,7 +8,10 @@ from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positi
 from reportgen.spec.periods import PeriodLabel
 from reportgen.targets import TARGETS, LossName, Target, power_of
 
-TargetName = Literal[tuple(TARGETS)]  # type: ignore[valid-type]
+if TYPE_CHECKING:
+    TargetName = str
+else:
+    TargetName = Literal[tuple(TARGETS)]
 Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
 _Shouted = BeforeValidator(lambda value: value.strip().upper().replace(" ", "_") if isinstance(value, str) else value)
 

@@ -1,6 +1,7 @@
 """The spec's JSON Schema, which lets an editor complete and check a spec."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -29,6 +30,8 @@ class _AsWritten(GenerateJsonSchema):
         return False
 
 
-def spec_schema() -> str:
+def spec_schema(sections: Sequence[str]) -> str:
+    """`sections` are the names that a pack's sections go by."""
     schema = TypeAdapter(Spec).json_schema(schema_generator=_AsWritten)
-    return json.dumps({"$schema": _AsWritten.schema_dialect, "title": "reportgen run spec", **schema}, indent=1) + "\n"
+    text = json.dumps({"$schema": _AsWritten.schema_dialect, "title": "reportgen run spec", **schema})
+    return json.dumps(json.loads(text.replace('"enum": []', f'"enum": {json.dumps(sections)}')), indent=1) + "\n"

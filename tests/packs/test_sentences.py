@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from reportgen.render.document import compose
+from reportgen.render.house import House
 
 import reportgen
 from reportgen.figures import money
-from reportgen.render.document import compose
-from reportgen.render.house import House
 from tests.books import AMOUNTS, book, changed, spec, validation_spec
 
 QUARTERS = [f"{year}Q{quarter}" for year in (2022, 2023) for quarter in (1, 2, 3, 4)]

@@ -4,11 +4,11 @@ import re
 
 import polars as pl
 import pytest
-
-import reportgen
 from reportgen.render.charts import Artist
 from reportgen.render.document import compose
 from reportgen.render.house import House, palette_of
+
+import reportgen
 from tests.books import AMOUNTS, book, changed, in_period, spec, validation_spec
 from tests.pages import assert_reads_cleanly, squeezed
 

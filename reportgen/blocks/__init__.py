@@ -1,0 +1,118 @@
+"""What a document is made of. A block holds words and figures, and knows nothing of any format."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reportgen.blocks.tables import Table
+from reportgen.estimates import Status
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Text, which may hold the marks of `blocks.inline`. A section's `lead` is its finding, in a sentence."""
+
+    text: str
+    role: Literal["", "lead", "opening", "note", "headline", "terms"] = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading within a section or a first page."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list."""
+
+    texts: Sequence[str]
+    role: Literal["numbered", "bullets", "cautions", "glossary"] = "bullets"
+
+
+@dataclass
+class Figure:
+    """A chart: `draw` is called with a canvas and then `arguments`. Its title states what it shows."""
+
+    name: str
+    title: str
+    trade_name: str | None
+    draw: Callable[..., None]
+    arguments: Sequence[Any]
+    size: Literal["half", "small", "wide"] = "half"
+    has_long_title: bool = True
+    is_numbered: bool = True
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Commentary:
+    """The author's own Markdown."""
+
+    label: str
+    warning: str
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Html:
+    """What a firm's own template wrote."""
+
+    markup: str
+
+
+@dataclass(frozen=True)
+class Masthead:
+    """The top of a first page. `facts` are labels and values."""
+
+    kicker: str
+    title: str
+    subtitle: str
+    facts: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks that are set together."""
+
+    role: Literal["pair", "together", "signatures", "ask"]
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A recommendation or an opinion, in the colour of its status."""
+
+    status: Status
+    label: str
+    answer: str
+    blocks: Sequence["Block"]
+    is_small: bool = False
+
+
+@dataclass(frozen=True)
+class FirstPage:
+    """Blocks that must fit on one page. `styles` say how tightly to set them."""
+
+    anchor: str
+    opens_pack: bool
+    styles: Sequence[str]
+    blocks: Sequence["Block"]
+
+
+Block = Paragraph | Heading | Items | Table | Figure | Commentary | Html | Masthead | Group | Verdict | FirstPage
+Blocks = Iterator[Block]
+
+
+def side_by_side(*blocks: Block | None, fits: bool = True) -> Blocks:
+    """Those that are given: as a pair where there are two and they fit, and otherwise one under the other."""
+    given = [block for block in blocks if block]
+    yield from [Group("pair", given)] if len(given) == 2 and fits else given
+
+
+def walk(blocks: Iterable[Block]) -> Blocks:
+    """Each block, and each within it, in reading order."""
+    for block in blocks:
+        yield block
+        yield from walk(getattr(block, "blocks", ()))

@@ -1,0 +1,105 @@
+"""What a section is written with: the results, and the wording of its topic."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from reportgen.blocks import Figure, Paragraph
+from reportgen.blocks.words import SHARED, Words, joined
+from reportgen.targets import TARGETS, Target
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from reportgen.results.monitoring import MonitoringResult, PeriodResult
+    from reportgen.results.pack import BookResults
+    from reportgen.results.validation import ValidationResult
+
+LONGEST_LEGEND = 18
+
+
+@dataclass(frozen=True)
+class Page:
+    """One model of a pack, with the figures that decided."""
+
+    pack: "BookResults"
+    m: "MonitoringResult | ValidationResult"
+    say: Words
+
+    @classmethod
+    def of(cls, pack: "BookResults", model: "MonitoringResult | ValidationResult", say: Words) -> "Page":
+        """Every sentence may quote `m`, its target's `nouns` and the period `judged`."""
+        m = model.as_judged()
+        judged = getattr(m, "assessed_period", None) if say.kind == "monitoring" else say.on(SHARED)("holdout")
+        return cls(pack, m, say.on(say.topic, m=m, nouns=TARGETS[m.target].nouns, judged=judged))
+
+    def on(self, topic: str, **values: Any) -> "Page":
+        """The same model on another topic."""
+        return replace(self, say=self.say.on(topic, **values))
+
+    @property
+    def target(self) -> Target:
+        """What the model predicts."""
+        return TARGETS[self.m.target]
+
+    @property
+    def is_monitoring(self) -> bool:
+        """Whether this is the quarterly pack."""
+        return self.say.kind == "monitoring"
+
+    @property
+    def quarterly(self) -> "MonitoringResult":
+        """The model, in a monitoring pack."""
+        return self.m  # type: ignore[return-value]
+
+    @property
+    def validated(self) -> "ValidationResult":
+        """The model, in a validation."""
+        return self.m  # type: ignore[return-value]
+
+    @property
+    def trend(self) -> "list[PeriodResult]":
+        """Its periods. A validation has none."""
+        return getattr(self.m, "trend", [])
+
+    @property
+    def unit(self) -> str:
+        """Of a rate, for an axis."""
+        return self.target.unit(self.pack.currency)
+
+    def limit(self, name: str) -> float:
+        """A threshold in force."""
+        return self.pack.thresholds[name].value
+
+    def legend(self, now: str | None) -> tuple[str, str]:
+        """What a chart calls the reference and the period."""
+        then = self.say("then" if len(self.pack.reference) <= LONGEST_LEGEND else "then, in short")
+        return then, self.say("now", now=now)
+
+    def cost(self, *kinds: str, segment: object = None) -> str:
+        """What the largest finding of these kinds costs, if it has a price."""
+        priced = (f for f in self.m.money.findings if f.cost and f.kind in kinds and segment in (None, f.segment))
+        found = next(priced, None)
+        return self.say("costs", found.kind, cost=found.cost) if found else ""
+
+
+def lead(*sentences: str) -> Paragraph:
+    """The finding with which a section opens."""
+    return Paragraph(joined(*sentences), "lead")
+
+
+def text(*sentences: str) -> Paragraph:
+    """A paragraph of those that say something."""
+    return Paragraph(joined(*sentences))
+
+
+def figure(
+    say: Words,
+    name: str,
+    title: str,
+    draw: "Callable[..., None]",
+    *arguments: Any,
+    size: Literal["half", "small", "wide"] = "half",
+    long: bool = True,
+) -> Figure:
+    """A chart, with the trade's name for it where the wording has one."""
+    return Figure(name, title, say.entry("charts", draw.__name__), draw, arguments, size, long)

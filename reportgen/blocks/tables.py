@@ -1,0 +1,161 @@
+"""A table is made once, and goes to the page, the workbook and a notebook's frames alike."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+from reportgen.estimates import Estimate
+from reportgen.figures import ABSENT, STYLES, fixed, money, places_for
+
+_WORDS = ("text", "word", "marked", "status", "hash")
+OMIT: Any = object()
+"""In every row, this leaves its column out."""
+SHORT, SHORT_UNNUMBERED, NARROW = 9, 14, 3
+
+
+@dataclass(frozen=True)
+class Column:
+    """Declared as "Heading", "Heading|style" or, for an estimate's interval, "Heading|style range"."""
+
+    heading: str
+    style: str
+    is_range: bool
+
+    @classmethod
+    def parse(cls, declaration: str) -> "Column":
+        heading, bar, style = declaration.rpartition("|")
+        if not bar:
+            return cls(declaration, "text", False)
+        return cls(heading, style.removesuffix(" range"), style.endswith(" range"))
+
+    @property
+    def is_number(self) -> bool:
+        return self.style not in _WORDS
+
+
+@dataclass(frozen=True)
+class Styled:
+    """A figure whose style differs from its column's."""
+
+    value: Any
+    style: str
+    currency: str | None = None
+
+
+class _Total(tuple[Any, ...]):
+    pass
+
+
+def bold(row: Sequence[Any], when: object = True) -> Sequence[Any]:
+    """A row that stands out, as a total does."""
+    return _Total(row) if when else row
+
+
+@dataclass
+class Table:
+    """Bare figures, with the style of each column. One that is not printed goes to the workbook alone."""
+
+    name: str
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]
+    totals: set[int]
+    currency: str | None
+    note: str
+    is_printed: bool
+    is_numbered: bool
+    number: int | None = None
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        caption: str,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[Any]],
+        currency: str | None,
+        note: str,
+        is_printed: bool,
+    ) -> "Table":
+        """From declared columns, each of which every row must fill."""
+        given = list(rows)
+        kept = [cell is not OMIT for _, cell in zip(columns, given[0] if given else columns, strict=True)]
+        totals = {at for at, row in enumerate(given) if isinstance(row, _Total)}
+        cells = [[cell for cell, is_kept in zip(row, kept, strict=True) if is_kept] for row in given]
+        return cls(
+            name,
+            caption,
+            [*map(Column.parse, compress(columns, kept))],
+            cells,
+            totals,
+            currency,
+            note,
+            is_printed,
+            is_printed,
+        )
+
+    @property
+    def is_short(self) -> bool:
+        """Short enough to be kept on one page."""
+        return len(self.rows) <= (SHORT if self.is_numbered else SHORT_UNNUMBERED)
+
+    @property
+    def is_wide(self) -> bool:
+        """Wide enough to scroll on a small screen."""
+        return len(self.columns) > NARROW
+
+    def shown(self) -> list[list[str]]:
+        """Each row as text."""
+        columns = [self._column_shown(column, [row[at] for row in self.rows]) for at, column in enumerate(self.columns)]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def _column_shown(self, column: Column, values: list[Any]) -> list[str]:
+        # Rates in one column share their decimal places, so that they line up.
+        own = (part for value in values if not isinstance(value, Styled) for part in _parts_of(value, column))
+        sizes = [abs(part) for part in own if isinstance(part, float) and part]
+        places = places_for(sorted(sizes)[len(sizes) // 2]) if sizes and column.style == "rate" else 0
+
+        def written(value: Any, style: str, currency: str | None) -> str:
+            if value is None or isinstance(value, str) or style in _WORDS:
+                return ABSENT if value is None else str(value)
+            if style in ("money", "gain"):
+                return money(value, currency, signed=style == "gain")
+            return fixed(value, places) if style == "rate" else STYLES[style](value)
+
+        def cell(value: Any) -> str:
+            parts = _parts_of(value, column)
+            style, currency = (
+                (value.style, value.currency) if isinstance(value, Styled) else (column.style, self.currency)
+            )
+            if parts[0] is None:
+                return "" if column.is_range or column.style == "p" else ABSENT
+            return " to ".join(written(part, style, currency) for part in parts)
+
+        return [cell(value) for value in values]
+
+    def plain(self) -> tuple[list[str], list[list[tuple[Any, str]]]]:
+        """Headings, and each row's bare values with their styles. An interval takes two columns."""
+        headings = [
+            heading
+            for column in self.columns
+            for heading in (
+                [f"{column.heading}: from", f"{column.heading}: to"] if column.is_range else [column.heading]
+            )
+        ]
+        rows = [
+            [
+                (part, value.style if isinstance(value, Styled) else column.style)
+                for value, column in zip(row, self.columns, strict=True)
+                for part in _parts_of(value, column)
+            ]
+            for row in self.rows
+        ]
+        return headings, rows
+
+
+def _parts_of(value: Any, column: Column) -> list[Any]:
+    value = value.value if isinstance(value, Styled) else value
+    if column.is_range:
+        return [getattr(value, "lower", None), getattr(value, "upper", None)]
+    return [value.value if isinstance(value, Estimate) else value]

@@ -1,0 +1,170 @@
+"""Fills the wording in templates/wording. Python chooses the sentence; its template only places the figures."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from jinja2 import StrictUndefined, Template, pass_context
+from jinja2.runtime import Context
+from jinja2.sandbox import SandboxedEnvironment
+from pydantic import BaseModel
+
+from reportgen.blocks.inline import Marked, marked, without_controls
+from reportgen.blocks.tables import Table
+from reportgen.errors import InputError
+from reportgen.estimates import CHANCE, Estimate
+from reportgen.figures import FILTERS, fixed, money
+
+TEMPLATES = Path(str(files("reportgen.templates")))
+SHARED = "terms"
+"""The topic in which a key is sought last."""
+
+
+class Sandbox(SandboxedEnvironment):
+    """A firm's own templates run here too, so it can read results and nothing else."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(undefined=StrictUndefined, finalize=_cleaned, **settings)
+        self.filters |= FILTERS
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # A pydantic model has methods that read files.
+        if isinstance(obj, BaseModel):
+            return attr in type(obj).model_fields
+        return super().is_safe_attribute(obj, attr, value)
+
+
+def _cleaned(value: Any) -> Any:
+    is_plain = isinstance(value, str) and not isinstance(value, Marked) and not hasattr(value, "__html__")
+    return without_controls(value) if is_plain else value
+
+
+@cache
+def built_in(topic: str) -> dict[str, Any]:
+    """The wording of one topic, as it is shipped."""
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    return yaml.load((TEMPLATES / "wording" / f"{topic}.yaml").read_text("utf-8"), loader)
+
+
+def first_of(**conditions: object) -> str:
+    """The name of the first condition that holds, or else "otherwise"."""
+    return next((name for name, holds in conditions.items() if holds), "otherwise")
+
+
+@dataclass(frozen=True)
+class Words:
+    """Says what one topic's wording holds, in one kind of pack."""
+
+    kind: str
+    currency: str | None
+    values: Mapping[str, Any]
+    """What every sentence may quote."""
+    topic: str = SHARED
+    own: Mapping[str, Any] = field(default_factory=dict)
+    """By topic, wording that stands in for the file's: a firm's, or that of a check which brings its own."""
+
+    def on(self, topic: str, **values: Any) -> Self:
+        """The same voice on another topic, or with more to quote."""
+        return replace(self, topic=topic, values={**self.values, **values})
+
+    def entry(self, *path: object) -> Any:
+        """What stands under these keys, or None. An entry may be given for each kind of pack."""
+        for topic in (self.topic, SHARED):
+            found = self.own.get(topic) or built_in(topic)
+            for key in path:
+                found = found.get(str(key)) if isinstance(found, dict) else None
+                found = found.get(self.kind, found) if isinstance(found, dict) else found
+            if found is not None:
+                return found
+        return None
+
+    def __call__(self, *path: object, when: object = True, **values: Any) -> str:
+        """The sentence under these keys, or nothing unless `when` holds."""
+        if not when:
+            return ""
+        if (text := self.entry(*path)) is None:
+            raise KeyError(f"wording/{self.topic}.yaml has no {'.'.join(map(str, path))}")
+        return self._filled(text, values)
+
+    def each(self, *path: object, **values: Any) -> list[str]:
+        """Each sentence of a list."""
+        return [self._filled(text, values) for text in self.entry(*path)]
+
+    def table(
+        self,
+        key: str,
+        rows: Iterable[Sequence[Any]],
+        note: str = "",
+        name: str = "",
+        printed: bool = True,
+        **values: Any,
+    ) -> Table:
+        """Its caption and columns are listed under `tables`. One that is not printed goes to the workbook alone."""
+        caption, *columns = self.each("tables", key, **values)
+        return Table.of(name or key, caption, columns, rows, self.currency, note, printed)
+
+    def _filled(self, text: str, values: Mapping[str, Any]) -> str:
+        try:
+            return Marked(_template(text).render({**self.values, **values, "_say": self}) if "{" in text else text)
+        except Exception as error:
+            if self.own.get(self.topic, built_in(self.topic)) == built_in(self.topic):
+                raise
+            raise InputError(f"wording/{self.topic}.yaml: '{text[:60]}' cannot be filled ({error}).") from None
+
+
+def joined(*sentences: str) -> str:
+    """Those that say something, as one text."""
+    return Marked(" ".join(filter(None, sentences)))
+
+
+def _off(context: Context, ratio: float) -> str:
+    key = first_of(level=abs(ratio - 1) < 0.0005, above=ratio > 1, below=True)
+    return str(context["_say"]("off", key, gap=abs(ratio - 1)))
+
+
+def _yearly(context: Context, cost: Estimate) -> str:
+    size = cost.times(-1 if cost.value < 0 else 1)
+    return str(context["_say"]("yearly" if context["is_yearly"] else "ranged", cost=size))
+
+
+def _unproven(context: Context, p_value: float, alpha: float) -> str:
+    return str(context["_say"]("by chance" if p_value >= CHANCE else "short of proof", p_value=p_value, alpha=alpha))
+
+
+def _band(width: float) -> str:
+    places = 2 if round(width, 2) == width else 3
+    return f"{fixed(1 - width, places)} to {fixed(1 + width, places)}"
+
+
+_PHRASES: dict[str, Callable[..., str]] = {
+    "off": _off,
+    "yearly": _yearly,
+    "unproven": _unproven,
+    "cash": lambda context, value: money(value, context["_say"].currency),
+    "term": lambda context, key, glossary: context["_say"](glossary, key),
+    "quoted": lambda context, verdict: f"“{context['_say']('verdicts', verdict).lower()}”",
+    "link": lambda context, name: marked(f"{context.get('scope', '')}\t{name}", "link"),
+}
+
+
+@cache
+def _environment() -> Sandbox:
+    environment = Sandbox()
+    environment.filters |= {name: pass_context(phrase) for name, phrase in _PHRASES.items()}
+    environment.filters |= {
+        "band": _band,
+        "segment": lambda own: f"{own.label}: {own.bands}",
+        "way": lambda value, up, down, middle=0: up if value > middle else down,
+        "spaced": lambda name: name.replace("_", " "),
+        "marked": marked,
+    }
+    return environment
+
+
+@cache
+def _template(text: str) -> Template:
+    return _environment().from_string(text)

@@ -1,0 +1,165 @@
+"""What a check is. Each part has a default, so a check gives only those that it has."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from reportgen.blocks import Blocks
+from reportgen.blocks.page import Page, lead
+from reportgen.blocks.words import Words
+from reportgen.checks.case import Case
+from reportgen.estimates import Estimate, Result, Status, Why
+from reportgen.spec.thresholds import Thresholds
+
+if TYPE_CHECKING:
+    from reportgen.checks.listing import ValidationFindings as Found
+else:
+    Found = Any
+"""The results of every check that has run so far, by their keys."""
+
+R = TypeVar("R")
+Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
+Grade = Literal["high", "medium", "low"]
+UNPROVEN = ("thin", "untested")
+
+
+class Outcome(Result):
+    """What every test finds. A figure that cannot be computed is null, and `reason` says why."""
+
+    status: Status
+    reason: Why | None = None
+    is_alarm: bool = False
+    """The evidence is both significant and material."""
+    detectable: float | None = None
+    """The smallest change that the test would find four times in five."""
+    alpha: float | None = None
+
+    def step(
+        self,
+        key: str,
+        leads_to: Recommendation,
+        figure: float | None,
+        threshold: float,
+        p_value: float | None,
+        *,
+        is_explained: bool = False,
+    ) -> "Step":
+        """The step of the rule that is met if this is an alarm."""
+        outcome: str = self.status if self.status in UNPROVEN else "not_met"
+        outcome = ("explained" if is_explained else "met") if self.is_alarm else outcome
+        figures = {"figure": figure, "threshold": threshold, "p_value": p_value, "alpha": self.alpha}
+        return Step(key=key, leads_to=leads_to, outcome=outcome, **figures)
+
+
+class Step(Result):
+    """One step of the rule."""
+
+    key: str
+    leads_to: Recommendation
+    figure: float | None
+    threshold: float | None
+    p_value: float | None
+    alpha: float | None
+    outcome: Literal["met", "not_met", "explained", "thin", "untested"]
+    """`explained` is a step whose evidence another step accounts for."""
+    text: str = ""
+
+
+class Raised(NamedTuple):
+    """A finding of a validation."""
+
+    key: str
+    grade: Grade
+    text: str
+
+
+class Sized(NamedTuple):
+    """A finding's size, in the model's own actual."""
+
+    kind: str
+    size: Estimate
+    segment: Any = None
+
+
+@dataclass(frozen=True)
+class Account:
+    """Page one, where a check has decided. `reasons` name the three checks whose sentences explain it."""
+
+    headline: str
+    reasons: Sequence[str]
+    ask: str
+
+
+class Check(Generic[R]):
+    """One question about a model: its result, its part in the rule, and its words, section and charts."""
+
+    name: ClassVar[str] = ""
+    """Of its row in the scorecard, and of its file in templates/wording."""
+    wording: ClassVar[Mapping[str, Any]] = {}
+    """Stands in for that file."""
+    budget: ClassVar[int] = 0
+    """Its shares of the false-alarm budget. Only a check with some may decide."""
+    sections: ClassVar[Mapping[str, int]] = {}
+    """Its section's place among the checks' sections, in each kind of pack that has it."""
+    section: ClassVar[str] = ""
+    """That section's name, if it is not the check's."""
+
+    def run(self, case: Case, found: Found) -> R:
+        """The result for one period. `found` holds those of the checks that are listed before this one."""
+        raise NotImplementedError
+
+    def completed(self, own: R, case: Case) -> R:
+        """With what is costly and decides nothing, and so is worked out for the judged period alone."""
+        return own
+
+    def steps(self, own: R, found: Found, limits: Thresholds) -> Iterable[Step]:
+        """Its steps in the rule."""
+        return ()
+
+    def cause(self, own: R, step: Step) -> str:
+        """What is wrong with the model, if this step decides."""
+        return step.key
+
+    def score(self, own: R, found: Found) -> Mapping[str, Any] | None:
+        """The `style`, `value` and any `lower` and `upper` of its row in the scorecard."""
+        return None
+
+    def sizes(self, own: R, found: Found, limits: Thresholds) -> Iterable[Sized]:
+        """What it has found that can be priced."""
+        return ()
+
+    def findings(self, own: R, found: Found, say: Words) -> Iterable[Raised]:
+        """What it raises in a validation."""
+        return ()
+
+    def sentence(self, own: R, page: Page) -> str:
+        """What it found, in a sentence."""
+        return page.say("sentence")
+
+    def reason(self, own: R, page: Page) -> str:
+        """The same, as page one gives it."""
+        return self.sentence(own, page)
+
+    def step_text(self, own: R, step: Step, page: Page) -> str:
+        """A step's evidence and its test, in words."""
+        return page.say("steps", step.key, "text", step=step)
+
+    def account(self, own: R, page: Page) -> Account:
+        """Page one, where one of its steps has decided."""
+        cause = page.quarterly.decision.cause
+        reasons = list(dict.fromkeys([self.name, "level", "ranking", "calibration"]))[:3]
+        return Account(page.say("causes", cause, "headline"), reasons, page.say("causes", cause, "ask"))
+
+    def write(self, own: R, page: Page) -> Blocks:
+        """Its section."""
+        yield lead(self.sentence(own, page))
+
+
+@dataclass(frozen=True)
+class Detail(Check[R]):
+    """Figures that another check's section shows."""
+
+    measure: Callable[[Case], R] = field()
+
+    def run(self, case: Case, found: Found) -> R:
+        return self.measure(case)

@@ -1,0 +1,254 @@
+"""The score decomposition, its tests and the recalibration curve."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.checks.base import Outcome
+from reportgen.checks.case import Case, quiet_status
+from reportgen.checks.one_way import by_prediction
+from reportgen.estimates import Estimate, Result, Status
+from reportgen.stats import decomposition
+from reportgen.stats.cells import showable_starts
+from reportgen.stats.inference import Z95, detectable, two_sided, upper_tail
+from reportgen.stats.isotonic import isotonic_fit, isotonic_loss, local_p_value
+from reportgen.stats.losses import Loss
+from reportgen.stats.recalibration import cross_subsidy, level_part, standard_errors
+
+SKILL_ALPHA = 0.05
+SKILL_POWER = 0.995
+"""A model is said to have no skill only where the data would almost surely have shown any that it had."""
+RELIABILITY_POINTS = 20
+
+
+FLATTEST_SLOPE = 0.3
+"""A recalibration with a lower slope would all but flatten the tariff, or reverse it."""
+
+
+class Component(Estimate):
+    error: float
+    p_value: float
+
+
+class Skill(Result):
+    """DSC freed of the level of claims."""
+
+    reference: float
+    current: float
+    fall_p_value: float
+
+
+class ReliabilityPoint(Result):
+    predicted: float
+    observed: Estimate
+    isotonic: float
+    fitted: float
+
+
+class Isotonic(Result):
+    mcb: float
+    dsc: float
+    local_mcb: float
+    p_value: float
+    reliability: list[ReliabilityPoint]
+
+
+class Calibration(Result):
+    mcb: Component
+    dsc: Component
+    noise_floor: float
+    deciding_p_value: float
+    move: float
+    """√(MCB / ȳ^q): how far recalibration would move a typical prediction."""
+    intercept: Estimate
+    slope: Estimate
+    slope_is_off: bool
+    flat_p_value: float | None = None
+    """Of a slope of 1, where the slope is so low that applying it would flatten or reverse the order of risks."""
+    subsidy: Estimate
+    """The share of claims that the slope would move from some risks to others."""
+    ae_after: float
+    newey_west_lag: int | None
+    has_no_skill: bool
+    """DSC cannot be told from zero, where the data could have shown it."""
+    could_show_skill: bool
+    skill: Skill | None
+
+
+class Decomposition(Outcome):
+    loss: str
+    score: float | None = None
+    mcb: float | None = None
+    dsc: float | None = None
+    unc: float | None = None
+    test: Calibration | None = None
+    isotonic: Isotonic | None = None
+
+    @property
+    def is_sloped(self) -> bool:
+        """An alarm in which the gaps between risks matter."""
+        return bool(self.is_alarm and self.test and self.test.slope_is_off)
+
+    @property
+    def is_flat(self) -> bool:
+        """One whose correction would flatten or reverse their order, and so is no correction."""
+        return bool(self.is_sloped and self.test and self.test.flat_p_value is not None)
+
+
+class OtherLoss(Result):
+    loss: str
+    score: float
+    mcb: float
+    dsc: float
+    unc: float
+    mcb_p_value: float
+    dsc_p_value: float
+    quantile: float | None = None
+
+
+def component(part: decomposition.Component) -> Component:
+    lower, upper = part.interval()
+    return Component(value=part.value, lower=lower, upper=upper, error=part.error, p_value=part.p_value)
+
+
+def check_calibration(case: Case) -> Decomposition:
+    side, limits, alpha = case.current, case.limits, case.setting.alpha("calibration")
+    loss, parts = case.setting.model.measure.loss, side.parts
+    if parts is None:
+        return Decomposition(status="untested", reason=side.lack or "few_claims", loss=loss)
+    figures = {"score": parts.score, "mcb": parts.mcb.value, "dsc": parts.dsc.value, "unc": parts.unc}
+    test = _test(case, parts)
+    if side.has_few_claims or test is None:
+        return Decomposition(status="thin", reason="few_claims", loss=loss, test=test, **figures)
+    is_material = test.move >= limits.recalibration_move
+    is_alarm = is_material and test.deciding_p_value < alpha
+    if test.flat_p_value is not None and not test.slope_is_off:
+        # The slope is too uncertain to refit for and too low to apply, so only the level can call for a change.
+        is_alarm &= level_part(side.sample.rates, parts.curve.loss) >= limits.recalibration_move**2 * parts.scale
+    # A test on two degrees of freedom needs about a tenth more than one on a single figure.
+    smallest = 1.1 * detectable(np.sqrt(parts.noise_floor / 2 / parts.scale), alpha, sides=2)
+    status: Status = quiet_status(smallest, limits.detectable_level, is_near=is_material)
+    if is_alarm or test.has_no_skill:
+        status = "red" if test.has_no_skill or test.move >= 2 * limits.recalibration_move else "amber"
+    return Decomposition(
+        status=status, is_alarm=is_alarm, detectable=smallest, alpha=alpha, loss=loss, test=test, **figures
+    )
+
+
+def _test(case: Case, parts: decomposition.Parts) -> Calibration | None:
+    side, curve, cells = case.current, parts.curve, case.current.sample.rates
+    with np.errstate(all="ignore"):
+        intercept_error, slope_error = standard_errors(cells, curve, side.serial) if len(cells) > 1 else (0.0, 0.0)
+        after = side.sample.actual / (cells.weight * curve(cells.rate)).sum()
+    if not np.isfinite([intercept_error, slope_error, after]).all():
+        return None
+    slope = Estimate.around(curve.slope, Z95 * slope_error)
+    moved = [cross_subsidy(cells, value) for value in (slope.value, slope.lower, slope.upper)]
+    is_significant = not slope.lower <= 1 <= slope.upper
+    by_level = level_part(cells, curve.loss)
+    by_slope = parts.mcb.value - by_level
+    # A slope is worth applying if it matters on its own, or more than the level does.
+    is_off = is_significant and by_slope >= min(by_level, case.limits.recalibration_move**2 * parts.scale)
+    flat_p_value = (
+        float(two_sided((1 - slope.value) / slope_error)) if slope.value < FLATTEST_SLOPE and slope_error else None
+    )
+    is_off = is_off and (flat_p_value or 0) < case.setting.alpha("calibration")
+    could_show = _could_show_skill(case, slope_error)
+    return Calibration(
+        mcb=component(parts.mcb),
+        dsc=component(parts.dsc),
+        noise_floor=parts.noise_floor,
+        deciding_p_value=_deciding_p_value(case, parts),
+        move=np.sqrt(parts.mcb.value / parts.scale),
+        intercept=Estimate.around(curve.intercept, Z95 * intercept_error),
+        slope=slope,
+        slope_is_off=is_off,
+        flat_p_value=flat_p_value,
+        subsidy=Estimate(value=moved[0], lower=min(moved) if is_significant else 0, upper=max(moved)),
+        ae_after=after,
+        newey_west_lag=side.serial and side.serial.lag,
+        has_no_skill=could_show and parts.dsc.p_value > SKILL_ALPHA,
+        could_show_skill=could_show,
+        skill=_skill(case, parts),
+    )
+
+
+def _deciding_p_value(case: Case, parts: decomposition.Parts) -> float:
+    """A period that happens to lack large claims understates its own variance, so the book's is a floor."""
+    statistic = case.current.sample.weight * parts.mcb.value / case.noise.dispersion
+    return max(parts.mcb.p_value, float(np.exp(-statistic / 2)))
+
+
+def _could_show_skill(case: Case, slope_error: float) -> bool:
+    """Whether the skill that the model had in the reference, or else claims to have, would stand out here."""
+    before, cells = case.reference.parts, case.current.sample.rates
+    had_skill = before is not None and before.dsc.p_value < SKILL_ALPHA
+    slope = min(before.curve.slope, 1.0) if before and had_skill else 1.0
+    if case.current.has_few_claims:
+        return False
+    if len(cells) == 1:
+        # Predictions that have collapsed to a constant have lost their skill for certain.
+        return had_skill
+    mean, tilt = case.current.sample.actual / cells.weight.sum(), slope * np.log(cells.rate)
+    shape = np.exp(tilt - tilt.max())
+    shape *= cells.weight.sum() / (cells.weight * shape).sum()
+    # Held at four times the mean, so that a few wild predictions promise no power that the claims could not give.
+    signal = (cells.weight * (np.minimum(shape, 4) - 1) * np.log(np.clip(shape, 0.25, 4))).sum()
+    z = np.sqrt(max(signal, 0) * mean ** (2 - case.noise.power) / case.noise.dispersion)
+    # One huge claim on a low risk can hide the skill, and shows in the slope's own error more than in the dispersion.
+    return bool(min(z, slope / max(slope_error, 1e-12)) > ndtri(SKILL_POWER) - ndtri(SKILL_ALPHA))
+
+
+def _skill(case: Case, parts: decomposition.Parts) -> Skill | None:
+    before = case.reference.parts
+    if before is None or case.setting.model.reference_in_sample:
+        return None
+    old, new, error = (
+        before.dsc.value / before.scale,
+        parts.dsc.value / parts.scale,
+        np.hypot(before.skill_error, parts.skill_error),
+    )
+    return Skill(reference=old, current=new, fall_p_value=upper_tail((old - new) / error) if error else 1.0)
+
+
+def with_isotonic(result: Decomposition, case: Case) -> Decomposition:
+    """Kept apart from `check_calibration` because it decides nothing, and so is not needed for the trend."""
+    side, loss, parts = case.current, case.setting.loss, case.current.parts
+    if parts is None or result.test is None:
+        return result
+    cells = side.sample.rates
+    mcb = max((loss.total(cells, cells.rate) - isotonic_loss(cells, loss)) / cells.weight.sum(), 0)
+    starts = showable_starts(cells.weight, cells.rows, RELIABILITY_POINTS)
+    isotonic, fitted = (
+        np.add.reduceat(cells.weight * rates, starts) / np.add.reduceat(cells.weight, starts)
+        for rates in (isotonic_fit(cells), parts.curve(cells.rate))
+    )
+    points = [
+        ReliabilityPoint(
+            predicted=band.expected_rate, observed=band.actual_rate, isotonic=isotonic[at], fitted=fitted[at]
+        )
+        for at, band in enumerate(by_prediction(case, RELIABILITY_POINTS))
+    ]
+    found = Isotonic(
+        mcb=mcb,
+        dsc=max(mcb - parts.mcb.value + parts.dsc.value, 0),
+        local_mcb=mcb - parts.mcb.value,
+        p_value=1.0 if side.has_few_claims else local_p_value(cells, parts.curve, case.noise, side.random("isotonic")),
+        reliability=points,
+    )
+    return result.model_copy(update={"isotonic": found})
+
+
+def check_other_losses(case: Case) -> list[OtherLoss]:
+    """The decomposition under each further loss that the spec asks for."""
+    side, model, found = case.current, case.setting.model, []
+    for name in dict.fromkeys(model.extra_losses):
+        if name == "pinball" and side.sample.observations and not side.lack:
+            # Its optimiser takes long to import, and few specs ask for it.
+            from reportgen.stats.pinball import decompose_pinball
+
+            pinball = decompose_pinball(side.sample.observations, model.quantile)
+            found.append(OtherLoss(loss=name, quantile=model.quantile, **vars(pinball)))
+        elif name not in ("pinball", model.measure.loss) and (p := side.parts_under(name, Loss(model.power_of(name)))):
+            tests = {"mcb_p_value": p.mcb.p_value, "dsc_p_value": p.dsc.p_value}
+            found.append(OtherLoss(loss=name, score=p.score, mcb=p.mcb.value, dsc=p.dsc.value, unc=p.unc, **tests))
+    return found

@@ -1,0 +1,181 @@
+"""The model against its challenger, on the rows that both have scored."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from reportgen.checks.base import Outcome
+from reportgen.checks.case import Case
+from reportgen.checks.one_way import banded
+from reportgen.estimates import CHANCE, Estimate, Result, Status
+from reportgen.stats.cells import Floats, showable_starts
+from reportgen.stats.comparison import component_errors, log_evidence, log_winnings, score_difference, share_held
+from reportgen.stats.decomposition import decompose
+from reportgen.stats.gini import gini
+from reportgen.stats.inference import Z95, detectable, two_sided
+from reportgen.stats.losses import Loss
+from reportgen.stats.sample import Contest
+
+Verdict = Literal["adopt", "keep", "undecided"]
+_STATUS: dict[Verdict, Status] = {"adopt": "amber", "keep": "green", "undecided": "thin"}
+
+
+class Difference(Estimate):
+    """Champion less challenger."""
+
+    p_value: float
+
+
+class LiftBand(Result):
+    ratio: float
+    share: float
+    actual_rate: Estimate
+    champion_rate: float
+    challenger_rate: float
+    champion_ae: float
+    challenger_ae: float
+
+
+class Look(Result):
+    """The evidence up to and including one period."""
+
+    period: str
+    log10_adopt: float | None
+    log10_keep: float | None
+    score: Estimate
+
+
+class Comparison(Result):
+    champion_gini: float
+    challenger_gini: float
+    champion_ae: float
+    challenger_ae: float
+    score: Difference
+    mcb: Difference
+    dsc: Difference
+    double_lift: list[LiftBand]
+
+
+class Challenger(Outcome):
+    column: str
+    verdict: Literal["adopt", "keep", "undecided"]
+    decided_in: str | None = None
+    method: Literal["sequential", "score"]
+    looks: list[Look] = []
+    share_held: float | None = None
+    comparison: Comparison | None = None
+
+
+def check_challenger(case: Case) -> Challenger | None:
+    """None where the model has no challenger."""
+    setting, eligible = case.setting, case.unseen
+    if setting.model.challenger is None:
+        return None
+    alpha, by_counts = setting.limits.challenger_alpha, not setting.model.measure.is_money
+    contests = {side.label: side.sample.contest for side in eligible if side.sample.contest}
+    looks = _looks(contests, setting.loss, by_counts)
+    has_claims = sum(side.sample.claims for side in eligible) >= setting.limits.min_claims
+    verdict, decided_in = _verdict(looks, alpha) if has_claims else ("undecided", None)
+    comparison = _compare(case)
+    weights = [contest.pairs.weight.sum() for contest in contests.values()]
+    held = [share_held(contest.pairs) for contest in contests.values()]
+    error = (looks[-1].score.upper - looks[-1].score.value) / Z95 if looks else None
+    return Challenger(
+        status=_STATUS[verdict] if looks else "untested",
+        reason=None if looks else "no_challenger_rows" if eligible else "no_eligible_period",
+        is_alarm=verdict == "adopt",
+        detectable=None if error is None else detectable(error, alpha, sides=2),
+        alpha=alpha,
+        column=setting.model.challenger,
+        verdict=verdict,
+        decided_in=decided_in,
+        method="sequential" if by_counts else "score",
+        looks=looks,
+        share_held=np.average(held, weights=weights) if looks and by_counts else None,
+        comparison=comparison,
+    )
+
+
+def _score_gain(contest: Contest, loss: Loss) -> float:
+    """W·ΔS, from the two fine tables; the coarser pairs give only its error."""
+    return loss.total(contest.champion, contest.champion.rate) - loss.total(contest.challenger, contest.challenger.rate)
+
+
+def _looks(contests: dict[str, Contest], loss: Loss, by_counts: bool) -> list[Look]:
+    looks, gain, variance, weight = [], 0.0, 0.0, 0.0
+    adopt: Floats | float = 0.0
+    keep: Floats | float = 0.0
+    for label, contest in contests.items():
+        own = float(contest.pairs.weight.sum())
+        gain, weight = gain + _score_gain(contest, loss), weight + own
+        variance += (own * score_difference(contest.pairs, loss)[1]) ** 2
+        evidence: list[float | None] = [None, None]
+        if by_counts:
+            adopt = adopt + log_winnings(contest.pairs, for_challenger=True)
+            keep = keep + log_winnings(contest.pairs, for_challenger=False)
+            evidence = [log_evidence(np.asarray(winnings)) / np.log(10) for winnings in (adopt, keep)]
+        score = Estimate.around(gain / weight, Z95 * np.sqrt(variance) / weight)
+        looks.append(Look(period=label, log10_adopt=evidence[0], log10_keep=evidence[1], score=score))
+    return looks
+
+
+def _verdict(looks: Sequence[Look], alpha: float) -> tuple[Verdict, str | None]:
+    """A win stands from the look at which it was reached, until the other model wins."""
+    verdict: Verdict = "undecided"
+    since = None
+    for look in looks:
+        if look.log10_adopt is None or look.log10_keep is None:
+            error = (look.score.upper - look.score.value) / Z95
+            is_clear = look is looks[-1] and error > 1e-12 and two_sided(look.score.value / error) < alpha
+            adopt, keep = is_clear and look.score.value > 0, is_clear and look.score.value < 0
+        else:
+            adopt, keep = (evidence >= -np.log10(alpha) for evidence in (look.log10_adopt, look.log10_keep))
+        if (adopt or keep) and verdict != (winner := "adopt" if adopt else "keep"):
+            verdict, since = winner, look.period  # type: ignore[assignment]
+    return verdict, since
+
+
+def _difference(value: float, error: float, floor: float = 0.0) -> Difference:
+    p_value = float(two_sided(value / error)) if error > 1e-12 else 1.0
+    p_value, lower, upper = min(1, max(p_value, floor)), value - Z95 * error, value + Z95 * error
+    if p_value >= CHANCE:
+        lower, upper = min(lower, 0), max(upper, 0)
+    return Difference(value=value, lower=lower, upper=upper, p_value=p_value)
+
+
+def _compare(case: Case) -> Comparison | None:
+    contest, loss = case.current.sample.contest, case.setting.loss
+    if contest is None or case.current.has_few_claims or contest.pairs.actual.sum() <= 0:
+        return None
+    ours, theirs = (decompose(cells, loss, 0.0) for cells in (contest.champion, contest.challenger))
+    mcb_error, dsc_error = component_errors(contest.pairs, ours.curve, theirs.curve)
+    totals = contest.pairs.total()
+    return Comparison(
+        champion_gini=gini(contest.champion.weight, contest.champion.actual),
+        challenger_gini=gini(contest.challenger.weight, contest.challenger.actual),
+        champion_ae=totals.actual[0] / totals.expected[0],
+        challenger_ae=totals.actual[0] / totals.rival[0],
+        score=_difference(_score_gain(contest, loss) / totals.weight[0], score_difference(contest.pairs, loss)[1]),
+        # Where both components could be zero, their difference is not normal.
+        mcb=_difference(ours.mcb.value - theirs.mcb.value, mcb_error, 2 * min(ours.mcb.p_value, theirs.mcb.p_value)),
+        dsc=_difference(ours.dsc.value - theirs.dsc.value, dsc_error, 2 * min(ours.dsc.p_value, theirs.dsc.p_value)),
+        double_lift=_double_lift(contest, case),
+    )
+
+
+def _double_lift(contest: Contest, case: Case) -> list[LiftBand]:
+    steps = contest.by_ratio(case.noise.power)
+    cells = steps.merged(showable_starts(steps.weight, steps.rows, 10))
+    return [
+        LiftBand(
+            ratio=rival / band.expected,
+            share=band.share,
+            actual_rate=band.actual_rate,
+            champion_rate=band.expected_rate,
+            challenger_rate=rival / band.weight,
+            champion_ae=band.ae.value,
+            challenger_ae=band.actual / rival,
+        )
+        for band, rival in zip(banded(cells, [""] * len(cells), case.noise), cells.rival, strict=False)
+    ]

@@ -1,0 +1,123 @@
+"""Which pairs of factors act together in a way that the model misses?"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from reportgen.blocks import Blocks
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, lead, text
+from reportgen.blocks.words import Words, first_of
+from reportgen.checks.base import Check, Found, Raised
+from reportgen.checks.case import Case
+from reportgen.checks.relativities import SMALLEST_GAP
+from reportgen.estimates import CHANCE, Result
+from reportgen.figures import fixed
+from reportgen.stats.cells import Floats
+from reportgen.stats.contrasts import interaction
+from reportgen.stats.inference import holm
+from reportgen.stats.sample import MOST_CROSSED_FEATURES
+
+INTERACTIONS_SHOWN = 2
+
+
+HEAT_REACH = 0.4
+
+
+class Interaction(Result):
+    labels: tuple[str, str]
+    down: list[str]
+    across: list[str]
+    ratios: list[list[float | None]]
+    """Each cell's A/E once both one-way effects are taken out; null where it has too few claims."""
+    gap: float
+    p_value: float
+    is_significant: bool
+
+
+def _tested(case: Case) -> dict[tuple[int, int], tuple[float, float, Floats]]:
+    tested = {pair: interaction(table, case.noise) for pair, table in case.current.sample.crossed.items()}
+    return {pair: found for pair, found in tested.items() if found[0] < 1}
+
+
+def count_tested(case: Case) -> int:
+    """The pairs that have enough claims to be tested."""
+    return len(_tested(case))
+
+
+def check_interactions(case: Case) -> list[Interaction]:
+    """The worst pairs of features in the holdout."""
+    tested = _tested(case)
+    adjusted = dict(zip(tested, holm(np.array([found[0] for found in tested.values()])), strict=True))
+    worst = []
+    for pair in sorted(tested, key=lambda pair: (tested[pair][0], pair))[:INTERACTIONS_SHOWN]:
+        (down, across), (_, gap, ratios) = (case.setting.factors[at] for at in pair), tested[pair]
+        rows, columns = (np.flatnonzero(~np.isnan(ratios).all(axis=axis)) for axis in (1, 0))
+        worst.append(
+            Interaction(
+                labels=(down.label, across.label),
+                down=[down.bands[at] for at in rows],
+                across=[across.bands[at] for at in columns],
+                ratios=[[None if np.isnan(value) else value for value in ratios[row, columns]] for row in rows],
+                gap=gap,
+                p_value=adjusted[pair],
+                is_significant=adjusted[pair] < case.limits.false_alarm_budget and gap >= SMALLEST_GAP,
+            )
+        )
+    return worst
+
+
+class InteractionCheck(Check[list[Interaction]]):
+    """What each two-way table shows once both one-way effects are fitted."""
+
+    name, sections = "interactions", {"validation": 60}
+
+    def run(self, case: Case, found: Found) -> list[Interaction]:
+        return check_interactions(case)
+
+    def findings(self, own: list[Interaction], found: Found, say: Words) -> Iterable[Raised]:
+        for pair in (pair for pair in own if pair.is_significant):
+            yield Raised(f"interaction-{'-'.join(pair.labels)}", "low", say("finding", pair=pair))
+
+    def sentence(self, own: list[Interaction], page: Page) -> str:
+        found = [pair for pair in own if pair.is_significant]
+        key = first_of(two=found[1:], one=found, tested=page.validated.interactions_tested)
+        return page.say("sentence", key, found=found)
+
+    def write(self, own: list[Interaction], page: Page) -> Blocks:
+        say, features = page.say, len(page.m.factors)
+        if features > 1:
+            yield lead(self.sentence(own, page))
+        if own:
+            yield text(
+                say("cells"),
+                say("corrected", first_of(some=features > MOST_CROSSED_FEATURES), most=MOST_CROSSED_FEATURES),
+            )
+        for number, pair in enumerate(own, 1):
+            title = say(
+                "chart title", first_of(significant=pair.is_significant, chance=pair.p_value >= CHANCE), pair=pair
+            )
+            yield figure(say, f"interaction {number}", title, heat_map, pair, size="wide")
+            rows = zip(pair.down, pair.ratios, strict=True)
+            cells = ((down, *cell) for down, row in rows for cell in zip(pair.across, row, strict=True))
+            yield say.table("interaction", cells, name=f"interaction {number}", printed=False, pair=pair)
+
+
+def heat_map(canvas: Canvas, pair: Interaction) -> None:
+    from matplotlib.colors import LinearSegmentedColormap
+
+    ratios = np.array([[np.nan if value is None else value for value in row] for row in pair.ratios])
+    colours = LinearSegmentedColormap.from_list("", [canvas.colours["accent"], "white", canvas.colours["amber"]])
+    # Twice the reach, so that the deepest cell is still pale enough to carry its figure.
+    shown = np.ma.masked_invalid(np.clip(ratios - 1, -HEAT_REACH, HEAT_REACH))
+    edges = (np.arange(size + 1) - 0.5 for size in ratios.shape[::-1])
+    canvas.axes.pcolormesh(*edges, shown, cmap=colours, vmin=-1.6 * HEAT_REACH, vmax=1.6 * HEAT_REACH)
+    for (row, column), ratio in np.ndenumerate(ratios):
+        if not np.isnan(ratio) and (ratios.shape[1] <= 20 or abs(ratio - 1) > HEAT_REACH / 2):
+            canvas.axes.text(
+                column, row, fixed(ratio, 2 if ratios.shape[1] <= 20 else 1), ha="center", va="center", size=7
+            )
+    canvas.rows(pair.down)
+    canvas.y_title = pair.labels[0]
+    canvas.categories(pair.across)
+    canvas.x_title(pair.labels[1])

@@ -1,0 +1,114 @@
+"""A/E, its test and its interval."""
+
+from collections.abc import Callable
+from math import sqrt
+
+import numpy as np
+from scipy.special import gammainc, gammaincc
+
+from reportgen.checks.base import Outcome
+from reportgen.checks.case import Case, quiet_status
+from reportgen.estimates import CHANCE, Estimate
+from reportgen.stats.inference import Z95, detectable, two_sided
+from reportgen.stats.level import Noise, ratio_interval
+
+FEWEST_FOR_NORMAL = 30
+NEARLY_POISSON = 1.3
+"""Counts that vary up to this many times as much as Poisson counts get the exact Poisson interval."""
+_WIDEST = 150.0
+
+
+class Level(Outcome):
+    actual: float | None = None
+    expected: float | None = None
+    ratio: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    p_value: float | None = None
+    gap: Estimate | None = None
+    """Actual less expected, allowing for the book's dispersion and for any development."""
+    claims: float | None = None
+    dispersion: float | None = None
+    is_poisson: bool = True
+    """The interval is the exact Poisson one. Otherwise it holds each A/E that the test does not reject at 5%."""
+
+
+def check_level(case: Case) -> Level:
+    side, noise, limits, alpha = case.current, case.noise, case.limits, case.setting.alpha("level")
+    sample, totals = side.sample, side.sample.totals
+    if not sample.weight:
+        return Level(status="untested", reason="no_rows")
+    actual, expected = sample.actual, sample.expected
+    ratio, development = actual / expected, (side.level_error * expected) ** 2
+    # Large claims that the period happened to miss could explain a shortfall, but not an excess.
+    own = Noise.of(totals, noise.power) if noise.power != 1 and not side.has_few_claims else noise
+
+    def p_value_of(true_ratio: float) -> float:
+        mean = true_ratio * expected
+        variance = (own if actual > mean else noise).variance(totals, true_ratio)[0] + development * true_ratio**2
+        normal = float(two_sided((actual - mean) / np.sqrt(variance)))
+        is_few = mean**2 / variance < FEWEST_FOR_NORMAL
+        return max(normal, _skewed_p_value(actual, mean, float(variance))) if is_few else normal
+
+    p_value = p_value_of(1.0)
+    # A handful of amounts says too little about their own spread.
+    can_judge = noise.power == 1 or not (side.has_few_claims and case.reference.has_few_claims)
+    is_off = is_outside(ratio, limits.ae_green)
+    is_alarm = is_off and p_value < alpha and can_judge
+    smallest = detectable(np.sqrt(noise.expected_variance(totals)[0] + development) / expected, alpha, sides=2)
+    status = quiet_status(smallest if can_judge else None, limits.detectable_level, is_near=is_off)
+    if is_alarm:
+        status = "red" if is_outside(ratio, limits.ae_amber) else "amber"
+    lower, upper = float(ratio_interval(totals, own)[0][0]), float(ratio_interval(totals, noise)[1][0])
+    if reach := Z95 * side.level_error * ratio:
+        lower, upper = ratio - float(np.hypot(ratio - lower, reach)), ratio + float(np.hypot(upper - ratio, reach))
+    down, up = (Z95 * np.sqrt(each.variance(totals, ratio or 1)[0] + development) for each in (own, noise))
+    is_poisson = noise.power == 1 and noise.variance(totals, ratio)[0] <= NEARLY_POISSON * max(actual, 1)
+    is_poisson = is_poisson and (lower <= 1 <= upper) == (p_value >= CHANCE)
+    if not is_poisson and (ratio > 0 or noise.power == 1):
+        lower = _last_accepted(p_value_of, ratio, ratio / _WIDEST) if ratio else 0.0
+        upper = _last_accepted(p_value_of, ratio or 1e-9, max(ratio, 1) * _WIDEST)
+        down, up = (ratio - lower) * expected, (upper - ratio) * expected
+    return Level(
+        status=status,
+        is_alarm=is_alarm,
+        detectable=smallest,
+        alpha=alpha,
+        actual=actual,
+        expected=expected,
+        ratio=ratio,
+        lower=lower,
+        upper=upper,
+        p_value=p_value,
+        gap=Estimate(value=actual - expected, lower=actual - expected - down, upper=actual - expected + up),
+        claims=sample.claims,
+        dispersion=noise.dispersion,
+        is_poisson=is_poisson,
+    )
+
+
+def _last_accepted(p_value_of: Callable[[float], float], near: float, far: float) -> float:
+    """The A/E furthest from `near`, towards `far`, that the test does not reject at 5%."""
+    # Trying 1 first puts it on the side of the interval that its own p-value says.
+    trial = 1.0 if min(near, far) < 1 < max(near, far) else sqrt(near * far)
+    for _ in range(32):
+        near, far = (trial, far) if p_value_of(trial) >= CHANCE else (near, trial)
+        trial = sqrt(near * far)
+    return trial
+
+
+def _skewed_p_value(actual: float, expected: float, variance: float) -> float:
+    """Two-sided, from the Poisson count that has the same mean and variance."""
+    unit = variance / expected
+    count, mean = max(actual, 0) / unit, expected / unit
+    return float(min(1, 2 * gammaincc(count + 1, mean), 2 * gammainc(count, mean) if count else 1))
+
+
+def reference_level(case: Case) -> Level:
+    """The reference's own A/E."""
+    return check_level(Case(case.reference, case.reference))
+
+
+def is_outside(ratio: float, width: float) -> bool:
+    """Whether an A/E is further from 1 than this, by more than rounding."""
+    return abs(ratio - 1) > width + 1e-12

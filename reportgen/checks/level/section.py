@@ -1,0 +1,116 @@
+"""The level's section and its chart."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from reportgen.blocks import Blocks, Figure, side_by_side
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, text
+from reportgen.blocks.tables import bold
+from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.level.measure import Level, is_outside
+from reportgen.checks.one_way import prediction_figure
+from reportgen.checks.trends import ends, period_axis, series
+from reportgen.estimates import CHANCE, Estimate
+
+if TYPE_CHECKING:
+    from reportgen.results.monitoring import PeriodResult
+LONG_TREND = 16
+CHANCE_MISSES = 2
+"""Of ten intervals, this many may miss by chance."""
+NAMED_PERIODS = 3
+
+
+def section(own: Level, page: Page) -> Blocks:
+    """A/E by period and by band of prediction, and the large losses."""
+    m, say = page.m, page.say
+    if own.ratio is not None:
+        is_dispersed = not page.target.is_money and (own.dispersion or 1) > 1.005
+        yield text(
+            say("interval", first_of(alone=m.reference_ae.ratio is None)),
+            say("dispersion", first_of(exact=own.is_poisson), when=is_dispersed),
+            say("see", first_of(both=m.deciles), when=page.is_monitoring),
+        )
+    deciles = (
+        prediction_figure(say, "deciles", _deciles_title(own, page), m.deciles, page.target) if m.deciles else None
+    )
+    is_beside_trend = page.is_monitoring and len(page.trend) <= LONG_TREND and deciles is not None
+    if page.is_monitoring:
+        trend = trend_figure(say, "trend", page.trend, (page.limit("ae_green"), page.limit("ae_amber")))
+        yield from side_by_side(trend, deciles) if is_beside_trend else [replace(trend, size="wide")]
+        rows = (
+            bold(
+                (p.period, p.ae.actual, p.ae.expected, p.ae.ratio, p.ae, p.gini, p.psi, _reading(p, say)),
+                p.period == page.quarterly.assessed_period,
+            )
+            for p in page.trend
+        )
+        yield say.table("trend", rows, say("immature", when=not all(p.reported_share for p in page.trend)))
+    if deciles:
+        table = say.table(
+            "deciles", ((b.label, b.actual, b.expected, b.ae, b.ae) for b in m.deciles), printed=not is_beside_trend
+        )
+        yield from side_by_side(None if is_beside_trend else deciles, table)
+    yield from _swings(page)
+
+
+def _deciles_title(own: Level, page: Page) -> str:
+    fit, uneven = page.m.decomposition, sum(not band.ae.holds(own.ratio or 0) for band in page.m.deciles)
+    key = first_of(
+        uneven=uneven > CHANCE_MISSES,
+        sloped=fit.test and not fit.reason and not fit.test.slope.holds(1),
+        shifted=own.p_value is not None and own.p_value < CHANCE,
+        thin=own.status == "thin",
+    )
+    return page.say("deciles title", key, uneven=uneven)
+
+
+def _reading(period: "PeriodResult", say: Words) -> str:
+    key = first_of(judged=period.recommendation, reference=period.is_reference, immature=not period.reported_share)
+    notes = {"thin": period.status == "thin", "developed": period.reported_share not in (None, 1)}
+    return "".join(say("reading", own, when=holds, p=period) for own, holds in ({key: True} | notes).items())
+
+
+def _swings(page: Page) -> Blocks:
+    m, large = page.m, page.m.large_losses
+    if large:
+        say, whole = page.say.on("level", large=large), m.steadied.ae if m.steadied else m.ae
+        parts = zip(say.each("large losses", "rows"), (large.attritional, large.excess, whole), strict=True)
+        rows = (bold((label, own.actual, own.expected, own.ratio), own is whole) for label, own in parts)  # type: ignore[attr-defined]
+        note = joined(say("large losses", "note"), say("large losses", first_of(steadied=m.steadied)))
+        yield say.table("large losses", rows, note)
+    if m.steadied and (count := m.steadied.outliers + m.steadied.other_outliers):
+        yield text(page.say("outliers", count=count))
+
+
+def trend_figure(say: Words, name: str, trend: "Sequence[PeriodResult]", limits: tuple[float, float]) -> Figure:
+    """A/E by period, under a title that names the periods which are drawn outside the accepted range."""
+    known = [p for p in trend if p.reported_share and p.ae.ratio is not None]
+    judged, off = [p for p in known if p.recommendation], [p for p in known if is_outside(p.ae.ratio or 0, limits[0])]
+    outside = [p for p in off if p.recommendation]
+    key = first_of(
+        unjudged=not judged,
+        within=not outside,
+        few=len(outside) <= NAMED_PERIODS,
+        all=outside == judged,
+        latest=outside[-1:] == judged[-1:],
+    )
+    title = say("trend title", key, outside=[p.period for p in outside], judged_periods=len(judged))
+    title += say("trend title", "by chance", when=outside and all((p.ae.p_value or 0) >= CHANCE for p in outside))
+    return figure(
+        say, name, joined(say("trend title", "since", when=judged and off != outside), title), ae_trend, trend, *limits
+    )
+
+
+def ae_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", green: float, amber: float) -> None:
+    levels = {at: period.ae for at, period in enumerate(trend) if period.ae.ratio is not None}
+    points = {at: Estimate(value=ae.ratio, lower=ae.lower, upper=ae.upper) for at, ae in levels.items()}
+    canvas.y_axis("Actual ÷ expected", [1 - amber, 1 + amber, *ends(list(points.values()))])
+    canvas.axes.axhspan(1 - amber, 1 + amber, color=canvas.colours["amber-wash"], zorder=0)
+    canvas.axes.axhspan(1 - green, 1 + green, color=canvas.colours["green-wash"], zorder=0, label="Accepted")
+    for edge in (1 - green, 1 + green):
+        canvas.level(edge, "green", linewidth=0.4)
+    canvas.level(1)
+    series(canvas, trend, points)
+    period_axis(canvas, trend)

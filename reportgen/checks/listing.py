@@ -1,0 +1,122 @@
+"""Every check, listed once: its key in results.json, the type of its result, and the check itself."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from reportgen.blocks.page import Page
+from reportgen.blocks.words import Words
+from reportgen.checks.base import Check, Detail
+from reportgen.checks.calibration import CalibrationCheck
+from reportgen.checks.calibration.measure import Decomposition, OtherLoss, check_other_losses
+from reportgen.checks.case import Case
+from reportgen.checks.challenger import ChallengerCheck
+from reportgen.checks.challenger.measure import Challenger
+from reportgen.checks.dislocation import Dislocation, check_dislocation
+from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
+from reportgen.checks.interactions import Interaction, InteractionCheck, count_tested
+from reportgen.checks.large_losses import LargeLosses, check_large_losses
+from reportgen.checks.level import LevelCheck
+from reportgen.checks.level.measure import Level, reference_level
+from reportgen.checks.mix import FeatureCheck, PredictionCheck
+from reportgen.checks.mix.measure import FeatureStability, PredictionStability
+from reportgen.checks.one_way import Band, OneWay, by_feature, by_prediction
+from reportgen.checks.ranking import RankingCheck
+from reportgen.checks.ranking.measure import Ranking
+from reportgen.checks.relativities import (
+    FactorChange,
+    FactorCheck,
+    Relativities,
+    Unevenness,
+    check_relativities,
+    compare_tables,
+)
+from reportgen.checks.segments import SegmentCheck
+from reportgen.checks.segments.result import Segments
+from reportgen.estimates import Result
+
+
+class Evidence(Result):
+    """The checks that can decide. They are run on every period."""
+
+    ae: Annotated[Level, LevelCheck()]
+    gini: Annotated[Ranking, RankingCheck()]
+    decomposition: Annotated[Decomposition, CalibrationCheck()]
+    segments: Annotated[Segments, SegmentCheck()]
+
+
+class Findings(Evidence):
+    """With those that are run on the judged period alone."""
+
+    reference_ae: Annotated[Level, Detail(reference_level)]
+    deciles: Annotated[list[Band], Detail(by_prediction)]
+    factors: Annotated[list[OneWay], Detail(by_feature)]
+    other_losses: Annotated[list[OtherLoss], Detail(check_other_losses)]
+    large_losses: Annotated[LargeLosses | None, Detail(check_large_losses)] = None
+    psi: Annotated[PredictionStability, PredictionCheck()]
+    csi: Annotated[list[FeatureStability], FeatureCheck()]
+    challenger: Annotated[Challenger | None, ChallengerCheck()]
+
+
+class ValidationFindings(Findings):
+    """With those that only a validation runs."""
+
+    periods: Annotated[list[HoldoutPeriod], Detail(by_period)] = []
+    fit: Annotated[Fit, FitCheck()]
+    unevenness: Annotated[list[Unevenness], FactorCheck()]
+    relativities: Annotated[list[Relativities], Detail(check_relativities)]
+    factor_changes: Annotated[list[FactorChange], Detail(compare_tables)]
+    interactions: Annotated[list[Interaction], InteractionCheck()]
+    interactions_tested: Annotated[int, Detail(count_tested)]
+    dislocation: Annotated[Dislocation | None, Detail(check_dislocation)]
+
+
+F = TypeVar("F", bound=Evidence)
+
+
+class Checked(NamedTuple):
+    """A check, with its result for one model."""
+
+    check: Check[Any]
+    own: Any
+
+    def voice(self, say: Words) -> Words:
+        """On the check's topic, in which its result is `own`."""
+        return say.on(self.check.name, own=self.own)
+
+    def page(self, page: Page) -> Page:
+        """The same, for a whole page."""
+        return page.on(self.check.name, own=self.own)
+
+
+@cache
+def listed(kind: type[Evidence]) -> dict[str, Check[Any]]:
+    """The checks whose results this holds, by key, in the order in which they run."""
+    return {key: own for key, field in kind.model_fields.items() for own in field.metadata if isinstance(own, Check)}
+
+
+def each(found: Evidence) -> Iterator[Checked]:
+    """Each named check that has a result here. One that is newer than a stored pack has none."""
+    for key, check in listed(type(found)).items():
+        if check.name and (own := getattr(found, key, None)) is not None:
+            yield Checked(check, own)
+
+
+def run_checks(kind: type[F], case: Case, known: Evidence | None = None) -> F:
+    """Runs the checks of `kind`, and completes those that are `known`."""
+    found: Any = kind.model_construct()  # type: ignore[call-arg]
+    for key, check in listed(kind).items():
+        own = check.completed(getattr(known, key), case) if hasattr(known, key) else check.run(case, found)
+        found = found.model_copy(update={key: own})
+    return found
+
+
+def budget_shares() -> dict[str, float]:
+    """Each deciding check's share of the chance of a false alarm."""
+    checks = listed(Evidence).values()
+    return {check.name: check.budget / sum(own.budget for own in checks) for check in checks}
+
+
+def own_wording() -> dict[str, Any]:
+    """By topic, that of the checks which bring their own."""
+    return {check.name: check.wording for check in listed(ValidationFindings).values() if check.wording}

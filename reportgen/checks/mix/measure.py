@@ -1,0 +1,190 @@
+"""PSI of the prediction, and CSI of each feature."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.checks.base import Outcome
+from reportgen.checks.case import Case
+from reportgen.estimates import Curve, Result, Status
+from reportgen.spec.thresholds import Thresholds
+from reportgen.stats.banding import QUANTILES, RUNS_ON, NumberBins
+from reportgen.stats.cells import FEWEST_ROWS, GRID_STEP, Cells, Floats, RateCells, showable_starts
+from reportgen.stats.sample import Sample
+from reportgen.stats.stability import Stability as Index
+from reportgen.stats.stability import allowing_for_new_levels, chance_level, is_within_chance, stability
+from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
+
+DISTRIBUTION_BINS = 28
+
+
+class Bin(Result):
+    label: str
+    reference: float
+    current: float
+    contribution: float
+    status: Status
+
+
+class Stability(Outcome):
+    value: float | None = None
+    bins: list[Bin] = []
+    largest: Bin | None = None
+    smoothed: bool = False
+
+
+class FeatureStability(Stability):
+    feature: str
+    label: str
+
+
+class PredictionStability(Stability):
+    shift: Literal["higher", "lower", "narrower", "wider"] | None = None
+    top_share: tuple[float, float] | None = None
+    """The share of weight in the reference's riskiest band, then and now."""
+    medians: tuple[float, float] | None = None
+    distributions: dict[str, Curve] = {}
+
+
+def _graded(value: float, amber: float, red: float) -> Status:
+    return "red" if value >= red else "amber" if value >= amber else "green"
+
+
+def _bins(
+    found: Index, then: Cells, now: Cells, labels: Sequence[str], limits: Thresholds, in_order: bool
+) -> list[Bin]:
+    """Bands with too few policies in either period are pooled. A pool's contribution is the sum of its bands'."""
+    first = Pooling.of(now.rows, in_order=in_order)
+    target = Pooling.of(first.summed(then.rows), in_order=in_order).target[first.target]
+    shares, is_named = found.reference + found.current, np.maximum(then.rows, now.rows) >= FEWEST_ROWS
+    bins = []
+    for pool in np.unique(target[shares > 0]):
+        members = np.flatnonzero((target == pool) & (shares > 0)).tolist()
+        # It is named for the band that tells most of the shift. On a scale, its neighbours go without saying.
+        lead = max(members, key=lambda at: (is_named[at], found.contributions[at], shares[at]))
+        label = labels[lead] + WITH_OTHERS * (len(members) > 1) if is_named[lead] else SMALL_BANDS
+        contribution = found.contributions[members].sum()
+        bins.append(
+            Bin(
+                label=labels[lead] if in_order else label,
+                reference=found.reference[members].sum(),
+                current=found.current[members].sum(),
+                contribution=contribution,
+                status=_graded(contribution, limits.bin_amber, limits.bin_red),
+            )
+        )
+    return bins
+
+
+def _index(case: Case, then: Cells, now: Cells, labels: Sequence[str], *, in_order: bool = False) -> dict[str, Any]:
+    found, rows, limits = stability(then.weight, now.weight), _effective_rows(case), case.limits
+    bins = _bins(found, then, now, labels, limits, in_order)
+    chance = chance_level(int(np.count_nonzero(then.weight + now.weight)), *rows)
+    is_noise = chance > limits.psi_amber and is_within_chance(found, *rows)
+    status = "thin" if is_noise else _graded(found.value, limits.psi_amber, limits.psi_red)
+    return {
+        "status": status,
+        "is_alarm": status in ("amber", "red"),
+        "detectable": chance,
+        "value": found.value,
+        "bins": bins,
+        "largest": max(bins, key=lambda own: own.contribution),
+        "smoothed": found.smoothed,
+    }
+
+
+def _effective_rows(case: Case) -> tuple[float, float]:
+    old, new = (
+        side.sample.weight**2 / max(side.sample.rates.ww.sum(), 1e-30) for side in (case.reference, case.current)
+    )
+    return old, new
+
+
+def check_features(case: Case) -> list[FeatureStability]:
+    found = []
+    tables = zip(case.setting.factors, case.reference.sample.bands, case.current.sample.bands, strict=True)
+    for factor, then, now in tables:
+        figures: dict[str, Any] = {"status": "untested", "reason": "no_rows"}
+        if factor.bands[-2] == RUNS_ON and now.weight[-2]:
+            # Such a date would show a shift in every period, whatever the business did.
+            figures = {"status": "untested", "reason": "runs_on"}
+        elif then.weight.sum() and now.weight.sum():
+            old = allowing_for_new_levels(then.weight, now.weight, factor.seen_once)
+            figures = _index(case, replace(then, weight=old), now, factor.bands)
+            if not (then.rows[:-1].any() or now.rows[:-1].any()):
+                figures |= {"status": "untested", "reason": "no_values"}
+        found.append(FeatureStability(feature=factor.name, label=factor.label, **figures))
+    return found
+
+
+def check_prediction(case: Case) -> PredictionStability:
+    old, new = case.reference.sample.rates, case.current.sample.rates
+    if not (len(old) and len(new)):
+        return PredictionStability(status="untested", reason="no_rows")
+    bins = _prediction_bins(case.reference.sample)
+    sides = [cells.grouped(bins.assign(_predictions(cells.key)), bins.count) for cells in (old, new)]
+    folding = bins.folding(np.array([side.weight for side in sides]), old.rows.sum())
+    then, now = (side.grouped(folding, bins.count) for side in sides)
+    count = len(bins.points)
+    labels = [*map(str, range(1, count + 1)), "Below", "New" if bins.exact else "Above", "Missing"]
+    riskiest = (_top_share(cells, bins) for cells in (old, new))
+    return PredictionStability(
+        **_index(case, then, now, labels, in_order=True),
+        shift=_shift(old, new),
+        top_share=(next(riskiest), next(riskiest)),
+        medians=(_quantile(old, 0.5), _quantile(new, 0.5)),
+        distributions=_distributions(old, new),
+    )
+
+
+def _predictions(keys: Any) -> Floats:
+    return np.exp(np.asarray(keys) * GRID_STEP)
+
+
+def _prediction_bins(reference: Sample) -> NumberBins:
+    cells, top = reference.rates, reference.top_key
+    values = _predictions(cells.key)
+    if top is None or (top == cells.key[-1] and np.allclose(cells.rate, values, 2 * GRID_STEP, 0)):
+        return NumberBins.of(values, cells.weight, cells.rows)
+    # A baseline's cells are ranges, and can be parted only where one begins.
+    heavy = np.flatnonzero(cells.weight >= cells.weight.sum() / QUANTILES)
+    starts = np.union1d(showable_starts(cells.weight, cells.rows, QUANTILES), heavy)
+    return NumberBins(tuple(values[starts].tolist()), float(_predictions(top)))
+
+
+def _top_share(cells: RateCells, bins: NumberBins) -> float:
+    """Of the weight, in the riskiest band or above it. It is nothing where too few policies are there to show."""
+    values, last = _predictions(cells.key), len(bins.points) - 1
+    top = cells[(bins.assign(values) == last) | (values > bins.points[-1])]
+    return float(top.weight.sum() / cells.weight.sum()) if top.rows.sum() >= FEWEST_ROWS else 0.0
+
+
+def _quantile(cells: Cells, share: float) -> float:
+    """To three figures, since it is some policy's own prediction."""
+    at = np.searchsorted(np.cumsum(cells.weight), share * cells.weight.sum() * (1 - 1e-9))
+    return float(f"{cells.rate[at]:.3g}")
+
+
+def _shift(old: RateCells, new: RateCells) -> str:
+    def moments(cells: RateCells) -> tuple[float, float]:
+        shares, logs = cells.weight / cells.weight.sum(), cells.key * GRID_STEP
+        mean = (shares * logs).sum()
+        return mean, np.sqrt((shares * (logs - mean) ** 2).sum())
+
+    (old_mean, old_spread), (new_mean, new_spread) = moments(old), moments(new)
+    if abs(new_mean - old_mean) >= abs(new_spread - old_spread):
+        return "higher" if new_mean > old_mean else "lower"
+    return "wider" if new_spread > old_spread else "narrower"
+
+
+def _distributions(old: RateCells, new: RateCells) -> dict[str, Curve]:
+    low, high = min(_quantile(c, 0.005) for c in (old, new)), max(_quantile(c, 0.995) for c in (old, new))
+    edges = np.geomspace(low / 1.05, high * 1.05, DISTRIBUTION_BINS + 1)
+
+    def curve(cells: RateCells) -> Curve:
+        weight, rows = (np.histogram(cells.rate, edges, weights=values)[0] for values in (cells.weight, cells.rows))
+        return Curve(x=edges.tolist(), y=(weight * (rows >= FEWEST_ROWS) / cells.weight.sum()).tolist())
+
+    return {"reference": curve(old), "current": curve(new)}

@@ -1,0 +1,69 @@
+"""Does the model still tell high risks from low?"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from reportgen.blocks import Blocks
+from reportgen.blocks.page import Page, lead
+from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.base import Account, Check, Found, Raised, Step
+from reportgen.checks.case import Case
+from reportgen.checks.ranking.measure import Ranking, check_ranking
+from reportgen.checks.ranking.section import section
+from reportgen.checks.segments import is_one_segments_doing
+from reportgen.spec.thresholds import Thresholds
+
+
+class RankingCheck(Check[Ranking]):
+    """The fall in Gini that the mix of business does not explain."""
+
+    name, budget, sections = "ranking", 3, {"monitoring": 30, "validation": 30}
+
+    def run(self, case: Case, found: Found) -> Ranking:
+        return check_ranking(case)
+
+    def steps(self, own: Ranking, found: Found, limits: Thresholds) -> Iterable[Step]:
+        fall, p_value = (own.test.model_effect.value, own.test.fall_p_value) if own.test else (None, None)
+        yield own.step("ranking", "REFIT", fall, -limits.gini_fall, p_value, is_explained=is_one_segments_doing(found))
+
+    def score(self, own: Ranking, found: Found) -> Mapping[str, Any]:
+        return {"style": "change", "value": None} | (dict(own.test.model_effect) if own.test else {})
+
+    def findings(self, own: Ranking, found: Found, say: Words) -> Iterable[Raised]:
+        if own.reason == "constant" and not (found.decomposition.test and found.decomposition.test.has_no_skill):
+            yield Raised("no-skill", "high", say("finding"))
+
+    def sentence(self, own: Ranking, page: Page) -> str:
+        say, test = page.say, own.test
+        if own.reason or not (test and own.interval and own.reference is not None):
+            has_figure = own.reason in ("in_sample", "thin_reference")
+            return joined(say("sentence", "untested"), say("sentence", "untested figure", when=has_figure))
+        stored, effect = test.stored if page.m.reference_in_sample else None, test.model_effect.value
+        key = first_of(
+            hidden=own.is_alarm and own.interval.value >= (stored.value if stored else own.reference),
+            alarm=own.is_alarm,
+            thin=own.status == "thin",
+            unproven=own.status == "amber",
+            weak=own.interval.lower <= 0,
+            mix=test.change.value <= -page.limit("gini_fall") and test.mix_effect < effect and not stored,
+        )
+        return say("sentence", key, figures=say("figures", first_of(stored=stored)), fall=abs(effect))
+
+    def reason(self, own: Ranking, page: Page) -> str:
+        if own.is_alarm and is_one_segments_doing(page.validated):
+            return page.say("sentence", "explained", lead=page.m.segments.lead())
+        return joined(self.sentence(own, page), page.cost("ranking") if own.is_alarm else "")
+
+    def account(self, own: Ranking, page: Page) -> Account:
+        return Account(page.say("causes", "ranking", "headline"), ["ranking", "calibration", "level"], refit(page))
+
+    def write(self, own: Ranking, page: Page) -> Blocks:
+        yield lead(self.sentence(own, page) if page.is_monitoring or own.reason else page.say("sentence", "holdout"))
+        yield from section(own, page)
+
+
+def refit(page: Page) -> str:
+    """What the committee is asked, where the model must be built again."""
+    say, rival, fit = page.say.on("ranking"), page.m.challenger, page.m.decomposition.test
+    ask = say("refit", first_of(challenger=rival and rival.verdict == "adopt"))
+    return joined(ask, say("refit", "review", when=fit and fit.has_no_skill))

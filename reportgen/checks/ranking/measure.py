@@ -1,0 +1,126 @@
+"""The Gini, and its change split into mix and model."""
+
+import numpy as np
+
+from reportgen.checks.base import Outcome
+from reportgen.checks.case import Case, Side, quiet_status
+from reportgen.estimates import Curve, Estimate, Result, Status, Why
+from reportgen.stats.cells import RateCells, divide
+from reportgen.stats.gini import gini, lorenz
+from reportgen.stats.inference import Z95, detectable, two_sided, upper_tail
+
+LORENZ_POINTS = 50
+HISTOGRAM_BINS = 30
+_SMALLEST_ERROR = 1e-9
+
+
+class StoredGini(Result):
+    value: float
+    change: Estimate
+    p_value: float
+
+
+class RankingTest(Result):
+    reference: Estimate
+    change: Estimate
+    mix_effect: float
+    model_effect: Estimate
+    fall_p_value: float
+    """One-sided, of the model's part of the change."""
+    one_sigma_warning: bool
+    stored: StoredGini | None
+
+
+class Ranking(Outcome):
+    reference: float | None = None
+    current: float | None = None
+    p_value: float | None = None
+    """Two-sided, of the whole change."""
+    interval: Estimate | None = None
+    test: RankingTest | None = None
+    histogram: Curve | None = None
+    """The bootstrap of the current Gini: bin edges and shares."""
+    lorenz: dict[str, Curve] = {}
+
+
+def gini_interval(side: Side) -> Estimate:
+    lower, upper = np.quantile(side.gini_draws, [0.025, 0.975])
+    return Estimate(value=side.gini, lower=lower, upper=upper)
+
+
+def check_ranking(case: Case) -> Ranking:
+    reference, current, alpha = case.reference, case.current, case.setting.alpha("ranking")
+    before = None if reference.lack else reference.gini
+    if current.lack:
+        return Ranking(status="untested", reason=current.lack, reference=before)
+    shares, edges = np.histogram(current.gini_draws, HISTOGRAM_BINS)
+    sides = {"reference": reference, "current": current}
+    shown = Ranking(
+        status="untested",
+        reason="few_claims" if current.has_few_claims else "thin_reference",
+        reference=before,
+        current=current.gini,
+        interval=gini_interval(current),
+        histogram=Curve(x=edges.tolist(), y=(shares / shares.sum()).tolist()),
+        lorenz={name: _lorenz(side.sample.rates) for name, side in sides.items() if not side.lack},
+    )
+    if reference.parts is None:
+        return shown
+    test, error, p_value = _test(case)
+    smallest = detectable(error, alpha, sides=1)
+    is_material = test.model_effect.value <= -case.limits.gini_fall
+    is_alarm = is_material and test.fall_p_value < alpha
+    status: Status = quiet_status(smallest, case.limits.detectable_gini, is_near=is_material)
+    if reason := _why_untested(case):
+        status, is_alarm = "thin" if reason in ("few_claims", "thin_reference") else "untested", False
+    verdict = {"status": "red" if is_alarm else status, "reason": reason, "is_alarm": is_alarm, "alpha": alpha}
+    return shown.model_copy(
+        update=verdict | {"test": test, "p_value": p_value, "detectable": None if reason else smallest}
+    )
+
+
+def _why_untested(case: Case) -> Why | None:
+    model = case.setting.model
+    if len(case.current.sample.rates) == 1:
+        return "constant"
+    if case.current.has_few_claims or case.reference.has_few_claims:
+        return "few_claims" if case.current.has_few_claims else "thin_reference"
+    return "in_sample" if model.reference_in_sample and model.reference_gini is None else None
+
+
+def _test(case: Case) -> tuple[RankingTest, float, float]:
+    """The test, the standard error of the model's part of the change, and the two-sample p-value."""
+    reference, current, model = case.reference, case.current, case.setting.model
+    assert reference.parts is not None
+    old, new = reference.sample.rates, current.sample.rates
+    old_error, new_error = (max(float(side.gini_draws.std()), _SMALLEST_ERROR) for side in (reference, current))
+    curve = reference.parts.curve
+    mix = float(gini(new.weight, new.weight * curve(new.rate)) - gini(old.weight, old.weight * curve(old.rate)))
+    # On a wider mix, the reference's own error is carried over enlarged.
+    widening = float(np.clip(divide(gini(new.weight, new.expected), gini(old.weight, old.expected), 1.0), 1, 5))
+    error, raw_error = float(np.hypot(new_error, widening * old_error)), float(np.hypot(new_error, old_error))
+    change, stored, benchmark = current.gini - reference.gini, None, reference.gini
+    if model.reference_gini is not None:
+        against_stored = current.gini - model.reference_gini
+        stored = StoredGini(
+            value=model.reference_gini,
+            change=Estimate.around(against_stored, Z95 * new_error),
+            p_value=two_sided(against_stored / new_error),
+        )
+        benchmark = model.reference_gini if model.reference_in_sample else benchmark
+    effect = current.gini - benchmark - mix
+    test = RankingTest(
+        reference=gini_interval(reference),
+        change=Estimate.around(change, Z95 * raw_error),
+        mix_effect=mix,
+        model_effect=Estimate.around(effect, Z95 * error),
+        fall_p_value=upper_tail(-effect / error),
+        one_sigma_warning=abs(current.gini - benchmark) > new_error,
+        stored=stored,
+    )
+    return test, error, float(two_sided(change / raw_error))
+
+
+def _lorenz(cells: RateCells) -> Curve:
+    weight, actual = lorenz(cells.showable(LORENZ_POINTS))
+    return Curve(x=weight.tolist(), y=actual.tolist())

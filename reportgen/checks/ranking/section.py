@@ -1,0 +1,94 @@
+"""The ranking's section and its charts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from reportgen.blocks import Blocks, side_by_side
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, text
+from reportgen.blocks.tables import Styled, bold
+from reportgen.blocks.words import first_of
+from reportgen.checks.ranking.measure import Ranking, RankingTest
+from reportgen.checks.trends import ends, period_axis, series
+from reportgen.estimates import Curve
+
+if TYPE_CHECKING:
+    from reportgen.results.monitoring import PeriodResult
+FEWEST_FOR_TREND = 4
+
+
+def section(own: Ranking, page: Page) -> Blocks:
+    """The Gini's uncertainty, the Lorenz curves, and the change split into mix and model."""
+    say, is_shown = page.say, own.reason not in ("few_claims", "constant")
+    test, interval = own.test if is_shown else None, own.interval if is_shown else None
+    if test:
+        is_warned = page.is_monitoring and test.one_sigma_warning and test.change.value < 0 and not own.is_alarm
+        yield text(say("mix"), say("early warning", when=is_warned))
+    if interval:
+        names = page.legend(say.values["judged"])
+        title = say("histogram title", first_of(alone=own.reference is None, within=interval.holds(own.reference or 0)))
+        concentration = say("lorenz title", first_of(clear=interval.lower > 0))
+        yield from side_by_side(
+            figure(say, "bootstrap", title, gini_histogram, own, *names),
+            figure(say, "lorenz", concentration, lorenz_curves, own.lorenz, *names, page.target.nouns.weight),
+        )
+    if test:
+        yield say.table("gini", _rows(own, test, page), say("note"))
+    known = [period.gini.value for period in page.trend if period.gini and period.reported_share]
+    if known and sum(bool(p.gini) for p in page.trend) >= FEWEST_FOR_TREND and page.m.verdict != "NO_ACTION":
+        title = say("range title", low=min(known), high=max(known))
+        yield figure(say, "gini trend", title, gini_trend, page.trend, own.reference, size="wide")
+
+
+def _rows(own: Ranking, test: RankingTest, page: Page) -> Iterator[Sequence[Any]]:
+    def row(key: str, value: Any, p_value: float | None = None, style: str = "change") -> tuple[Any, ...]:
+        return page.say("rows", key), Styled(value, style), Styled(value, style), p_value
+
+    yield row("reference", test.reference, style="ratio")
+    yield row("current", own.interval, style="ratio")
+    yield row("change", test.change, own.p_value)
+    if test.stored:
+        yield row("stored", test.stored.change, test.stored.p_value)
+    yield row("mix", test.mix_effect)
+    key = first_of(fresh=not (page.m.reference_in_sample and page.is_monitoring), against_stored=test.stored)
+    yield bold(row(key, test.model_effect, 2 * min(test.fall_p_value, 1 - test.fall_p_value)))
+
+
+def gini_histogram(canvas: Canvas, ranking: Ranking, reference: str, current: str) -> None:
+    histogram, interval = ranking.histogram, ranking.interval
+    assert histogram and interval
+    canvas.y_axis("Share of bootstrap samples", histogram.y, from_zero=True, percent=True)
+    axes, colours = canvas.axes, canvas.colours
+    axes.axvspan(interval.lower, interval.upper, color=colours["wash"], zorder=0)
+    axes.stairs(histogram.y, histogram.x, fill=True, color=colours["bar"])
+    inside = [
+        share * (interval.lower <= edge < interval.upper) for edge, share in zip(histogram.x, histogram.y, strict=False)
+    ]
+    axes.stairs(inside, histogram.x, fill=True, color=colours["rule"], label="95% interval")
+    axes.axvline(interval.value, color=colours["primary"], label=canvas.text(current, 20))
+    ends = [histogram.x[0], histogram.x[-1]]
+    if ranking.reference is not None:
+        axes.axvline(ranking.reference, color=colours["accent"], linestyle="--", label=canvas.text(reference, 20))
+        ends.append(ranking.reference)
+    margin = 0.05 * (max(ends) - min(ends))
+    canvas.x_axis("Gini", (min(ends) - margin, max(ends) + margin))
+
+
+def lorenz_curves(canvas: Canvas, curves: Mapping[str, Curve], reference: str, current: str, weight: str) -> None:
+    canvas.y_axis(
+        "Share of claims", [1, *(y for curve in curves.values() for y in curve.y)], from_zero=True, percent=True
+    )
+    canvas.line([0, 1], [0, 1], "muted", linewidth=0.8, linestyle=":", label="No ranking")
+    canvas.line(curves["current"].x, curves["current"].y, "primary", label=current)
+    if "reference" in curves:
+        canvas.line(curves["reference"].x, curves["reference"].y, "accent", linestyle="--", label=reference)
+    canvas.x_axis(f"Share of {weight}, lowest prediction first", (0, 1), percent=True)
+
+
+def gini_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", reference: float | None) -> None:
+    points = {at: period.gini for at, period in enumerate(trend) if period.gini}
+    canvas.y_axis("Gini", [*([] if reference is None else [reference]), *ends(list(points.values()))])
+    if reference is not None:
+        canvas.level(reference, "accent", linestyle="--")
+    series(canvas, trend, points)
+    period_axis(canvas, trend)

@@ -1,0 +1,243 @@
+"""The search for segments that have moved, and for those that were always off."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.checks.case import Case, quiet_status
+from reportgen.checks.segments.result import Segment, Segments
+from reportgen.estimates import Estimate
+from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
+from reportgen.stats.contrasts import Members, Split, effective_claims, reference_relativity
+from reportgen.stats.gini import segment_effect
+from reportgen.stats.inference import Z95, detectable, holm, two_sided
+from reportgen.stats.level import ratio_interval
+from reportgen.stats.sample import Factor, summed
+from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
+
+LARGEST_RUN = 0.6
+"""Neighbouring bands form a segment up to this share of expected claims."""
+SMALLEST_STANDING_EXCESS = 0.01
+MOST_NAMED_BANDS = 4
+NEAR_THE_PEAK = 0.8
+"""A candidate with this share of the feature's largest z-score may be the one to name."""
+SMALLEST_REST = 0.05
+"""Two segments of one feature must leave this share of expected claims to be set against."""
+_NODES = np.array([-np.sqrt(3), 0, np.sqrt(3)]), np.array([1, 4, 1]) / 6
+"""Three-point quadrature for a normal spread of ln m within a band."""
+
+
+@dataclass(frozen=True)
+class _Feature:
+    case: Case
+    position: int
+
+    @property
+    def factor(self) -> Factor:
+        return self.case.setting.factors[self.position]
+
+    @cached_property
+    def pooling(self) -> Pooling:
+        """As in the feature's own table, or a segment less its bands there would leave a policy or two."""
+        return Pooling.of(self.case.current.sample.bands[self.position].rows)
+
+    @cached_property
+    def now(self) -> BandCells:
+        return self.pooling.pooled(self.case.current.sample.bands[self.position])
+
+    @cached_property
+    def then(self) -> BandCells:
+        then, now = (side.sample.bands[self.position] for side in (self.case.reference, self.case.current))
+        return self.pooling.pooled_reference(then, now)
+
+    def candidates(self) -> Members:
+        """Each band and, where the bands are in order, each run of neighbours."""
+        bands, shares = np.arange(len(self.now)), self.now.expected / self.now.expected.sum()
+        small = self.pooling.is_small
+        ordered = [band for band in range(self.factor.ordered) if self.now.rows[band] and not small[band]]
+        runs = [(bands >= first) & (bands <= last) for first, last in combinations(ordered, 2)]
+        members = np.array([*np.eye(len(bands), dtype=bool), *(r for r in runs if shares[r].sum() <= LARGEST_RUN)])
+        return members[self._is_showable(members)]
+
+    def _is_showable(self, members: Members) -> Members:
+        inside, outside = ((side * self.now.rows).sum(axis=1) for side in (members, ~members))
+        return np.minimum(inside, outside) >= FEWEST_ROWS
+
+    def change_z(self, members: Members, among: Members) -> Floats:
+        now, then = (Split.of(cells[among], members[:, among]) for cells in (self.now, self.then))
+        return now.z_score(self.case.noise, *reference_relativity(then, self.case.noise))
+
+    def bias_z(self, members: Members, among: Members) -> Floats:
+        return Split.of(summed([self.now, self.then])[among], members[:, among]).z_score(self.case.noise)
+
+    def described(self, members: Members, z: float, p_value: float) -> Segment:
+        case, noise, limits = self.case, self.case.noise, self.case.limits
+        now = Split.of(self.now, members[None])
+        before = float(reference_relativity(Split.of(self.then, members[None]), noise)[0][0])
+        # Half a claim keeps the relativity finite where the rest of the book had none.
+        rest = max(float(now.outside.ratio[0]), 0.5 / max(float(effective_claims(now.outside, noise)[0]), 1))
+        relativity, excess = float(now.inside.ratio[0]) / rest, float(now.excess[0])
+        lower, upper = ratio_interval(now.inside, noise)
+        rest_variance = noise.variance(now.outside)[0] + (case.current.level_error * now.outside.expected[0]) ** 2
+        rest_p_value = two_sided((now.outside.actual - now.outside.expected)[0] / np.sqrt(rest_variance))
+        change, excess_share = relativity / before - 1, excess / case.current.sample.expected
+        share = float(now.inside.weight[0]) / case.current.sample.weight
+        # Low risks have few claims to be wrong about, so their number counts as well as their cost.
+        reach = max(abs(excess_share), share * min(abs(change), abs(relativity - 1), 1))
+        return Segment(
+            feature=self.factor.name,
+            label=self.factor.label,
+            bands=self._name(members),
+            rated=self.factor.rated,
+            direction="under" if excess > 0 else "over",
+            share=share,
+            ae=Estimate(value=now.inside.ratio[0], lower=lower[0], upper=upper[0]),
+            rest_ae=now.outside.ratio[0],
+            relativity=relativity,
+            reference_relativity=before,
+            change=change,
+            z=z,
+            p_value=p_value,
+            excess=Estimate.around(excess, Z95 * now.excess_error(noise)[0]),
+            excess_share=excess_share,
+            reach=reach,
+            is_material=abs(change) > limits.segment_change and reach > limits.segment_excess,
+            rest_is_sound=abs(now.outside.ratio[0] - 1) <= limits.ae_green
+            or rest_p_value >= case.setting.alpha("level"),
+            gini_effect=self._gini_effect(
+                members, float(now.inside.actual[0] - now.inside.expected[0] * rest * before)
+            ),
+        )
+
+    def _gini_effect(self, members: Members, new_claims: float) -> float:
+        sample = self.case.current.sample
+        if not sample.log_rates:
+            return 0.0
+        mean, variance = sample.log_rates[self.position][:, members]
+        shares = self.now.expected[members] / self.now.expected[members].sum()
+        log_rates = mean[:, None] + np.sqrt(variance)[:, None] * _NODES[0]
+        return segment_effect(sample.rates, log_rates.ravel(), (new_claims * shares[:, None] * _NODES[1]).ravel())
+
+    def _name(self, members: Members) -> str:
+        at = np.flatnonzero(members)
+        own = at[self.pooling.is_small[at] == 0]
+        if not len(own):
+            return SMALL_BANDS
+        labels, others = [self.factor.bands[band] for band in own], WITH_OTHERS * self.pooling.is_mixed[at].any().item()
+        if len(own) > 1 and own[-1] < self.factor.ordered and members[own[0] : own[-1]].all():
+            return _joined_range(labels[0], labels[-1]) + others
+        more = len(labels) - MOST_NAMED_BANDS
+        return ", ".join(labels[:MOST_NAMED_BANDS]) + (f" and {more} more" if more > 0 else others)
+
+
+def _joined_range(first: str, last: str) -> str:
+    start, end = first.split(" to ")[0], last.split(" to ")[-1]
+    if first.startswith(("Under ", "Before ")):
+        return end.capitalize() if end.startswith("under ") else f"Up to {end}"
+    if last.endswith(" and later"):
+        return f"{start} and later"
+    if last.endswith(" and over") or end.startswith("Over "):
+        return start if start.startswith("Over ") else f"{start} and over"
+    return f"{start} to {end}"
+
+
+Score = Callable[[_Feature, Members, Members], Floats]
+
+
+def check_segments(case: Case) -> Segments:
+    side, alpha = case.current, case.setting.alpha("segments")
+    if not case.setting.factors or side.lack:
+        return Segments(status="untested", reason=side.lack if case.setting.factors else "no_features")
+    if side.has_few_claims or case.reference.has_few_claims:
+        return Segments(status="thin", reason="few_claims" if side.has_few_claims else "thin_reference")
+    features = [_Feature(case, position) for position in range(len(case.setting.factors))]
+    candidates = [feature.candidates() for feature in features]
+    if not (tests := sum(map(len, candidates))):
+        return Segments(status="untested", reason="no_values")
+    changes, strongest = _significant(features, candidates, _Feature.change_z, alpha)
+    biases = _significant(features, candidates, _Feature.bias_z, alpha)[0]
+    changed = sorted((segment for segment, _ in changes), key=lambda segment: -abs(segment.excess.value))
+    standing = [
+        segment
+        for segment, members in biases
+        if _is_standing(segment, case)
+        and not any(s.feature == segment.feature and (m & members).any() for s, m in changes)
+    ]
+    counts = (float(effective_claims(each.sample.totals, case.noise)[0]) for each in (side, case.reference))
+    # The variance of a log relativity between one eighth of the book and the other seven.
+    error = np.sqrt(sum(1 / count for count in counts) * (8 + 8 / 7))
+    smallest = float(np.expm1(min(detectable(error, alpha / tests, sides=2), 5)))
+    is_alarm = any(segment.is_material for segment in changed)
+    flagged = sum(abs(segment.change) > case.limits.segment_change for segment in changed) + len(standing)
+    return Segments(
+        status="red" if is_alarm else "amber" if flagged else quiet_status(smallest, case.limits.detectable_segment),
+        is_alarm=is_alarm,
+        detectable=smallest,
+        alpha=alpha,
+        tests=tests,
+        flagged=flagged,
+        changed=changed,
+        standing=sorted(standing, key=lambda segment: -abs(segment.excess.value)),
+        largest_change=strongest.change,
+        smallest_p_value=strongest.p_value,
+    )
+
+
+def _is_standing(segment: Segment, case: Case) -> bool:
+    """Off in the same direction in both periods, and by enough to matter in this one."""
+    gaps = np.array([segment.relativity, segment.reference_relativity]) - 1
+    is_wide = np.abs(gaps).mean() > case.limits.segment_change and np.abs(gaps).min() > case.limits.segment_change / 2
+    return bool(gaps.prod() > 0 and is_wide and abs(segment.excess_share) > SMALLEST_STANDING_EXCESS)
+
+
+def _significant(
+    features: Sequence[_Feature], candidates: Sequence[Members], score: Score, alpha: float
+) -> tuple[list[tuple[Segment, Members]], Segment]:
+    """The segments that pass Holm's correction, at most two for each feature; and the strongest candidate of all."""
+    scores = [
+        score(f, members, np.ones(members.shape[1], bool)) for f, members in zip(features, candidates, strict=True)
+    ]
+    adjusted = np.split(holm(two_sided(np.concatenate(scores))), np.cumsum([len(z) for z in scores])[:-1])
+    critical = -float(ndtri(alpha / 2 / sum(map(len, scores))))
+    found = []
+    for feature, members, z, p in zip(features, candidates, scores, adjusted, strict=True):
+        if (passed := p < alpha).any():
+            found += _best_of(feature, members[passed], z[passed], p[passed], score, critical)
+    best = max((at for at, z in enumerate(scores) if len(z)), key=lambda at: np.abs(scores[at]).max())
+    row = int(np.abs(scores[best]).argmax())
+    return found, features[best].described(candidates[best][row], scores[best][row], adjusted[best][row])
+
+
+def _blame(segment: Segment) -> tuple[bool, bool, bool, float, float]:
+    """A segment and its complement score alike. The one to name is the one whose rest is priced rightly."""
+    own, rest = abs(segment.ae.value - 1), abs(segment.rest_ae - 1)
+    return segment.rest_is_sound, own > rest, segment.is_material, round(abs(segment.z), 6), own
+
+
+def _best_of(
+    feature: _Feature, members: Members, z: Floats, p: Floats, score: Score, critical: float
+) -> list[tuple[Segment, Members]]:
+    options = list(zip(members, z, p, strict=True))
+    everything = np.ones(members.shape[1], bool)
+    for sign in (1, -1):
+        # Levels that have moved together are one segment; apart, each would make the other's rest look wrong.
+        together = (members.sum(axis=1) == 1) & (z * sign > 0)
+        union = members[together].any(axis=0)
+        if together.sum() > 1 and feature.now.rows[~union].sum() >= FEWEST_ROWS:
+            options.append((union, score(feature, union[None], everything)[0], p[together].max()))
+    described = [(feature.described(*option), option[0]) for option in options]
+    peak = max(abs(segment.z) for segment, _ in described)
+    first, taken = max((e for e in described if abs(e[0].z) > NEAR_THE_PEAK * peak), key=lambda entry: _blame(entry[0]))
+    others = [
+        (segment, own)
+        for segment, own in described
+        if segment.z * first.z < 0
+        and not (own & taken).any()
+        and divide(feature.now.expected[~taken & ~own].sum(), feature.now.expected.sum()) > SMALLEST_REST
+        and abs(score(feature, own[None], ~taken)[0]) > critical
+    ]
+    return [(first, taken), *sorted(others, key=lambda entry: -abs(entry[0].z))[:1]]

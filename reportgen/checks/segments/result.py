@@ -1,0 +1,46 @@
+"""What the search for segments finds."""
+
+from typing import Literal
+
+from reportgen.checks.base import Outcome
+from reportgen.estimates import Estimate, Result
+
+
+class Segment(Result):
+    feature: str
+    label: str
+    bands: str
+    rated: bool
+    direction: Literal["under", "over"]
+    """Whether the model under- or over-predicts it against the rest of the book."""
+    share: float
+    ae: Estimate
+    rest_ae: float
+    relativity: float
+    reference_relativity: float
+    change: float
+    z: float
+    p_value: float
+    """After Holm's correction."""
+    excess: Estimate
+    excess_share: float
+    reach: float
+    """The larger of `excess_share` and the segment's share of weight times its error."""
+    is_material: bool
+    rest_is_sound: bool
+    gini_effect: float
+
+
+class Segments(Outcome):
+    tests: int = 0
+    changed: list[Segment] = []
+    standing: list[Segment] = []
+    flagged: int | None = None
+    """The standing biases, and the changes that pass the threshold."""
+    largest_change: float | None = None
+    """The most significant change, whether or not it passed."""
+    smallest_p_value: float | None = None
+
+    def lead(self) -> Segment | None:
+        """Features are correlated, so one drift shows in several. Its source is the one where it shows most clearly."""
+        return max((s for s in self.changed if s.is_material), key=lambda s: abs(s.z), default=None)

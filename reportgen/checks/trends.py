@@ -1,0 +1,38 @@
+"""What the charts of figures over time share."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from reportgen.blocks.canvas import Canvas
+from reportgen.estimates import Estimate
+
+if TYPE_CHECKING:
+    from reportgen.results.monitoring import PeriodResult
+
+
+def period_axis(canvas: Canvas, trend: "Sequence[PeriodResult]") -> None:
+    """The axis, with the reference marked above and immature periods hatched."""
+    canvas.categories([period.period for period in trend], skip=True)
+    axes = canvas.axes
+    if reference := [at for at, period in enumerate(trend) if period.is_reference]:
+        span = [reference[0] - 0.45, reference[-1] + 0.45]
+        style = {"linewidth": 2.5, "solid_capstyle": "butt", "transform": axes.get_xaxis_transform()}
+        canvas.line(span, [0.99, 0.99], "accent", label="Reference", **style)
+    if young := [at for at, period in enumerate(trend) if not period.is_mature]:
+        start, end, colour = young[0] - 0.5, young[-1] + 0.6, canvas.colours["rule"]
+        axes.axvspan(start, end, label="Immature", facecolor="none", hatch="////", hatchcolor=colour, zorder=1.5)
+
+
+def series(canvas: Canvas, trend: "Sequence[PeriodResult]", points: dict[int, Estimate]) -> None:
+    """Raw immature figures are hollow and stand off the line, since they are not comparable."""
+    judged = {at: point for at, point in points.items() if trend[at].reported_share}
+    raw = {at: point for at, point in points.items() if at not in judged}
+    canvas.estimates(list(judged), list(judged.values()), linestyle="-", markersize=3.6 if len(trend) < 40 else 2)
+    canvas.estimates(list(raw), list(raw.values()), "muted", markerfacecolor="white")
+
+
+def ends(points: Sequence[Estimate]) -> list[float]:
+    """Every point, and the intervals as far as one thin period's cannot flatten the rest."""
+    widths = sorted(point.upper - point.lower for point in points)
+    reach = 2 * widths[len(widths) // 2] if widths else 0
+    return [end for p in points for end in (max(p.lower, p.value - reach), min(p.upper, p.value + reach))]

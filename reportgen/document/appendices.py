@@ -1,0 +1,78 @@
+"""Every factor, and what a reader needs to judge the tests: methods, thresholds, limitations and terms."""
+
+from dataclasses import replace
+
+from reportgen.blocks import Blocks, Items, Paragraph, side_by_side
+from reportgen.blocks.page import Page, lead, text
+from reportgen.blocks.tables import OMIT, bold
+from reportgen.blocks.words import first_of, joined
+from reportgen.checks.listing import each
+from reportgen.checks.segments import MOST_NARROW_BANDS, factor_figure
+from reportgen.document.paper import Paper
+
+LONGEST_NARROW_LABEL = 24
+
+
+def factors(page: Page) -> Blocks:
+    """Each feature's chart beside its table."""
+    page = page.on("appendices")
+    m, say, shown = page.m, page.say, [factor for factor in page.m.factors if factor.bands]
+    if not shown:
+        return
+    flagged = list(dict.fromkeys(segment.label for segment in m.segments.changed + m.segments.standing))
+    key = first_of(untested=m.segments.reason, flagged=flagged, several=shown[1:])
+    yield lead(say("factors", key, flagged=flagged, shown=shown))
+    withheld = sum(factor.withheld for factor in m.factors)
+    yield Paragraph(joined(say("bands"), say("withheld", when=withheld, count=withheld)), "opening")
+    for factor in shown:
+        name, bands = f"factor {factor.label}", factor.bands
+        fits = len(bands) <= MOST_NARROW_BANDS and max(len(band.label) for band in bands) <= LONGEST_NARROW_LABEL
+        chart = replace(factor_figure(page, name, factor), size="small" if fits else "wide", has_long_title=False)
+        rows = ((b.label, b.share, b.actual, OMIT if fits else b.expected, b.ae, b.ae, b.reference_ae) for b in bands)
+        yield from side_by_side(chart, say.table("factor", rows, name=name, f=factor), fits=fits)
+
+
+def methods(paper: Paper) -> Blocks:
+    """Each check's own account of itself, and then the rule's."""
+    say = paper.say.on("appendices")
+    yield lead(say("methods"))
+    used = dict.fromkeys(check.name for model in paper.book.models for check, _ in each(model))
+    own = (text for name in used if say.on(name).entry("methods") for text in say.on(name).each("methods"))
+    yield from map(text, (*own, *say.each("rule")))
+
+
+def thresholds(paper: Paper) -> Blocks:
+    """Those that differ from the defaults stand out."""
+    say, limits = paper.say.on("appendices"), paper.book.thresholds.items()
+    changed = [name for name, own in limits if own.value != own.default]
+    yield lead(say("thresholds", first_of(changed=changed), changed=changed))
+    yield say.table("thresholds", (bold((name, t.meaning, t.value, t.default), name in changed) for name, t in limits))
+
+
+def limitations(paper: Paper) -> Blocks:
+    """Of the tests, and of each model."""
+    say, models = paper.say.on("appendices"), paper.book.models
+    yield lead(say("limits"))
+    points = [
+        *say.each("limitations", singly=say("singly")),
+        say("large losses", when=any(model.large_losses for model in models)),
+    ]
+    for model in models:
+        points.append(say("in sample", when=model.reference_in_sample and say.kind == "monitoring", model=model))
+        points += [say("from the card", model=model, limitation=own) for own in model.card.limitations]
+    yield Items(list(filter(None, points)))
+
+
+def glossary(paper: Paper) -> Blocks:
+    """The terms that a pack uses."""
+    say = paper.say.on("appendices")
+    yield Items(
+        [say("term", term=term, meaning=meaning) for term, meaning in say.entry("glossary").items()], "glossary"
+    )
+
+
+def regulation(paper: Paper) -> Blocks:
+    """Where the pack gives evidence. It never says that a firm complies."""
+    say = paper.say.on("appendices")
+    yield lead(say("regulation"))
+    yield say.table("regulation", ((own.reference, own.standing, own.evidence) for own in paper.regulations))

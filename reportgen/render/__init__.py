@@ -1,1 +1,0 @@
-"""Results in; charts, HTML, PDF and the workbook out. Computes no statistic."""

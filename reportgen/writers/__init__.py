@@ -1,0 +1,1 @@
+"""A document in; HTML, PDF, the workbook and notebooks out. They decide nothing."""

@@ -1,0 +1,117 @@
+"""Writes a document as HTML, for the screen or for print, through the templates."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import pass_context
+from markupsafe import Markup, escape
+
+from reportgen.blocks import Figure
+from reportgen.blocks.inline import marked
+from reportgen.blocks.tables import Table
+from reportgen.document.compose import Document
+from reportgen.figures import ABSENT
+from reportgen.writers.house import House
+from reportgen.writers.templates import templates_from
+
+LONGEST_WORD = 28
+_TAGS = {
+    "plain": "{text}",
+    "bold": "<strong>{text}</strong>",
+    "hash": '<span class="hash">{text}</span>',
+    "status": '<span class="status {target}">{text}</span>',
+    "link": '<a href="#{target}">{text}</a>',
+}
+_SHAPES = {"●": "green", "▲": "amber", "■": "red"}
+
+
+def data_uri(svg: str) -> str:
+    """So that a page needs no other file."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+
+
+@dataclass(frozen=True)
+class HtmlWriter:
+    """`svgs` holds each figure's drawing, by the figure's `id`."""
+
+    document: Document
+    house: House
+    svgs: Mapping[int, str]
+
+    def pages(self) -> tuple[str, str]:
+        """The whole pack for the screen and for print, each with an empty style element for the stylesheets."""
+        paper = self.document.paper
+        filters: dict[str, Any] = {
+            "kind": lambda block: type(block).__name__,
+            "inline": self._inline,
+            "status": lambda status: self._inline(marked(status, "status")),
+            "headings": lambda table: zip((column.heading for column in table.columns), _classes(table), strict=True),
+            "cells": self._cells,
+            "drawing": pass_context(
+                lambda own, figure: (self._image if own["medium"] == "print" else self._inline_svg)(figure)
+            ),
+        }
+        origin = paper.say.on("standing")("rendered", when=paper.origin, origin=paper.origin)
+        with templates_from(self.house.templates, filters) as environment:
+            context = {"pack": paper.pack, "document": self.document, "logo": self.house.logo, "origin": origin}
+            screen, printed = (
+                environment.get_template("pack.html").render(context, medium=own) for own in ("screen", "print")
+            )
+        return _tidied(screen), _tidied(printed)
+
+    def _inline(self, text: str) -> Markup:
+        return Markup().join(
+            Markup(_TAGS.get(run.style, "{text}")).format(**run._asdict()) for run in self.document.runs(text)
+        )
+
+    def _cells(self, table: Table) -> Iterator[list[tuple[str, str]]]:
+        classes = _classes(table)
+        for row in table.shown():
+            yield [
+                (
+                    self._cell(text, column.style),
+                    f"{own} unbroken" if max(map(len, text.split()), default=0) > LONGEST_WORD else own,
+                )
+                for text, column, own in zip(row, table.columns, classes, strict=True)
+            ]
+
+    def _cell(self, text: str, style: str) -> str:
+        if style == "status" and text != ABSENT:
+            return self._inline(marked(text, "status"))
+        if style != "marked":
+            return text
+        words = (
+            Markup(_TAGS["status"]).format(text=w, target=_SHAPES[w]) if w in _SHAPES else w for w in text.split(" ")
+        )
+        return Markup(" ").join(words)
+
+    def _inline_svg(self, figure: Figure) -> Markup:
+        """Inline, a chart takes the page's typeface, and its labels can be searched and read aloud."""
+        label = f' role="img" aria-label="{escape(figure.title)}"'
+        return Markup(self.svgs[id(figure)].replace(' xmlns="http://www.w3.org/2000/svg"', label, 1))
+
+    def _image(self, figure: Figure) -> Markup:
+        return Markup('<img alt="{}" src="{}">').format(figure.title, data_uri(self.svgs[id(figure)]))
+
+
+def _tidied(html: str) -> str:
+    """Without the blank lines that template tags leave."""
+    return re.sub(r"\n[ \n]*\n", "\n", html).lstrip()
+
+
+def _classes(table: Table) -> list[str]:
+    columns = table.columns
+    flags = (
+        {
+            "n": column.is_number,
+            "w": column.style in ("word", "marked"),
+            "hash": column.style == "hash",
+            "after-n": at and not column.is_number and columns[at - 1].is_number,
+            "last": at == len(columns) - 1,
+        }
+        for at, column in enumerate(columns)
+    )
+    return [" ".join(name for name, holds in own.items() if holds) for own in flags]

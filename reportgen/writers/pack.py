@@ -1,0 +1,71 @@
+"""From results to the files of a pack."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from html import unescape
+
+from reportgen import progress
+from reportgen.blocks import Figure
+from reportgen.document.compose import compose
+from reportgen.results.pack import Results
+from reportgen.results.provenance import Provenance
+from reportgen.writers.charts import Artist
+from reportgen.writers.house import House, palette_of
+from reportgen.writers.html import HtmlWriter, data_uri
+from reportgen.writers.pdf import write_pdf
+from reportgen.writers.templates import replaced
+from reportgen.writers.typefaces import STYLES
+from reportgen.writers.workbook import workbook
+
+STYLE_PLACE = "<style></style>"
+_WATERMARK = (
+    "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 400 400'><text x='200' y='235' text-anchor='middle' "
+    "font-family='Pack0, sans-serif' font-size='110' fill='#e9ecf0' transform='rotate(-35 200 200)'>DRAFT</text></svg>"
+)
+
+
+def render(
+    results: Results,
+    house: House,
+    provenance: Provenance | None,
+    attachments: Mapping[str, bytes],
+    chart_formats: Sequence[str] = (),
+) -> dict[str, bytes]:
+    """The PDF, the web page, the workbook and any charts for slides, by file name."""
+    progress.report("Filling the templates")
+    document = compose(house.paper(results, provenance), partial(replaced, house.templates))
+    palette, typefaces, charts = palette_of(results.look), house.typefaces, document.every(Figure)
+    artist, svgs = Artist(palette, typefaces), {}
+    files: dict[str, bytes] = {}
+    for position, chart in enumerate(charts, 1):
+        progress.report(f"Drawing chart {position} of {len(charts)}")
+        svgs[id(chart)] = artist.for_page(chart, position)
+        name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
+        stem = f"charts/figure-{chart.number:02}-{name}" if chart.number else f"charts/summary-{position:02}"
+        files |= {f"{stem}.{suffix}": artist.for_slide(chart, suffix) for suffix in chart_formats}
+    screen, printed = HtmlWriter(document, house, svgs).pages()
+    fonts = typefaces.css(unescape(screen + printed))
+
+    def styled(html: str, medium: str) -> str:
+        variables = "".join(
+            f"--{name}: {value}; " for name, value in (palette | {"typeface": typefaces.families}).items()
+        )
+        sheets = [(STYLES / f"{name}.css").read_text("utf-8") for name in ("pack", medium)]
+        own = house.stylesheet.replace("</", "<\\/")
+        css = "\n".join([fonts, f":root {{ {variables}}}", *sheets, _page_rules(results, medium), own])
+        return html.replace(STYLE_PLACE, f"<style>\n{css}</style>", 1)
+
+    progress.report("Laying out the PDF")
+    return files | {
+        "pack.pdf": write_pdf(styled(typefaces.printable(printed), "print"), attachments, results.as_at),
+        "pack.html": styled(screen, "screen").encode(),
+        "tables.xlsx": workbook(document),
+    }
+
+
+def _page_rules(results: Results, medium: str) -> str:
+    watermark = f"background: url({data_uri(_WATERMARK)}) center / 170mm no-repeat" if results.look.draft else ""
+    if medium == "print":
+        return f"@page {{ size: {results.look.paper}; {watermark} }}"
+    return f"html {{ {watermark} fixed }}" if watermark else ""

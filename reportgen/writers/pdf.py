@@ -1,0 +1,127 @@
+"""HTML to a tagged, archival PDF: PDF/A-3a and PDF/UA-1."""
+
+import contextlib
+import io
+import logging
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime
+from typing import Any
+
+from reportgen.blocks.words import TEMPLATES
+from reportgen.errors import InputError
+
+PANGO_MISSING = """A PDF needs the Pango library, which is not installed. `reportgen assess` works without it.
+  Debian, Ubuntu:  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Fedora, RHEL:    sudo dnf install pango
+  macOS:           brew install pango
+  Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango` in its shell, and set
+                   WEASYPRINT_DLL_DIRECTORIES=C:\\msys64\\mingw64\\bin"""
+_SQUEEZES = (
+    "#{id} {{ font-size: 0.88em }}",
+    "#{id} {{ font-size: 0.8em }}",
+    "#{id} {{ font-size: 0.74em }} #{id} figure {{ display: none }}",
+)
+_DESCRIPTIONS = {"results.json": "Every figure in this pack", "spec.json": "The run spec, with its defaults filled in"}
+
+
+def require_pango() -> Any:
+    try:
+        # WeasyPrint prints its own advice before it fails.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError:
+        raise InputError(PANGO_MISSING) from None
+    return weasyprint
+
+
+def write_pdf(html: str, attachments: Mapping[str, bytes], as_at: date) -> bytes:
+    weasyprint = require_pango()
+    from weasyprint.urls import FatalURLFetchingError, URLFetcher
+
+    fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    moment = datetime(as_at.year, as_at.month, as_at.day, tzinfo=UTC)
+    embedded = [
+        weasyprint.Attachment(
+            string=data,
+            name=name,
+            description=_DESCRIPTIONS[name],
+            created=moment,
+            modified=moment,
+            relationship="Data",
+        )
+        for name, data in attachments.items()
+    ]
+    options = {"pdf_variant": "pdf/a-3a", "pdf_tags": True, "attachments": embedded}
+    try:
+        with _strictly(), _fixed_clock(), warnings.catch_warnings():
+            # WeasyPrint leaves its colour profile's file open.
+            warnings.simplefilter("ignore", ResourceWarning)
+            document = _laid_out(weasyprint, html, fetcher, options)
+            describe = document.metadata.generate_rdf_metadata
+            claim = (TEMPLATES / "pdfua.xml").read_bytes()
+            # A PDF may hold only one RDF element, so the claim to PDF/UA goes inside WeasyPrint's own.
+            document.metadata.generate_rdf_metadata = lambda *own: describe(*own).replace(
+                b"</rdf:RDF>", claim + b"</rdf:RDF>"
+            )
+            pdf: bytes = document.write_pdf(**options)
+            document.color_profiles.clear()
+            return pdf
+    except FatalURLFetchingError as error:
+        raise InputError(f"The firm's look asks for an outside file, but a build fetches nothing: {error}") from None
+
+
+def _laid_out(weasyprint: Any, html: str, fetcher: Any, options: dict[str, Any]) -> Any:
+    """A first page that runs over is set smaller, and the pack is laid out again."""
+    document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
+    for rule in _SQUEEZES:
+        pages = {
+            anchor: number for number, page in reversed(list(enumerate(document.pages))) for anchor in page.anchors
+        }
+        over = [name for name in pages if pages.get(f"{name}-end", pages[name]) != pages[name]]
+        if not over:
+            break
+        html = html.replace("</head>", f"<style>{''.join(rule.format(id=name) for name in over)}</style></head>", 1)
+        document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
+    return document
+
+
+class _Records(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        # A firm's stylesheet serves the web page too, so it may hold rules that only a browser knows.
+        is_styling = record.levelno == logging.WARNING and "glyph" not in message.lower()
+        self.messages += [] if is_styling and "URI" not in message else [message]
+        logging.getLogger(__name__).debug(message)
+
+
+@contextlib.contextmanager
+def _strictly() -> Iterator[None]:
+    """WeasyPrint only logs a missing image or glyph, and either would spoil the pack unseen."""
+    logger, records = logging.getLogger("weasyprint"), _Records()
+    propagates, logger.propagate = logger.propagate, False
+    logger.addHandler(records)
+    try:
+        yield
+    finally:
+        logger.removeHandler(records)
+        logger.propagate = propagates
+    if records.messages:
+        raise InputError(f"The PDF cannot be made whole: {records.messages[0][:300]}. Check the files under 'look'.")
+
+
+@contextlib.contextmanager
+def _fixed_clock() -> Iterator[None]:
+    """Without HarfBuzz's subsetter, fontTools stamps each embedded font with the time."""
+    before = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ["SOURCE_DATE_EPOCH"] = "0"
+    try:
+        yield
+    finally:
+        os.environ.pop("SOURCE_DATE_EPOCH")
+        os.environ.update({} if before is None else {"SOURCE_DATE_EPOCH": before})

@@ -1,0 +1,64 @@
+factors:
+  untested: Segments were not tested, but each feature’s bands are shown as they stand.
+  flagged: 'Bands differ from the rest of the book, clearly and by enough to report, in {{ flagged|length }} of {{ shown|length|counted("feature") }}: {{ flagged|listed(4) }}.'
+  several: No band of any of the {{ shown|length }} features differs from the rest of the book by a margin that is both clear and material.
+  otherwise: No band of {{ shown[0].label }} differs from the rest of the book by a margin that is both clear and material.
+bands: Figures are for {{ judged }}; “before” is the band’s A/E in {{ pack.reference }}. The intervals are not corrected for their number, so one in twenty will miss by chance.
+withheld: >-
+  {{ count|counted("band")|opening }} with fewer than five policies {{ count|way("are", "is", 1) }} withheld and counted with other bands,
+  so that no policy can be picked out.
+methods: Every test is weighted by exposure (by claims, for severity), and allows for claims that vary more than a Poisson count would.
+rule:
+  monitoring:
+    - >-
+      {{ "Maturity."|marked("bold") }} A period is mature {{ pack.maturity_months|counted("month") }} after its last day. Claims are judged on the latest mature period or,
+      where development factors are given, on a later one, with expected claims scaled to the share reported and the factors’ own uncertainty added.
+    - >-
+      {{ "False alarms."|marked("bold") }} A model’s four deciding tests share a {{ limits.false_alarm_budget|setting }} chance of a false alarm:
+      three tenths each to ranking and segments, and two tenths each to level and calibration.
+  validation:
+    - >-
+      {{ "Opinion."|marked("bold") }} Any high finding proposes rejection, and any medium one approval with conditions.
+      A matter that only a person can judge is a medium finding until someone has judged it.
+thresholds:
+  changed: '{{ changed|length|counted("threshold differs", "thresholds differ")|opening }} from the defaults: {{ changed|listed }}.'
+  otherwise: Every threshold is at its default.
+limits: The tests show whether predictions agree with this extract’s claims; they cannot show why, or that prices are fair.
+limitations:
+  - Claims are taken as valued at {{ pack.as_at|long_date }}. Claims that are reported or settled later, injury claims above all, can change the result.
+  - Policies are taken to be independent. A storm or a hard winter moves many at once, and can look like a lasting shift in level.
+  - Only the features named in the spec are examined{{ singly }}. Drift elsewhere shows only if it moves the whole book.
+  - The pack compares expected cost with actual cost. It does not see expenses, margins or the prices that customers paid.
+singly: {monitoring: ", one at a time", validation: ""}
+large losses: Large losses are judged by their number and not by their size, so a change in the very largest claims alone calls for no action.
+in sample: "{{ model.name }} was fitted on the reference, which overstates its Gini there."
+from the card: "{{ model.name }}, from its model card: {{ limitation }}"
+term: '{{ (term ~ ".")|marked("bold") }} {{ meaning }}'
+regulation: This pack gives evidence towards the references below; it does not say that the firm meets any of them.
+tables:
+  factor: ["{{ f.label }}", Band, Share|percent, Actual|count, Expected|count, A/E|coarse, 95% interval|coarse range, Before|coarse]
+  thresholds: [The thresholds in force, Threshold|word, Meaning, Value|setting, Default|setting]
+  regulation: ["References, and where a pack bears on them", Reference, What it is, "Evidence, where the pack has it"]
+glossary:
+  A/E: "Actual claims divided by expected. Above 1, the model predicts too little."
+  Burning cost: "The cost of claims for each year of exposure."
+  Calibration: "Whether predictions match claims at every level of risk."
+  Challenger: "A second model, scored on the same policies."
+  CSI, PSI: "Indices of the shift in a feature, or in the predictions, since the reference."
+  Deviance, score: "The average error of the predictions. Lower is better."
+  DSC: "Discrimination: the error that the model saves against a flat rate."
+  Exposure: "Time on risk, in policy-years."
+  Gini: "How well the model sorts high risks from low; 0 is no better than chance."
+  Holdout: "Data that the model was not fitted on."
+  Interval: "The range that holds the true value 19 times in 20."
+  Isotonic fit: "The best rising curve of claims against predictions, of any shape."
+  Mature: "Old enough for most of its claims to have been reported."
+  MCB: "Miscalibration: the error that recalibration would remove. Its noise floor is what a perfect model shows by chance."
+  p: "The chance of a result this extreme if nothing were wrong."
+  Recalibrate, refit: "To rescale the predictions; to build the model again."
+  Reference: "The period or sample that the present is compared with."
+  Relativity: "One group’s rate as a multiple of another’s."
+  Severity: "The average cost of a claim."
+  Slope: "How fast claims rise with the prediction. Below 1, the model’s relativities are too wide."
+  Too little data: "A test found nothing, but could not have seen a change that matters."
+  UNC: "Uncertainty: the error of the best flat rate."

@@ -1,0 +1,46 @@
+title: Challenger
+sentence:
+  untested: The challenger, {{ own.column }}, was not tested, because {{ own.reason|term("whys") }}.
+  adopt: A challenger model, {{ own.column }}, predicts better than this one, beyond chance, and should be considered for adoption.
+  keep: This model predicts better than its challenger, {{ own.column }}, beyond chance, and should be kept.
+  undecided: The evidence does not yet separate this model from its challenger, {{ own.column }}.
+finding: The benchmark, {{ own.column }}, predicts the holdout better than this model, beyond chance.
+sequential:
+  monitoring: The test adds up evidence over mature periods that neither model was fitted on, and stays valid however often it is looked at.
+  validation: ""
+score test:
+  monitoring: The test is on the difference in score, over all mature periods that neither model was fitted on.
+  validation: The test is on the difference in score.
+win:
+  dated: A model wins when the evidence for it reaches {{ odds|fixed(0) }} to 1, which happened in {{ own.decided_in }}.
+  otherwise: A model wins when the evidence for it reaches {{ odds|fixed(0) }} to 1.
+held: On {{ own.share_held|percent(2) }} of exposure the two differ more than sevenfold, and the test holds them at that.
+power: It could have seen a difference in score of {{ own.detectable|significant(2) }}.
+see: In {{ "figure double lift"|link }}, actual claims should follow the better model where the two disagree; where they lie above this model, it underprices.
+lift title:
+  unclear: Where the models disagree, claims follow neither clearly
+  challenger: Where the models disagree, claims follow the challenger more closely
+  otherwise: Where the models disagree, claims follow this model more closely
+evidence title:
+  adopt: The evidence favours the challenger from {{ own.decided_in }}
+  keep: The evidence favours this model from {{ own.decided_in }}
+  undecided: The evidence has reached no verdict
+rows: [Score difference, MCB difference, DSC difference, "Gini, this model", "Gini, challenger", "A/E, this model", "A/E, challenger"]
+note: Differences are this model’s less the challenger’s. A lower score is better, so a positive difference in score favours the challenger.
+dislocation:
+  heading: Price dislocation
+  text: >-
+    Moving from {{ own.column }} to this model would change the total prediction by {{ d.overall|styled("swing") }}, and would move
+    {{ d.beyond_ten_percent|percent(0) }} of {{ nouns.weight }} by more than 10%. A move is borne out where the challenger’s A/E points the same way.
+  title: "{{ d.beyond_ten_percent|percent(0) }} of the book would move by more than 10%"
+tables:
+  challenger: ["The two models on {{ judged }}", Measure, Value|rate, 95% interval|rate range, p|p]
+  double lift: [Double lift,
+    Challenger ÷ model|ratio, Share|percent, Actual rate|rate, Model’s rate|rate, Challenger’s rate|rate, Model’s A/E|ratio, Challenger’s A/E|ratio]
+  evidence: [The evidence so far, Period, "log10 E, challenger|ratio", "log10 E, model|ratio", Score difference|figure, 95% interval|figure range]
+  dislocation: [How far predictions would move, Move, Share|percent, Average|swing, Challenger’s A/E|ratio]
+  movers: [Who would move most, Group, Share|percent, Average move|swing, Challenger’s A/E|ratio]
+methods:
+  - >-
+    {{ "Challenger."|marked("bold") }} For claim counts, the evidence is the wealth from betting on one model against the other, claim by claim;
+    a model that is no better seldom grows rich, however long the betting runs. For amounts, the difference in score is tested.

@@ -1,0 +1,87 @@
+lost:
+  both: '{{ rows|counted("row") }} and {{ claims|counted("claim") }}'
+  rows: '{{ rows|counted("row") }}'
+  claims: '{{ claims|counted("claim") }}'
+  otherwise: ""
+accepted:
+  dated: "The figures leave out {{ loss.share|percent }} of the {{ loss.quantity }} in {{ loss.period }}. The spec accepts this: “{{ loss.reason }}”"
+  otherwise: "The figures leave out {{ loss.share|percent }} of the {{ loss.quantity }}. The spec accepts this: “{{ loss.reason }}”"
+cautions:
+  controls: The extract does not agree with its control totals ({{ names|map("spaced")|listed }}). Resolve this before acting.
+  lost: "{{ lost|opening }} could not be used."
+  missing: The extract has no rows for {{ r.missing_periods|listed(4, "or") }}.
+  skipped: The spec switches off {{ r.skipped_checks|length|counted("safeguard") }} on the data.
+  thresholds: '{{ changed|length|counted("threshold differs", "thresholds differ")|opening }} from the defaults: {{ changed|listed(4) }}.'
+finding:
+  red: The extract does not agree with its control totals.
+  lost: "{{ lost|opening }} could not be used."
+  otherwise: The spec switches off a safeguard on the data.
+used:
+  lost: Of {{ r.read.rows|counted("row") }} read, {{ lost }} could not be used
+  lacking: Of {{ r.read.rows|counted("row") }} read, a few could not be used for {{ names|listed(3) }}
+  scoped: Of {{ r.read.rows|counted("row") }} read, all that are in scope were used
+  otherwise: All {{ r.read.rows|counted("row") }} were used
+controls:
+  none: "{{ used }}; no control totals were given, so the extract has not been checked against its source."
+  red: The extract does not agree with its control totals. {{ used }}.
+  otherwise: "{{ used }}, and the extract agrees with its control totals."
+reasons:
+  blank: blank, total and footnote rows
+  later: later periods
+  earlier: periods too early to show
+  other_sample: in neither sample
+  zero_exposure: no exposure and no claims
+  other_perils: claims for other perils
+  claims_outside: claims outside the pack’s periods
+  no_period: no readable period
+  no_exposure: no readable exposure
+  negative_exposure: negative exposure after netting
+  claims_on_zero_exposure: claims on zero exposure
+  bad_count: unreadable or negative claim count
+  blank_claims: blank claims
+  unmatched_claims: unmatched claims
+  no_peril: claims with no peril
+  no_prediction: missing, zero or negative prediction
+  no_amount: claims with no amount
+  amount_without_claim: an amount with no claim
+  impossible_exposure: impossible exposure
+  impossible_count: impossible claim count
+  impossible_prediction: impossible prediction
+steps:
+  read: Read
+  added: Added by splitting cover over periods
+  netted: Removed by netting adjustments
+  unusable: 'Unusable: {{ line.reason|term("reasons") }}'
+  otherwise: 'Out of scope: {{ line.reason|term("reasons") }}'
+  used: Used
+  model: 'Of which unusable for {{ m.name }}: {{ line.reason|term("reasons") }}'
+  unscored: Of which not scored by {{ m.challenger.column }}
+notes:
+  limit: The build stops if more than {{ r.limit|setting }} of a period cannot be used.
+  reason: "The spec’s reason for that limit: “{{ n.reason }}”"
+  blank: '{{ n|counted("row") }} with blank claims {{ n|way("were", "was", 1) }} read as having none.'
+  unpriced: '{{ n|counted("claim has", "claims have")|opening }} no readable amount, and so no part in any cost.'
+  coded: On {{ n|counted("row") }} with no claim, a code such as −999 in place of the amount was read as nothing.
+  amounts: The totals leave out {{ n|counted("impossible claim amount") }}.
+  premiums: The totals leave out {{ n|counted("impossible premium") }}.
+  claims file: >-
+    The claims file’s {{ n.transactions|counted("row") }} made {{ n.claims|counted("claim") }}:
+    {{ n.matched|fixed(0) }} matched a policy row and {{ n.unmatched|fixed(0) }} did not.
+  reversals: Netting took out {{ n|counted("reversal") }}, each with the row of the same policy that it cancels.
+  shared ids: '{{ n|counted("claim id is", "claim ids are")|opening }} on more than one policy, and counted on each.'
+  skipped: 'The spec switches off these safeguards: {{ n|map("spaced")|listed }}.'
+in the workbook: The workbook gives these totals for each of the {{ r.periods|length }} periods.
+rules: {keep: kept, exclude: left out, zero: counted as nil}
+treatments:
+  nil: '{{ c.nil_claims|counted("nil claim") }} {{ c.nil_rule|term("rules") }}'
+  negative: '{{ c.negative_claims|counted("negative claim") }} ({{ c.negative_amount|cash }}) {{ c.negative_rule|term("rules") }}'
+  cap: '{{ c.capped_claims|counted("claim") }} capped at {{ c.cap|fixed(0) }}, which takes off {{ c.capped_amount|cash }}'
+  inflation: amounts restated at the prices of {{ c.inflation_base }}
+treated: '{{ ("Claims for " ~ names|listed ~ ":")|marked("bold") }} {{ how }}.'
+quantities: {rows: Rows, exposure: Exposure (years), claim_count: Claims, claim_amount: "Claim amounts{{ unit }}", premium: "Premium{{ unit }}"}
+slot: {monitoring: period, validation: sample}
+tables:
+  reconciliation: [From the rows read to the rows used, Step, Rows|count, Exposure (years)|count, Claims|count, "Claim amounts{{ unit }}|count", "Premium{{ unit }}|count"]
+  controls: [Against the control totals, Quantity, Control|count, Read|count, Difference|count, Status|status]
+  periods: ["The data used, by {{ slot }}", "{{ slot|sentence }}",
+    Rows|count, Exposure (years)|count, Claims|count, "Claim amounts{{ unit }}|count", "Premium{{ unit }}|count", Loss ratio|percent]

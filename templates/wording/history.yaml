@@ -1,0 +1,35 @@
+no ledger: No ledger was found for this model, so nothing is known of earlier packs, decisions or actions.
+first pack: That is as it should be for a first pack. For any other, check the spec’s ledger and the model’s id, and build again.
+pack of: {monitoring: The pack, validation: The monitoring pack}
+last:
+  none: The ledger holds no earlier pack for this model.
+  decided: "{{ pack_of }} for {{ last.period }} recommended {{ last.recommendation|quoted }}, and the committee decided {{ last.decision|quoted }}."
+  otherwise: "{{ pack_of }} for {{ last.period }} recommended {{ last.recommendation|quoted }}, and no decision on it is recorded."
+open:
+  none: No action is open.
+  all: '{{ open|counted("action is", "actions are")|opening }} open and overdue.'
+  some: '{{ open|counted("action is", "actions are")|opening }} open, of which {{ overdue|counted("is", "are") }} overdue.'
+  otherwise: '{{ open|counted("action is", "actions are")|opening }} open.'
+expired: '{{ count|counted("override has", "overrides have")|opening }} expired.'
+entries:
+  archive: Pack archived
+  supersede: Pack superseded
+  signoff: Signed off
+  decision: Decision
+  action: Action opened
+  move: Action moved
+  close: Action closed
+  trigger: Outside trigger
+  overlay: Overlay
+  restriction: Restriction on use
+  lift: Lifted
+states: {closed: Closed, overdue: ■ Overdue, open: Open, expired: ■ Expired, otherwise: In force}
+override: [Override, "{{ o.period }}: {{ o.decision|quoted }} in place of {{ o.recommendation|quoted }}, approved by {{ o.approver }}. {{ o.reason }}"]
+head: Read from a ledger of {{ h.entries|counted("entry", "entries") }}, whose head hash was {{ h.head|marked("hash") }}.
+tables:
+  ledger: [What the ledger has recorded, Date|date, Entry|word, Detail, By]
+  actions: ["Actions, which are overdue from the date that they were first due", Action|word, What, Owner, First due|date, Now due|date, State|marked]
+  overrides: ["Overrides, overlays and restrictions on use", Kind|word, Detail, Expires|date, State|marked]
+  changed thresholds: [Thresholds changed since the last pack, Threshold, Then|setting, Now|setting]
+  restated: ["Earlier packs as reported then, and as restated on today’s data",
+    Pack|word, Claims of|word, A/E then|ratio, A/E now|ratio, Gini then|ratio, Gini now|ratio, Reported, Restated, Decided]

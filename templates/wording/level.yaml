@@ -1,0 +1,79 @@
+title: Level of claims
+score: {label: Level, abbreviation: A/E, question: Actual over expected claims (A/E), limit: "{{ limits.ae_green|band }}"}
+figures:
+  counts: "{{ subject }} are {{ own.ratio|off }} expected ({{ own.actual|fixed(0) }} against {{ own.expected|fixed(0) }}; A/E {{ own.ratio|fixed }})"
+  amounts: "{{ subject }} are {{ own.ratio|off }} expected ({{ own.actual|cash }} against {{ own.expected|cash }}; A/E {{ own.ratio|fixed }})"
+  averages: "{{ subject }} are {{ own.ratio|off }} expected (in all, {{ own.actual|cash }} against {{ own.expected|cash }}; A/E {{ own.ratio|fixed }})"
+sentence:
+  untested: The level of claims was not tested, because {{ own.reason|term("whys") }}.
+  alarm: "{{ figures }}, outside the accepted {{ limits.ae_green|band }} and beyond chance."
+  unproven: "{{ figures }}: outside the accepted {{ limits.ae_green|band }}, but {{ own.p_value|unproven(own.alpha) }}."
+  thin: "{{ figures }}, but the data is too thin to be sure of seeing an error of less than {{ own.detectable|percent(0) }}."
+  otherwise: "{{ figures }}, within the accepted {{ limits.ae_green|band }}."
+steps:
+  level:
+    question: Is the level off?
+    text: >-
+      A/E is {{ step.figure|fixed }} ({{ step.p_value|p_statement }}).
+      The test is an A/E outside {{ step.threshold|band }}, with p under {{ step.alpha|styled("setting") }}.
+causes:
+  level:
+    headline: "{{ subject }} are running {{ own.ratio|off }} expected {{ extent }}{{ ranking }}."
+    pattern: a shift in level, of the kind that inflation or a legal reform causes
+extent: {uneven: overall, otherwise: across the book}
+ranking holds: ", but the model ranks risks as well as before"
+remedy:
+  factor: Approve multiplying every prediction by {{ r.factor.value|fixed }}.
+  slope: >-
+    Approve a recalibration that {{ r.slope.value|way("widens", "narrows", 1) }} the gaps between risks: raise each {{ prediction }}
+    to the power {{ r.slope.value|fixed(places) }} and multiply by {{ multiplier|significant(4) }}.
+  rate: prediction
+  total: prediction, taken as a rate and not as the row’s total,
+  after: A/E would then be {{ r.ae_after|fixed }}{{ how }}.
+finding: Holdout claims are {{ own.ratio|off }} expected (A/E {{ own.ratio|fixed }}), beyond chance.
+interval:
+  alone: The 95% interval for A/E is {{ own.lower|fixed }} to {{ own.upper|fixed }}.
+  otherwise: The 95% interval for A/E is {{ own.lower|fixed }} to {{ own.upper|fixed }}; in {{ pack.reference }} A/E was {{ m.reference_ae.ratio|fixed }}.
+dispersion:
+  exact: Claims vary {{ own.dispersion|fixed(2) }} times as much as Poisson counts would; the test allows for that, and this exact Poisson interval leads to the same conclusion.
+  otherwise: Claims vary {{ own.dispersion|fixed(2) }} times as much as Poisson counts would; the test allows for that, and so does the interval.
+see:
+  both: '{{ "figure trend"|link }} shows every period, and {{ "figure deciles"|link }} shows low and high risks apart.'
+  otherwise: '{{ "figure trend"|link }} shows every period.'
+deciles title:
+  uneven: "The error is uneven: {{ uneven }} of {{ m.deciles|length }} bands of risk differ from the overall A/E"
+  sloped: Actual claims rise {{ m.decomposition.test.slope.value|way("more", "less", 1) }} steeply than expected from low risks to high
+  shifted: Actual claims are {{ own.ratio|off }} expected, with no clear trend from low risks to high
+  thin: Within wide margins, actual claims follow expected from low risks to high
+  otherwise: Actual claims follow expected from the lowest risks to the highest
+reading:
+  judged: '{{ p.recommendation|term("verdicts") }}'
+  reference: Reference
+  immature: Immature
+  otherwise: Before the reference
+  thin: " (thin)"
+  developed: ", {{ p.reported_share|percent(0) }} reported"
+immature: Immature periods show raw claims, which are still incomplete. They decide nothing.
+large losses:
+  note: >-
+    The threshold comes from the claims of the reference. {{ large.number.actual|counted("claim")|opening }} passed it, against
+    {{ large.number.expected|fixed(1) }} at the reference’s rate ({{ large.p_value|p_statement }} for so many or more).
+  steadied: The tests count each at the usual {{ large.usual|cash }}, so that their number matters and their size does not.
+  otherwise: Counting each at the usual {{ large.usual|cash }} leads to the same answer.
+  rows: ["Attritional: every claim up to the threshold", "Large losses: their cost beyond it", "All claims, as they stand"]
+outliers: >-
+  {{ count|counted("outlying policy is", "outlying policies are")|opening }} left out of this model’s figures, {{ m.steadied.outliers }} of them in the period judged.
+  Each lies far from its prediction, or has an extreme one, and alone would move a test by over half a standard error.
+tables:
+  deciles: ["By band of prediction, lowest first", Band, Actual|count, Expected|count, A/E|ratio, 95% interval|ratio range]
+  trend: ["Each period, judged by the same rule on today’s data",
+    Period|word, Actual|count, Expected|count, A/E|ratio, 95% interval|ratio range, Gini|ratio, PSI|index, Reads as]
+  large losses: ["Attritional cost and large losses, split at {{ large.threshold|cash }} a claim", Part, Actual|money, Expected|money, A/E|ratio]
+methods:
+  - >-
+    {{ "Level."|marked("bold") }} A/E is the sum of actual claims over the sum of expected. Its interval holds every value that the test does not reject;
+    for counts that are close to Poisson, it is the exact Poisson one. The test uses the variance of the residuals, with each policy’s rows in a period
+    summed first, and never less than the book’s dispersion implies.
+  - >-
+    {{ "Large losses and outliers."|marked("bold") }} The tests count each large loss at the usual size of one, from a Pareto tail fitted to the reference,
+    and leave out up to five outlying policies a period. Where that changes nothing, the figures shown are those of the claims as they stand.

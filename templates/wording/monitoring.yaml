@@ -1,0 +1,64 @@
+# Page one of a monitoring pack, where no check's own wording serves. These are stored with the results.
+headline:
+  no_period: No period after the reference has mature claims, so the model cannot yet be judged.
+  no_claims: "{{ judged }} shows no claims where many were expected, which points to the data and not the model."
+  implausible: "{{ nouns.subject|sentence }} in {{ judged }} are {{ m.ae.ratio|significant(2) }} times those expected, which points to the data before the model."
+  lost_claims: "{{ nouns.subject|sentence }} are {{ m.ae.ratio|off }} expected, but claims that could not be used are left out, and may account for that."
+  thin: No fault is proven, but there is too little data to confirm that the model is sound.
+  unranked: No fault is proven in the level of claims, but the model’s ranking of risks could not be confirmed.
+  untried_mix: The {{ nouns.mix }} has shifted, and it is too soon to see how well the model predicts it.
+  mix: The {{ nouns.mix }} has shifted, but no test of the model calls for a change.
+  watched: No test calls for a change, though some figures bear watching.
+  otherwise: The model is performing as expected.
+reasons:
+  immature: >-
+    Claims are judged {{ pack.maturity_months|counted("month") }} after a period ends, and at {{ pack.as_at|long_date }}
+    no period in the extract after the reference is that old.
+  undeveloped: No development factors cover these periods, and their raw claims would make the model look too cautious.
+ask:
+  no_period: Have the model owner supply development factors, or a pack at a later valuation date.
+  no_claims: &claims Have the model owner check the claims data and bring the pack back. Make no change to prices meanwhile.
+  implausible: Have the model owner check the extract and its units and bring the pack back. Make no change to prices meanwhile.
+  lost_claims: *claims
+  thin: Keep the model in use without change, noting that it is unconfirmed, and review it again with more data.
+  mix: Note the report, and keep the model in use without change, with the {{ nouns.mix }} on the watch list.
+  otherwise: Note the report, and keep the model in use without change.
+escalation:
+  level: "Escalate this beyond the committee: A/E has been outside {{ limits.ae_escalate|band }} in both {{ e.periods|listed }}."
+  persistence: "Escalate this beyond the committee: the model has called for action in {{ e.periods|length }} periods running."
+cautions:
+  large losses: >-
+    Large losses cost {{ large.excess.actual|cash }} beyond their threshold of {{ large.threshold|cash }} each, against a usual {{ large.excess.expected|cash }}.
+    No price change is asked for on account of their size.
+  earlier outliers: Earlier periods are taken without their outlying policies and unusual losses.
+  whole:
+    same: With every claim and policy as it stands, A/E is {{ m.steadied.ae.ratio|fixed }}.
+    otherwise: >-
+      With every claim and policy as it stands, A/E is {{ m.steadied.ae.ratio|fixed }} and the answer would be
+      {{ m.steadied.whole_verdict|quoted }}, but that rests on a few policies.
+  outliers: Have the outlying policies checked.
+  immature: Claims for {{ pack.period }} are not yet mature, so claims are judged on {{ judged }} and the mix on {{ pack.period }}.
+  developed: Claims for {{ judged }} are taken to be {{ m.reported_share|percent(0) }} reported, and expected claims are scaled to match.
+  unproven: The {{ tests|length|way("tests", "test", 1) }} of {{ tests|listed }} had too little data or could not be run.
+  segment: The change is clearest in one segment ({{ lead|segment }}), which has {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} against the rest.
+not tested: Not tested, because {{ reason|term("whys") }}.
+why not:
+  no_period: Without mature claims there is no evidence either way.
+  no_claims: With no claims at all, the data must be checked before the model is judged.
+  implausible: With claims so far from expected, the data must be checked before the model is judged.
+  lost_claims: With claims left out, the data must be made whole before prices are cut.
+  outranked:
+    REFIT: Its test is met too, but it would not mend the ranking, and a refit covers it.
+    INVESTIGATE: Its test is met too, but one segment is the cause, and a change to the whole book would misprice the rest.
+  NO_ACTION: {otherwise: At least one test is both significant and large enough to matter.}
+  REFIT:
+    explained: One segment accounts for the fall in ranking.
+    untested: No loss of ranking is proven, though the test of it was weak or could not be run.
+    otherwise: Ranking has not fallen by a margin that is both significant and material (change {{ m.gini.test.model_effect.value|styled("change") }} after mix).
+  INVESTIGATE:
+    explained: A segment has moved, but the rest of the book is off as well.
+    untested: Segments were not tested, because {{ m.segments.reason|term("whys") }}.
+    otherwise: No segment has changed against the rest by a margin that is both significant and material.
+  RECALIBRATE:
+    untested: The level was not tested, because {{ m.ae.reason|term("whys") }}.
+    otherwise: Neither the level (A/E {{ m.ae.ratio|fixed }}) nor the calibration is off by a margin that is both significant and material.

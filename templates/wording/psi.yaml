@@ -1,0 +1,41 @@
+title: Mix of business
+score: {label: Mix of risk, abbreviation: PSI, question: Shift in predictions (PSI), limit: "Under {{ limits.psi_amber|significant(2) }}"}
+ways: {higher: towards higher risks, lower: towards lower risks, narrower: towards a narrower range of risks, wider: towards a wider range of risks}
+sentence:
+  untested: The {{ nouns.mix }} was not tested, because {{ own.reason|term("whys") }}.
+  both: The {{ nouns.mix }} has shifted {{ own.shift|term("ways") }} (PSI {{ own.value|fixed }}), and in {{ shifted|listed(3) }}.
+  risk: The {{ nouns.mix }} has shifted {{ own.shift|term("ways") }} (PSI {{ own.value|fixed }}).
+  features_thin: The spread of predictions has not clearly moved (PSI {{ own.value|fixed }}), but the {{ nouns.mix }} has shifted in {{ shifted|listed(3) }}.
+  features: The spread of predictions is stable (PSI {{ own.value|fixed }}), but the {{ nouns.mix }} has shifted in {{ shifted|listed(3) }}.
+  thin: There are too few rows to tell whether the {{ nouns.mix }} has shifted (PSI {{ own.value|fixed }}).
+  otherwise: The {{ nouns.mix }} is stable (PSI {{ own.value|fixed }}).
+measured:
+  monitoring: Mix is measured by {{ nouns.weight }}, in {{ pack.period }} against {{ pack.reference }}.
+  validation: Mix is measured by {{ nouns.weight }}.
+meaning: A shift is not a fault in the model, but it moves the book towards risks that the model may know less well.
+riskiest:
+  monitoring: The riskiest band of predictions now holds {{ own.top_share[1]|percent }} of {{ nouns.weight }}, against {{ own.top_share[0]|percent }} before.
+  validation: The riskiest band of predictions holds {{ own.top_share[1]|percent }} of {{ nouns.weight }}, against {{ own.top_share[0]|percent }} before.
+smoothed: A band that is empty on one side is given a share of 0.01% there, so that the index is finite.
+median title:
+  same: The median prediction is unchanged at {{ own.medians[1]|significant }}
+  otherwise: The median prediction has moved from {{ own.medians[0]|significant }} to {{ own.medians[1]|significant }}
+bins title:
+  stable: No band of prediction has shifted much
+  band: The shift is largest in band {{ own.largest.label }}
+  otherwise: The shift is largest in predictions that the reference never had
+features title:
+  shifted: '{{ shifted|listed(3) }} {{ shifted|length|way("have", "has", 1) }} shifted'
+  otherwise: No feature has clearly shifted
+  cut: (the {{ shown }} largest are shown)
+untested: '{{ f.label }} was not tested, because {{ f.reason|term("whys") }}.'
+tables:
+  psi: ["PSI by band of prediction, lowest first", Band, Before|percent, Now|percent, Contribution|index, Status|status]
+  csi: ["Each feature’s CSI, and its band that moved most", "Feature: band", Before|percent, Now|percent, CSI|index, Status|status]
+  csi bands: [CSI by band, Feature, Band, Before|percent, Now|percent, Contribution|index, Status|status]
+causes:
+  mix: {pattern: a shift in mix alone (covariate shift)}
+methods:
+  - >-
+    {{ "Mix."|marked("bold") }} PSI and CSI are Σ (c − r) ln(c / r), where c and r are a band’s shares of weight now and in the reference.
+    Bands are tenths of the reference, or single values where there are few, with further bands for missing and for new values.

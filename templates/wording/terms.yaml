@@ -1,0 +1,97 @@
+# Words that several topics share. A key that a topic lacks is sought here.
+verdicts:
+  NO_ACTION: No action
+  RECALIBRATE: Recalibrate
+  REFIT: Refit
+  INVESTIGATE: Investigate
+  APPROVE: Approve
+  APPROVE_WITH_CONDITIONS: Approve with conditions
+  REJECT: Reject
+statuses: {green: Green, amber: Amber, red: Red, thin: Too little data, untested: Not tested}
+shapes: {green: ●, amber: ▲, red: ■, thin: ○, untested: –}
+whys:
+  no_period: no period after the reference has mature claims
+  no_rows: the model has no rows to judge
+  no_claims: there are no claims
+  few_claims: there are too few claims
+  thin_reference: the reference has too few claims
+  constant: every risk has the same prediction
+  in_sample: the model was fitted on the reference, which flatters it there
+  no_features: the spec names no features
+  runs_on: the date moves on with every period
+  no_values: the values are missing or do not vary
+  no_challenger_rows: the challenger has no predictions for a mature period
+  no_eligible_period: no mature period lies beyond those that the models were fitted on
+off: {level: in line with, above: "{{ gap|percent }} above", below: "{{ gap|percent }} below"}
+yearly: "{{ cost.value|cash }} a year (range {{ cost.lower|cash }} to {{ cost.upper|cash }})"
+ranged: "{{ cost.value|cash }} (range {{ cost.lower|cash }} to {{ cost.upper|cash }})"
+by chance: chance could explain it
+short of proof: the evidence ({{ p_value|p_statement }}) falls short of the {{ alpha|styled("setting") }} needed to act
+costs:
+  level: &gap That is about {{ cost|yearly }} {{ cost.value|way("more", "less") }} than the model allows for.
+  segment: *gap
+  ranking: &shift This shifts about {{ cost|yearly }} from some customers to others.
+  relativities: *shift
+holdout: the holdout
+then: {monitoring: "{{ pack.reference|sentence }}", validation: Training}
+then, in short: {monitoring: Reference, validation: Training}
+now: {monitoring: "{{ now }}", validation: Holdout}
+steadied:
+  both: with large losses at their usual size and without {{ m.steadied.outliers|counted("outlying policy", "outlying policies") }}
+  losses: with large losses at their usual size
+  outliers: without {{ m.steadied.outliers|counted("outlying policy", "outlying policies") }}
+  otherwise: ""
+not provided: Not provided
+bands of prediction: Band of prediction, lowest first
+factor title:
+  changed: '{{ f.label }}: {{ s.bands }} has {{ s.change|way("risen", "fallen") }} {{ s.change|abs|percent(0) }} against the rest'
+  standing: "{{ f.label }}: the model {{ s.direction }}-predicts {{ s.bands }}, as before"
+  untested: "{{ f.label }}: its bands were not tested"
+  otherwise: "{{ f.label }}: no gap is both clear and material"
+trend title:
+  unjudged: No period after the reference can be judged yet
+  since: Since the reference,
+  within: A/E has stayed within the accepted range
+  few: A/E was outside the accepted range in {{ outside|listed }}
+  all: A/E was outside the accepted range in all {{ judged_periods }} periods judged
+  latest: A/E was outside the accepted range in {{ outside|length }} of {{ judged_periods }} periods, including the latest
+  otherwise: A/E was outside the accepted range in {{ outside|length }} of {{ judged_periods }} periods, but not the latest
+  by chance: ", but within chance"
+# What the trade calls each kind of chart.
+charts:
+  ae_trend: A/E trend
+  one_way: actual against expected
+  reliability: reliability diagram
+  relativity_plot: relativity plot
+  heat_map: two-way A/E
+  double_lift: double lift chart
+  evidence: sequential test
+  move_bars: dislocation chart
+  distributions: score distribution
+  psi_bins: PSI by band
+  csi_bars: CSI by feature
+  gini_histogram: Gini bootstrap
+  lorenz_curves: Lorenz curve
+  lift: lift chart
+  gini_trend: Gini trend
+  component_trend: score decomposition
+status: "{{ status|term('shapes') }}\u00a0{{ status|term('statuses') }}"
+draft: DRAFT
+bear in mind: Bear in mind
+refer: {table: "Table\u00a0{{ number }}", figure: "Figure\u00a0{{ number }}", section: "section\u00a0{{ number }}", appendix: "Appendix\u00a0{{ number }}"}
+sections:
+  summary: Summary
+  scorecard: Scorecard
+  history: Since the last meeting
+  findings: Findings and opinion
+  scope: Scope and model card
+  data: Data reconciliation
+  decisions: Decisions asked for
+  models: Each model’s first page
+  signoff: Sign-off
+  factors: Every factor
+  methods: Methods
+  thresholds: Thresholds
+  limitations: Limitations
+  glossary: Glossary
+  regulation: Regulatory map

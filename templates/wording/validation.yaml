@@ -1,0 +1,25 @@
+# Page one of a validation, and the findings that no check raises. These are stored with the results.
+headline:
+  APPROVE: The model is fit for use.
+  APPROVE_WITH_CONDITIONS: The model may be used, provided that its findings are dealt with.
+  REJECT: The model is not fit for use as it stands.
+raises: The validation raises {{ tally }}.
+grade: "{{ count }} {{ grade }}"
+tally: {some: '{{ m.findings|length|counted("finding") }}: {{ grades|listed }}', otherwise: no findings}
+ask:
+  REJECT: Withhold approval until the model has been mended and validated again.
+  APPROVE: Approve the model for use until {{ m.expires|long_date }}.
+  listed: Approve the model for use until {{ m.expires|long_date }}, on the validator’s {{ conditions|length|way("conditions", "condition", 1) }}. {{ conditions|join(". ") }}.
+  given: Approve the model for use until {{ m.expires|long_date }}, on the validator’s {{ conditions|length|way("conditions", "condition", 1) }}.
+  otherwise: Approve the model for use until {{ m.expires|long_date }}, on condition that each finding above low grade has an owner and a date.
+cautions:
+  proposed: This opinion is proposed from the findings. The validator has not yet given one.
+  differs: "The findings propose {{ m.proposed_opinion|quoted }}. The validator differs: {{ m.given.reason }}"
+  expired: This opinion expired on {{ m.expires|long_date }}.
+findings:
+  thin: The holdout, with {{ claims|counted("claim") }}, cannot confirm the model’s {{ checks|listed }}.
+  unsatisfactory: "{{ j.matter|spaced|sentence }} is unsatisfactory. {{ j.reason|sentence }}"
+  needs_improvement: "{{ j.matter|spaced|sentence }} needs improvement. {{ j.reason|sentence }}"
+  independence: the validator’s independence
+  not provided: No statement was provided on {{ matters|map("spaced")|listed(joint="or") }}. Only a person can give one.
+  card: The model card does not give the model’s {{ blanks|listed(joint="or") }}.
