@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from reportgen.document.outline import SECTION_NAMES
 from reportgen.spec.schema import spec_schema
 
 Schema = dict[str, Any]
@@ -21,6 +22,10 @@ spec. Where a list is wanted, one value will usually do.
 
 def title_of(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).capitalize()
+
+
+def schema() -> str:
+    return spec_schema(SECTION_NAMES)
 
 
 def type_of(schema: Schema) -> str:
@@ -59,7 +64,7 @@ def table_of(name: str, section: Schema, keys: list[str]) -> str:
 
 
 def reference() -> str:
-    sections = json.loads(spec_schema())["$defs"]
+    sections = json.loads(schema())["$defs"]
     kinds = [sections[name]["properties"] for name in KINDS]
     shared = [key for key in kinds[0] if all(own.get(key) == kinds[0][key] for own in kinds)]
     tables = [table_of("EverySpec", sections[KINDS[0]] | {"description": "Keys that every kind has."}, shared)]
@@ -74,7 +79,7 @@ def reference() -> str:
     return "\n".join([OPENING, *tables])
 
 
-FILES = {"spec-reference.md": reference, "spec.schema.json": spec_schema}
+FILES = {"spec-reference.md": reference, "spec.schema.json": schema}
 
 if __name__ == "__main__":
     for file, make in FILES.items():

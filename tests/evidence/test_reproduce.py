@@ -11,7 +11,7 @@ import reportgen
 from reportgen.archive.finder import Finder
 from reportgen.archive.inputs import delta_digests
 from reportgen.archive.manifest import Manifest, digest, file_digest
-from reportgen.checks import level
+from reportgen.checks.level import measure as level
 from reportgen.results.provenance import Input
 from tests.books import BRIEF, book, spec
 

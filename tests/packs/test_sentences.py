@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
-from reportgen.render.document import compose
-from reportgen.render.house import House
 
 import reportgen
+from reportgen.blocks import Figure
+from reportgen.document.compose import compose
 from reportgen.figures import money
+from reportgen.writers.house import House
 from tests.books import AMOUNTS, book, changed, spec, validation_spec
 
 QUARTERS = [f"{year}Q{quarter}" for year in (2022, 2023) for quarter in (1, 2, 3, 4)]
@@ -136,7 +137,7 @@ CLAIMS = {
 def test_every_claim_in_words_is_borne_out(seed):
     results = drawn(seed)
     model, words = results.models[0].as_judged(), results.models[0].rationale
-    titles = [chart.title for chart in compose(results, House(), None).charts]
+    titles = [chart.title for chart in compose(House().paper(results)).every(Figure)]
     checked = 0
     for text in (words.headline, *words.reasons, words.ask, *words.cautions, *titles):
         for pattern, holds in CLAIMS.items():

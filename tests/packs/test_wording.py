@@ -4,11 +4,13 @@ import re
 
 import polars as pl
 import pytest
-from reportgen.render.charts import Artist
-from reportgen.render.document import compose
-from reportgen.render.house import House, palette_of
 
 import reportgen
+from reportgen.blocks import Figure
+from reportgen.document.compose import compose
+from reportgen.writers.charts import Artist
+from reportgen.writers.house import House, palette_of
+from reportgen.writers.html import HtmlWriter
 from tests.books import AMOUNTS, book, changed, in_period, spec, validation_spec
 from tests.pages import assert_reads_cleanly, squeezed
 
@@ -66,13 +68,14 @@ CASES = {
 def test_the_pack_reads_cleanly_and_its_charts_draw(name):
     make, content, phrase = CASES[name]
     results, house = reportgen.assess(content, make()), House()
-    document = compose(results, house, None)
-    text = squeezed(re.sub(r"<[^>]+>", "", document.pages["screen"]).replace("&nbsp;", " "))
+    document, artist = compose(house.paper(results)), Artist(palette_of(results.look), house.typefaces)
+    charts = document.every(Figure)
+    for position, chart in enumerate(charts):
+        assert not re.search(r"\bnan\b", artist.for_page(chart, position))
+    screen, _ = HtmlWriter(document, house, dict.fromkeys(map(id, charts), "")).pages()
+    text = squeezed(re.sub(r"<[^>]+>", "", screen).replace("&nbsp;", " "))
     assert_reads_cleanly(text)
     assert phrase in text
-    artist = Artist(palette_of(results.look), house.typefaces)
-    for position, chart in enumerate(document.charts):
-        assert not re.search(r"\bnan\b", artist.for_page(chart, position))
 
 
 def test_a_notebook_shows_the_scorecard_and_gives_frames():

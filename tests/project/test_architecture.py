@@ -1,38 +1,148 @@
-"""Data flows one way, and each list of sections agrees with the others."""
+"""A check and a target each live in one place. `lint-imports` holds the layers."""
 
+import json
 import re
-from typing import get_args
+import shutil
+import subprocess
+import sys
+import tomllib
 
+import polars as pl
 import pytest
 import yaml
 
-from reportgen.spec.look import SectionName
-from tests.books import ROOT
+import reportgen
+from reportgen.blocks import Paragraph
+from reportgen.checks.base import Outcome
+from reportgen.checks.listing import Evidence, ValidationFindings, budget_shares, each, listed
+from reportgen.document.compose import compose
+from reportgen.targets import TARGETS
+from reportgen.writers.house import House
+from tests.books import ROOT, book, spec, validation_spec
+from tests.pages import assert_reads_cleanly, squeezed
 
-LAYERS = {
-    "spec": set(),
-    "stats": set(),
-    "results": set(),
-    "book": {"spec", "stats", "results"},
-    "checks": {"spec", "stats", "results"},
-    "decision": {"spec", "results"},
-    "render": {"spec", "results"},
-    "archive": {"spec", "results", "book"},
-    "assessment": {"spec", "stats", "results", "book", "checks", "decision", "archive"},
-}
+CHECKS = {check.name: check for check in listed(ValidationFindings).values() if check.name}
+TOY_CHECK = """
+from reportgen.blocks.page import figure, lead
+from reportgen.checks.base import Check, Outcome
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_layer_imports_only_those_beneath_it(layer):
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "reportgen" / layer).rglob("*.py"))
-    imported = set(re.findall(r"(?m)^from reportgen\.(\w+)", source))
-    assert (
-        imported - {layer, "errors", "text", "figures", "wording", "estimates", "reconciliation", "targets"}
-        <= LAYERS[layer]
+class Spread(Outcome):
+    highest: float | None = None
+
+
+def bar(canvas, value):
+    canvas.add_subplot().bar(["Highest"], [value])
+
+
+class SpreadCheck(Check[Spread]):
+    name, budget, sections = "spread", 1, {"monitoring": 15}
+    wording = {
+        "title": "Spread of prices",
+        "sentence": "The highest prediction is {{ own.highest | fixed(2) }}.",
+        "steps": {"spread": {"question": "Are prices too spread?", "text": "It is {{ own.highest | fixed(2) }}."}},
+        "causes": {"spread": {"headline": "Some prices are absurd.", "ask": "Cap them."}},
+    }
+
+    def run(self, case, found):
+        return Spread(status="red", is_alarm=True, highest=9.0, alpha=case.setting.alpha("spread"))
+
+    def steps(self, own, found, limits):
+        yield own.step("spread", "REFIT", own.highest, 5, 0)
+
+    def write(self, own, page):
+        yield lead(page.say("sentence"))
+        yield figure(page.say, "spread", "The highest prediction", bar, own.highest)
+"""
+TOY_TARGET = """
+from reportgen.targets.base import Nouns, Target
+
+TARGET = Target("claim_rate", "count", "premium", "poisson", Nouns("claim rate", "claims", "premium", "pound", "Rate"))
+"""
+
+
+@pytest.fixture(scope="module")
+def documents():
+    rival = {"challenger": "rival"}
+    rows = book().with_columns(rival=pl.col("predicted") * 1.1)
+    kinds = {"monitoring": spec(rival), "validation": validation_spec(rival)}
+    return {kind: compose(House().paper(reportgen.assess(own, rows))) for kind, own in kinds.items()}
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_every_check_keeps_the_contract(name, documents):
+    check = CHECKS[name]
+    assert type(check).__doc__, "A check says what it asks"
+    assert bool(check.budget) == (check in listed(Evidence).values())
+    for kind, document in documents.items():
+        model = document.paper.book.models[0]
+        own = next((found.own for found in each(model) if found.check is check), None)
+        if isinstance(own, Outcome):
+            assert (own.reason is None) or own.status != "green"
+            assert type(own).model_validate_json(own.model_dump_json()) == own
+        if kind in check.sections:
+            (section,) = [section for section in document.sections if section.name == (check.section or name)]
+            assert isinstance(section.blocks[0], Paragraph)
+            assert section.blocks[0].role == "lead"
+
+
+def test_the_false_alarm_budget_is_spent_once():
+    assert sum(budget_shares().values()) == pytest.approx(1)
+
+
+def built_with(tmp_path, file, source, listing, after, line, content):
+    """Builds a pack with a copy of the package that has one more file, and one more entry in a list."""
+    package = shutil.copytree(ROOT / "reportgen", tmp_path / "reportgen")
+    for folder in ("templates", "styles"):
+        shutil.copytree(ROOT / folder, package / folder)
+    (package / file).write_text(source)
+    text = (package / listing).read_text("utf-8")
+    assert after in text
+    imported = f"from reportgen.{file[:-3].replace('/', '.')} import *\n" * ("Annotated" in line)
+    (package / listing).write_text(imported + text.replace(after, f"{after}\n{line}", 1), "utf-8")
+    book().with_columns(premium=pl.col("exposure") * 1.5).write_parquet(tmp_path / "book.parquet")
+    (tmp_path / "spec.yaml").write_text(
+        yaml.safe_dump(content | {"data": content["data"] | {"policies": "book.parquet"}})
     )
+    command = [sys.executable, "-m", "reportgen", "build", "spec.yaml", "--out", "pack"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    page = squeezed(re.sub(r"(?s)<(style|svg).*?</\1>|<[^>]+>", " ", (tmp_path / "pack/pack.html").read_text("utf-8")))
+    assert_reads_cleanly(page)
+    return json.loads((tmp_path / "pack/results.json").read_text("utf-8"))["models"][0], page
 
 
-def test_every_section_has_a_name_a_title_and_a_template():
-    outline = yaml.safe_load((ROOT / "templates/outline.yaml").read_text("utf-8"))
-    templates = {path.stem for path in (ROOT / "templates/sections").iterdir()}
-    assert set(get_args(SectionName)) == set(outline["sections"]) == templates
+def test_a_check_that_decides_is_one_file_and_one_line(tmp_path):
+    after = "    segments: Annotated[Segments, SegmentCheck()]"
+    line = "    spread: Annotated[Spread, SpreadCheck()]"
+    model, page = built_with(tmp_path, "checks/toy.py", TOY_CHECK, "checks/listing.py", after, line, spec())
+    assert (model["recommendation"], model["decision"]["cause"]) == ("REFIT", "spread")
+    assert model["spread"]["alpha"] == pytest.approx(0.05 / 11)
+    for words in ("Some prices are absurd.", "Cap them.", "Spread of prices", "The highest prediction is 9.00."):
+        assert words in page
+
+
+def test_a_target_is_one_file_and_one_line(tmp_path):
+    content = spec({"target": "claim_rate"}, data={"columns": {"premium": "premium"}})
+    after, line = '    "frequency",', '    "claim_rate",'
+    model, page = built_with(tmp_path, "targets/claim_rate.py", TOY_TARGET, "targets/__init__.py", after, line, content)
+    plain = reportgen.assess(spec(), book()).models[0]
+    assert model["ae"]["ratio"] == pytest.approx(plain.ae.ratio / 1.5)
+    assert "claim rate" in page
+
+
+def test_nothing_asks_which_target_it_has():
+    names = "|".join(TARGETS)
+    for path in (*(ROOT / "reportgen").rglob("*.py"), *(ROOT / "templates").rglob("*.*ml")):
+        assert not re.search(rf"""(==|!=| in) \(?["']({names})["']""", path.read_text("utf-8")), path
+
+
+def test_wording_places_figures_and_chooses_nothing():
+    for path in (ROOT / "templates/wording").iterdir():
+        assert "{%" not in path.read_text("utf-8"), path
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    folders = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "reportgen").rglob("__init__.py")}
+    assert folders <= set(listed)

@@ -12,6 +12,7 @@ from reportgen.stats.cells import showable_starts
 from reportgen.stats.inference import Z95, detectable, two_sided, upper_tail
 from reportgen.stats.isotonic import isotonic_fit, isotonic_loss, local_p_value
 from reportgen.stats.losses import Loss
+from reportgen.stats.pinball import decompose_pinball
 from reportgen.stats.recalibration import cross_subsidy, level_part, standard_errors
 
 SKILL_ALPHA = 0.05
@@ -243,9 +244,6 @@ def check_other_losses(case: Case) -> list[OtherLoss]:
     side, model, found = case.current, case.setting.model, []
     for name in dict.fromkeys(model.extra_losses):
         if name == "pinball" and side.sample.observations and not side.lack:
-            # Its optimiser takes long to import, and few specs ask for it.
-            from reportgen.stats.pinball import decompose_pinball
-
             pinball = decompose_pinball(side.sample.observations, model.quantile)
             found.append(OtherLoss(loss=name, quantile=model.quantile, **vars(pinball)))
         elif name not in ("pinball", model.measure.loss) and (p := side.parts_under(name, Loss(model.power_of(name)))):
