@@ -42,6 +42,7 @@ reasons:
   unmatched_claims: unmatched claims
   no_peril: claims with no peril
   no_prediction: missing, zero or negative prediction
+  no_premium: a missing, zero, negative or impossible premium
   no_amount: claims with no amount
   amount_without_claim: an amount with no claim
   impossible_exposure: impossible exposure

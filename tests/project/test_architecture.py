@@ -32,7 +32,7 @@ class Spread(Outcome):
 
 
 def bar(canvas, value):
-    canvas.add_subplot().bar(["Highest"], [value])
+    canvas.bars([value], "primary")
 
 
 class SpreadCheck(Check[Spread]):
@@ -107,7 +107,9 @@ def built_with(tmp_path, file, source, listing, after, line, content):
     command = [sys.executable, "-m", "reportgen", "build", "spec.yaml", "--out", "pack"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    page = squeezed(re.sub(r"(?s)<(style|svg).*?</\1>|<[^>]+>", " ", (tmp_path / "pack/pack.html").read_text("utf-8")))
+    page = squeezed(
+        re.sub(r"(?s)<(style|svg).*?</\1>|<[^>]+>|&nbsp;", "", (tmp_path / "pack/pack.html").read_text("utf-8"))
+    )
     assert_reads_cleanly(page)
     return json.loads((tmp_path / "pack/results.json").read_text("utf-8"))["models"][0], page
 
