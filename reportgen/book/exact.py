@@ -1,5 +1,7 @@
 """Sums that do not depend on the order of rows, which sums of floats do in their last bits."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,14 @@ LARGEST = 1e13
 """A larger value is no real exposure, amount or prediction, and could overflow a sum."""
 _LOW_BITS = 38
 """Large values are summed in two parts, split here, so that neither overflows."""
+
+
+def accumulate(operation: np.ufunc, totals: Any, group: Ints, values: Any) -> None:
+    """As `operation.at`, which is at its slowest where every row is in one group, as a batch's rows often are."""
+    if len(group) and group.min() == group.max():
+        totals[group[0]] = operation(totals[group[0]], operation.reduce(np.broadcast_to(values, len(group))))
+    else:
+        operation.at(totals, group, values)
 
 
 def whole_sums(group: Ints, values: Floats, groups: int) -> list[int]:
@@ -34,7 +44,7 @@ def whole_sum(rows: pl.DataFrame, name: str) -> int:
 
 def _summed(group: Ints, units: Floats, groups: int) -> list[int]:
     sums = np.zeros(groups, np.int64)
-    np.add.at(sums, group, units.astype(np.int64))
+    accumulate(np.add, sums, group, units.astype(np.int64))
     return sums.tolist()
 
 

@@ -14,9 +14,10 @@ import polars as pl
 
 from reportgen.book.cells.batches import FeatureValues
 from reportgen.book.cells.levels import MISSING, LevelBands, level_bands
+from reportgen.book.extract.distinct import Positions
 from reportgen.spec.data import Feature
 from reportgen.stats.banding import FEW_VALUES, NOISE, NumberBins
-from reportgen.stats.cells import FEWEST_ROWS, Floats, Ints
+from reportgen.stats.cells import FEWEST_ROWS, Floats
 
 EPOCH = date(1970, 1, 1)
 _NINES = re.compile(r"-9+|9{2,}")
@@ -32,7 +33,7 @@ class NumberBands:
     """None for bands that the spec gives, which have no range to stray from."""
     is_date: bool = False
 
-    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Ints:
+    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
         """Each row's band."""
         return feature.by_row(self.bins.assign(feature.values))
 

@@ -39,9 +39,10 @@ class FeatureValues:
         numbers = column.to_numpy()
         return cls(*(numbered_integers(numbers) or (numbers, None)))
 
-    def by_row(self, bands: Ints) -> Ints:
+    def by_row(self, bands: Ints) -> Positions:
         """Each row's band, given that of each value."""
-        return bands if self.positions is None else bands.take(self.positions)
+        narrow = bands.astype(np.int32)
+        return narrow if self.positions is None else narrow.take(self.positions)
 
     def within(self, wanted: Ints | slice) -> "FeatureValues":
         if self.positions is None:
@@ -82,32 +83,31 @@ class BatchCache:
         # The file has no name, so no policy row outlives the process, however that ends.
         self.file = tempfile.SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115
         self.lock = Lock()
-        self.sizes: list[int] = []
+        self.count = 0
 
     @property
     def is_whole(self) -> bool:
         return not self.file.closed
 
     def put(self, batch: CompactBatch) -> None:
-        data = pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
         with self.lock:
             try:
                 if self.is_whole:
-                    self.file.write(data)
+                    pickle.dump(batch, self.file, pickle.HIGHEST_PROTOCOL)
                     self.file.flush()
-                    self.sizes.append(len(data))
+                    self.count += 1
             except OSError:
                 # Without room on the disk, the book is read again.
                 self.close()
 
     def pending(self) -> Iterator[Callable[[], CompactBatch]]:
         self.file.seek(0)
-        for done, size in enumerate(self.sizes):
-            progress.report(f"Summing the book: {done / len(self.sizes):.0%}")
-            yield partial(pickle.loads, self.file.read(size))
+        for done in range(self.count):
+            progress.report(f"Summing the book: {done / self.count:.0%}")
+            yield partial(lambda batch: batch, pickle.load(self.file))
 
     def clear(self) -> None:
-        self.sizes = []
+        self.count = 0
         if self.is_whole:
             self.file.seek(0)
             self.file.truncate()

@@ -9,6 +9,7 @@ import polars as pl
 from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.layout import PRODUCTS
 from reportgen.book.exact import WHOLE_POLICY, shares_of
+from reportgen.book.extract.distinct import Positions
 from reportgen.book.quality.screening import outcome_terms
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats, Ints
@@ -88,13 +89,13 @@ class FixedPointRows:
                 return rows.expected * self.log_rate**2
         return self.terms[name] if name in self.terms else getattr(rows, name)
 
-    def deposit(self, table: Table, cells: Ints) -> None:
+    def deposit(self, table: Table, cells: Ints, without: Sequence[str] = ()) -> None:
         with_claims = cells[self.rows.hit]
-        for name in table.sums:
+        for name in (name for name in table.sums if name not in without):
             units = self.shares if name == "rows" else self[name]
             np.add.at(table.sums[name], with_claims if self._is_on_claim_rows(name) else cells, units)
 
-    def deposit_policies(self, table: Table, cells: Ints) -> None:
+    def deposit_policies(self, table: Table, cells: Positions) -> None:
         """The products that `deposit` leaves out. `cells` are those of the `shared` rows."""
         if self.policy is None or not (products := [name for name in table.sums if name in PRODUCTS]):
             return

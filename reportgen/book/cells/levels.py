@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.cells.batches import FeatureValues
+from reportgen.book.extract.distinct import Positions
 from reportgen.stats.banding import QUANTILES
-from reportgen.stats.cells import FEWEST_ROWS, Ints, showable_starts
+from reportgen.stats.cells import FEWEST_ROWS, showable_starts
 
 MOST_LEVELS = 40
 OWN_BAND_SHARE = 0.02
@@ -39,7 +40,7 @@ class LevelBands:
     unnamed: dict[str, int] = field(default_factory=dict)
     """The band of each level that is too rare to name, by its digest, since a baseline stores all this."""
 
-    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Ints:
+    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
         """Each row's band. The rows of new levels are added to `unseen`."""
         bands = np.array([self._band(_folded(value)) for value in feature.values], np.int64)
         if (is_new := bands == len(self.labels) - 2).any():

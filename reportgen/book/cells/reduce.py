@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,9 +14,10 @@ from reportgen.book.cells.batches import CompactBatch
 from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
 from reportgen.book.cells.influence import InfluenceFilter, PolicyRows
 from reportgen.book.cells.layout import Grid, ModelLayout, Steps, crossed_features
+from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Mask, picked
-from reportgen.stats.cells import Floats, Ints
+from reportgen.stats.cells import Floats
 
 _BASIC = ("rows", "weight", "actual", "expected")
 _MOMENTS = ("log", "log_square")
@@ -63,7 +65,7 @@ class _Reducer:
 
     def __post_init__(self) -> None:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
-        self.block_of = np.zeros(self.plan.timeline.size, np.int64)
+        self.block_of = np.zeros(self.plan.timeline.size, np.int32)
         self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
         self.widths = [len(bands.labels) for bands in self.layout.bands]
         self.groups = _groups(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
@@ -94,30 +96,33 @@ class _Reducer:
             self.tables[key] = Table(len(self.layout.slots) * width, names)
         return self.tables[key]
 
-    def _deposit(self, key: TableKey, figures: FixedPointRows, names: Sequence[str], width: int, cells: Ints) -> None:
-        table, cells = self._table(key, names, width), self.block_of[figures.rows.slot] * width + cells
+    def _deposit(self, key: TableKey, figures: FixedPointRows, names: Sequence[str], width: int, cells: Any) -> None:
+        table, cells = self._table(key, names, width), self.block_of.take(figures.rows.slot) * np.int64(width) + cells
         figures.deposit(table, cells)
         figures.deposit_policies(table, cells[figures.shared])
 
     def _add_rates(self, key: TableKey, figures: FixedPointRows, grid: Grid) -> None:
         self._deposit(key, figures, RATE_SUMS, grid.size, grid.cells(figures.log_rate))
 
-    def _add_model(self, position: int, figures: FixedPointRows, bands: Sequence[Ints]) -> None:
+    def _add_model(self, position: int, figures: FixedPointRows, bands: Sequence[Positions]) -> None:
         is_validation, widths = self.plan.timeline.is_sampled, self.widths
         spread = ["spread"] * (figures.model.power != 1)
         self._add_rates((position, "rates"), figures, self.layout.models[position].grid)
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *figures.terms]
         sums += ["rival"] * (figures.rows.challenger is not None) if is_validation else _MOMENTS
-        blocks, shared = self.block_of[figures.rows.slot], figures.shared
+        blocks, shared = self.block_of.take(figures.rows.slot), figures.shared
+        # Only the periods after the reference are searched for segments.
+        unneeded = _MOMENTS if figures.rows.slot.max(initial=0) < self.plan.timeline.reference.stop else ()
         for group in self.groups:
-            cells = blocks
+            cells: Positions = blocks
             for feature in group:
-                cells = cells * widths[feature] + bands[feature]
+                cells = cells * widths[feature]
+                cells += bands[feature]
             if (position, group) not in self.joints:
                 names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
                 self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)
-            figures.deposit(self.joints[position, group], cells)
+            figures.deposit(self.joints[position, group], cells.astype(np.int64), unneeded)
         figures.deposit_policies(self._table((position, "totals"), totals, 1), blocks[shared])
         for feature, band in enumerate(bands):
             table = self._table((position, f"f{feature}"), sums, widths[feature])

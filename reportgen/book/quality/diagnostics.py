@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.book.exact import accumulate
 from reportgen.book.quality.screening import Scored
 from reportgen.stats.cells import Floats, Ints
 
@@ -32,7 +33,7 @@ class Diagnostics:
 
     def _add(self, slots: Ints, **columns: Floats | float) -> None:
         for name, values in columns.items():
-            np.add.at(self.sums[name], slots, values)
+            accumulate(np.add, self.sums[name], slots, values)
 
     def merge(self, other: "Diagnostics") -> None:
         for name, sums in other.sums.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from reportgen.book.exact import accumulate
 from reportgen.book.extract.dates import month_of
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.impossible import column_of, scales
@@ -89,7 +90,7 @@ class Survey:
                     self.counts[f"impossible_{column}s"] += int(np.isinf(values).sum())
 
     def _add_safeguard_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
-        np.maximum.at(self.longest_exposure, rows.slot, rows.exposure)
+        accumulate(np.maximum, self.longest_exposure, rows.slot, rows.exposure)
         if "term" in rows.frame and "month" in rows.frame and not plan.splits_cover:
             begun, listed = (plan.timeline.index_of(month) for month in (month_of(pl.col("start")), pl.col("month")))
             self._note("early_cover", rows.frame.filter(begun < listed))
