@@ -60,7 +60,10 @@ class _Periods:
         self, spec: MonitoringSpec, book: Book, position: int, samples: Mapping[int, Sample], level_error: float
     ) -> None:
         self.spec, self.book, self.position, self.own = spec, book, position, book.models[position]
-        self.timeline, self.setting = book.timeline, setting_of(spec, book, position)
+        self.timeline, self.setting = (
+            book.timeline,
+            replace(setting_of(spec, book, position), grain=book.timeline.grain),
+        )
         self.raw = {slot: samples.get(slot) or Sample.empty(book.factors) for slot in self.own.maturities}
         self.sides = {slot: self._developed(slot, level_error) for slot in self.raw}
         self.reference = self._reference({slot: side.sample for slot, side in self.sides.items()})
@@ -71,13 +74,22 @@ class _Periods:
         self.evidence: dict[int, Evidence] = {}
         for slot in after:
             progress.report(f"Testing {self.setting.model.id}: {self.timeline.labels[slot]}")
-            self.evidence[slot] = run_checks(Evidence, Case(self.reference, self.sides[slot]))
+            self.evidence[slot] = run_checks(Evidence, self._case(slot))
 
     def _developed(self, slot: int, level_error: float) -> Side:
         """With its expected claims scaled to the share that should have been reported."""
         maturity = self.own.maturities[slot]
         sample = self.raw[slot].scaled(maturity.reported or 1.0, self.setting.model.power)
-        return Side(self.setting, self.timeline.labels[slot], sample, hypot(maturity.error, level_error))
+        label, index = self.timeline.labels[slot], self.timeline.periods[slot]
+        return Side(self.setting, label, sample, hypot(maturity.error, level_error), index)
+
+    def _case(self, slot: int) -> Case:
+        """The period, with what was known before it."""
+        earlier, reference = (
+            [side for at, side in self.sides.items() if at in slots and at < slot and side.sample.weight]
+            for slots in (self.evidence, self.timeline.reference)
+        )
+        return Case(self.reference, self.sides[slot], earlier=earlier, reference_periods=reference)
 
     def _reference(self, samples: dict[int, Sample]) -> Side:
         chosen = [sample for slot, sample in samples.items() if slot in self.timeline.reference and sample.weight]
@@ -144,7 +156,8 @@ class _Periods:
             results = {key: own.model_copy(update={"reason": "no_period"}) for key, own in run_checks(Evidence, case)}
             return case, Evidence(**results)
         whole = {at: own.scaled(self.own.maturities[at].reported or 1.0, power) for at, own in self.own.samples.items()}
-        return replace(case, current=self.sides[slot], whole=(whole, self.own.swings, slot)), self.evidence[slot]
+        case = replace(self._case(slot), mix=case.mix, unseen=case.unseen, whole=(whole, self.own.swings, slot))
+        return case, self.evidence[slot]
 
     def _before(self, last: int | None) -> Findings:
         """For the scorecard, beside today's figures: the last judged period's claims and the last period's mix."""

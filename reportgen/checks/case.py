@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.estimates import Status, Why
+from reportgen.spec.labels import Grain
 from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.cells import BandCells, Floats
@@ -35,6 +36,7 @@ class Setting:
     replicates: int
     shares: Mapping[str, float]
     """Each deciding check's share of the chance of a false alarm."""
+    grain: Grain = "year"
 
     def alpha(self, test: str) -> float:
         return self.limits.false_alarm_budget * self.shares[test]
@@ -53,6 +55,10 @@ class Side:
     sample: Sample
     level_error: float = 0.0
     """The relative standard error that development adds to every expected figure."""
+    index: int | None = None
+    """Of a single period, counted from year 0."""
+    event: str | None = None
+    """The storm or the lockdown that the user has named for it."""
 
     def random(self, purpose: str) -> np.random.Generator:
         # Seeded by the period, so that its figures do not change when another period or model is added.
@@ -105,7 +111,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Case:
-    """A period beside its reference. The other fields are given for the judged period alone."""
+    """A period beside its reference. `mix`, `unseen` and `whole` are given for the judged period alone."""
 
     reference: Side
     current: Side
@@ -117,6 +123,10 @@ class Case:
     """The claims as they stand by slot, their large losses, and the judged slot."""
     rating_tables: tuple[RatingTable, RatingTable] = ({}, {})
     """The old and the new."""
+    earlier: Sequence[Side] = ()
+    """The periods that were judged before this one, oldest first."""
+    reference_periods: Sequence[Side] = ()
+    """Those that make up the reference. A baseline has none."""
 
     @property
     def setting(self) -> Setting:

@@ -1,7 +1,7 @@
 """A/E, its test and its interval."""
 
 from collections.abc import Callable
-from math import sqrt
+from math import log, sqrt
 
 import numpy as np
 from scipy.special import gammainc, gammaincc
@@ -102,6 +102,15 @@ def _skewed_p_value(actual: float, expected: float, variance: float) -> float:
     unit = variance / expected
     count, mean = max(actual, 0) / unit, expected / unit
     return float(min(1, 2 * gammaincc(count + 1, mean), 2 * gammainc(count, mean) if count else 1))
+
+
+def judged_log_ratio(level: Level) -> tuple[float, float]:
+    """ln(A/E) and its standard error, from which the lasting level is worked out. No claims count as half of one."""
+    assert level.gap and level.expected and level.ratio is not None
+    error = (level.gap.upper - level.gap.lower) / 2 / Z95 / level.expected
+    if level.ratio > 0:
+        return log(level.ratio), error / level.ratio
+    return log(error**2 / 2), sqrt(2)
 
 
 def reference_level(case: Case) -> Level:
