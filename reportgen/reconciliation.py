@@ -8,10 +8,10 @@ Reason = Literal[
     "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",
     "no_period", "no_exposure", "negative_exposure", "claims_on_zero_exposure", "bad_count", "blank_claims",
     "unmatched_claims", "no_peril", "no_prediction", "no_premium", "no_amount", "amount_without_claim",
-    "impossible_exposure", "impossible_count", "impossible_prediction",
+    "impossible_exposure", "impossible_count", "impossible_prediction", "not_covered",
 ]  # fmt: skip
 OUT_OF_SCOPE: frozenset[Reason] = frozenset(
-    ["blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside"]
+    ["blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside", "not_covered"]
 )
 """Leaving these out loses nothing, so they do not count towards the limit."""
 Quantity = Literal["rows", "exposure", "claim_count", "claim_amount", "premium"]
@@ -36,6 +36,21 @@ class PeriodTotals(Totals):
     period: str
     loss_ratio: float | None
     claims_without_amount: float
+
+
+class PerilTotals(Result):
+    """The part of the rows used that some models are judged on. With no models, the claims of all other perils."""
+
+    peril: list[str]
+    columns: dict[str, str]
+    models: list[str]
+    used: Totals
+    periods: list[PeriodTotals]
+
+    @property
+    def label(self) -> str:
+        """Its perils, or else its first own column."""
+        return ", ".join(self.peril) or next(iter(self.columns.values()), "")
 
 
 class Control(Result):
@@ -93,6 +108,12 @@ class Reconciliation(Result):
     """These, and impossible premiums, are in no total."""
     impossible_premiums: int = 0
     accepted_loss: AcceptedLoss | None = None
+    perils: tuple[PerilTotals, ...] = ()
+    """Empty unless some model has its own peril or columns."""
+
+    def peril_of(self, model: str) -> PerilTotals | None:
+        """None for a model of the whole book."""
+        return next((own for own in self.perils if model in own.models), None)
 
 
 class ClaimTreatment(Result):

@@ -35,14 +35,17 @@ def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_
         return Pricing("average_cost", model.average_cost, per_year)
     # At the severity model's own expectation, the two models' gaps add up to the gap in cost.
     severity = (
-        b.steadied.get(slot or 0) for m, b in zip(spec.models, book.models, strict=True) if m.measure.is_per_claim
+        b.steadied.get(slot or 0)
+        for m, b in zip(spec.models, book.models, strict=True)
+        if m.measure.is_per_claim and spec.scope_of(m).has_claims_of(spec.scope_of(model))
     )
     if expected := next(filter(None, severity), None):
         return Pricing("severity_model", expected.expected / expected.weight, per_year)
     if slot is None or slot not in own.steadied:
         return Pricing(None, None, per_year)
     label = book.timeline.labels[slot]
-    unpriced = next(period.claims_without_amount for period in book.reconciliation.periods if period.period == label)
+    periods = (book.reconciliation.peril_of(model.id) or book.reconciliation).periods
+    unpriced = next(period.claims_without_amount for period in periods if period.period == label)
     whole, steadied = (s[slot].amount / max(s[slot].claims - unpriced, 1) for s in (own.samples, own.steadied))
     if steadied <= 0 or own.steadied[slot].claims <= 0:
         return Pricing(None, None, per_year)

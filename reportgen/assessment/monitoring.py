@@ -32,7 +32,7 @@ LOST_CLAIMS = 0.01
 def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
     spec, span = run.spec, run.spec.periods.reference
     models = [_assess(spec, book, position) for position in range(len(spec.models))]
-    gap, counted = total_gap(models)
+    gap, counted = total_gap(models, [spec.scope_of(model) for model in spec.models])
     pack = MonitoringResults(
         **front_matter(run, spec.periods.current),
         **book_fields(spec, book),

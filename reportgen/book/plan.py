@@ -1,15 +1,20 @@
 """What the spec asks of the rows, in a form that can travel to another thread or machine."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from reportgen.book.extract.fields import Field, Kind
 from reportgen.book.extract.header import fold
 from reportgen.book.timeline import Timeline
 from reportgen.spec import MonitoringSpec, ValidationSpec
+from reportgen.spec.data import Columns
 from reportgen.spec.models import Model
+from reportgen.spec.scopes import Scope, folded, has_figure
 from reportgen.targets import Target
+
+_FIGURES = {"exposure": "exposure", "claim_count": "count", "claim_amount": "amount", "premium": "premium"}
+"""The alias of each column that a scope may have of its own."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,8 @@ class _Prediction:
     column: str
     total_of: str | None
     """The weight by which the column must be divided to give a rate, if it holds totals."""
+    suffix: str = ""
+    """Of the scope whose weight that is."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +49,80 @@ class Plan:
     has_zero_counts: bool = False
     usual: Mapping[str, Usual] = field(default_factory=dict)
     """How large each column's values run. Empty unless some stand far above the rest."""
+    zero_counts_in: frozenset[str] = frozenset()
+    """The suffixes of the scopes for which `has_zero_counts` holds."""
+    scope: Scope = field(default_factory=Scope)
+    suffix: str = ""
+    """What ends the aliases of the scope's own columns. Nothing in the plan of the whole book."""
+
+    @cached_property
+    def scopes(self) -> tuple[Scope, ...]:
+        """Each model's."""
+        return tuple(map(self.spec.scope_of, self.spec.models))
+
+    @cached_property
+    def scoped(self) -> dict[Scope, "Plan"]:
+        """A plan for each scope that is not the whole book, and for the claims file's perils that have no model."""
+        scopes = [scope for scope in dict.fromkeys(self.scopes) if scope != Scope()]
+        if self.spec.data.claims and (perils := frozenset(peril for scope in scopes for peril in scope.perils)):
+            scopes.append(Scope(perils, is_rest=True))
+        return {scope: self._within(scope, f"@{number}") for number, scope in enumerate(scopes)}
+
+    def _within(self, scope: Scope, suffix: str) -> "Plan":
+        hidden = ("count", "amount") if scope.has_own_claims else ()
+        usual = {name: own for name, own in self.usual.items() if "@" not in name and name not in hidden}
+        usual |= {name.removesuffix(suffix): own for name, own in self.usual.items() if name.endswith(suffix)}
+        has_zeros = suffix in self.zero_counts_in if scope.has_own_claims else self.has_zero_counts
+        return replace(self, scope=scope, suffix=suffix, usual=usual, has_zero_counts=has_zeros)
+
+    def of_model(self, position: int) -> "Plan":
+        """The plan of its scope."""
+        return self.scoped.get(self.scopes[position], self)
+
+    @property
+    def own_fields(self) -> dict[str, Field]:
+        """The scope's own columns."""
+        return {_FIGURES[role] + self.suffix: Field(name, "number") for role, name in self.scope.columns}
+
+    def own_aliases(self, aliases: Iterable[str]) -> list[str]:
+        """The scope's own in place of the book's."""
+        return [alias + self.suffix if alias + self.suffix in self.own_fields else alias for alias in aliases]
+
+    @cached_property
+    def summed(self) -> dict[str, list[str]]:
+        """For `count` and `amount`, where only models name a column: the aliases that add up to the book's."""
+        summed = {}
+        for role in () if self.suffix else ("claim_count", "claim_amount"):
+            named = ((scope.claim_columns.get(role), own.suffix) for scope, own in self.scoped.items())
+            aliases = {folded(name): _FIGURES[role] + suffix for name, suffix in named if name}
+            if aliases and not getattr(self.spec.data.columns, role):
+                summed[_FIGURES[role]] = list(aliases.values())
+        return summed
+
+    @property
+    def columns(self) -> Columns:
+        """With the scope's own in place of the book's."""
+        return self.spec.data.columns.model_copy(update=dict(self.scope.columns))
+
+    @property
+    def has_counts(self) -> bool:
+        return "count" in self.summed or has_figure("claim_count", self.scope, self.spec.data)
+
+    @property
+    def has_amounts(self) -> bool:
+        return "amount" in self.summed or has_figure("claim_amount", self.scope, self.spec.data)
+
+    def _prediction(self, model: Model, column: str) -> _Prediction:
+        if model.predicted_is != "total":
+            return _Prediction(column, None)
+        scopes = [scope for scope in dict.fromkeys(self.scopes) if scope != Scope()]
+        scope = self.scopes[self.spec.models.index(model)]
+        return _Prediction(column, model.measure.weight, f"@{scopes.index(scope)}" if scope in scopes else "")
 
     @cached_property
     def predictions(self) -> dict[_Prediction, str]:
         """The alias of each distinct column of predictions."""
-        named = (_prediction(m, column) for m in self.spec.models for column in (m.predicted, m.challenger) if column)
+        named = (self._prediction(m, c) for m in self.spec.models for c in (m.predicted, m.challenger) if c)
         return {prediction: f"p{position}" for position, prediction in enumerate(dict.fromkeys(named))}
 
     @cached_property
@@ -57,7 +133,11 @@ class Plan:
         }
 
     def alias(self, model: Model, column: str) -> str:
-        return self.predictions[_prediction(model, column)]
+        return self.predictions[self._prediction(model, column)]
+
+    def aliases(self, model: Model) -> list[str]:
+        """Of its predictions and its challenger's."""
+        return [self.alias(model, name) for name in (model.predicted, model.challenger) if name]
 
     @property
     def features(self) -> list[str]:
@@ -121,6 +201,8 @@ class Plan:
             "time": (columns.time, "time"),
         }
         fields = {alias: Field(column, kind) for alias, (column, kind) in named.items() if column}
+        for own in self.scoped.values():
+            fields |= own.own_fields
         for alias, feature in zip(self.features, data.features, strict=True):
             fields[alias] = Field(feature.name, feature.kind or ("number" if feature.bands else "feature"))
         if data.claims:
@@ -128,7 +210,3 @@ class Plan:
         return fields | (
             self.key_fields("j", data.predictions.match_on) if data.predictions else self.prediction_fields
         )
-
-
-def _prediction(model: Model, column: str) -> _Prediction:
-    return _Prediction(column, model.measure.weight if model.predicted_is == "total" else None)

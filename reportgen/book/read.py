@@ -27,6 +27,7 @@ from reportgen.book.quality.limits import refuse_empty_periods, refuse_unusable_
 from reportgen.book.quality.order_of_magnitude import refuse_wrong_magnitude
 from reportgen.book.quality.reconcile import reconcile
 from reportgen.book.quality.safeguards import refuse_mistakes
+from reportgen.book.quality.scopes import refuse_faulty_scopes
 from reportgen.book.quality.unmatched import listed, with_policy_slots
 from reportgen.book.refusal import RowsRefused
 from reportgen.book.timeline import Timeline
@@ -46,6 +47,7 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
         loose = loose_claims(file, survey, plan) if file else {}
         if file:
             refuse_lost_claims(loose, file, survey, plan, sources.partitions())
+        refuse_faulty_scopes(survey, plan, file, loose, sources.partitions())
         reconciliation = reconcile(survey, plan, file, loose)
         refuse_mistakes(survey, plan)
         slots = survey.row_totals.used_slots
@@ -112,10 +114,12 @@ def _survey(partitions: Partitions, prepare: Preparer, cache: BatchCache | None)
     learnt = replace(
         plan,
         has_reversals=plan.has_reversals or bool(survey.counts["reversals"]),
-        has_zero_counts=plan.has_zero_counts or bool(survey.counts["zero_counts"] and survey.counts["blank_counts"]),
+        has_zero_counts=plan.has_zero_counts or survey.has_zero_counts,
+        zero_counts_in=plan.zero_counts_in | {suffix for suffix, own in survey.scopes.items() if own.has_zero_counts},
         usual=plan.usual or usual_values(survey.magnitudes, plan),
     )
-    if all(getattr(learnt, name) == getattr(plan, name) for name in ("grouping", "blank_count_is_unknown", "usual")):
+    deciding = ("grouping", "blank_count_is_unknown", "zero_counts_in", "usual")
+    if all(getattr(learnt, name) == getattr(plan, name) for name in deciding):
         return prepare, first
     if cache:
         cache.clear()

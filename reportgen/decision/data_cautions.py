@@ -21,7 +21,7 @@ def accepted_loss(reconciliation: Reconciliation, say: Words) -> str:
 
 def data_cautions(page: Page) -> Iterator[str]:
     """Each caution, or nothing where it does not apply."""
-    r, own = page.pack.reconciliation, page.m.rows.set_aside
+    r, own = page.pack.reconciliation, [line for line in page.m.rows.set_aside if line.unusable]
     say = page.say.on("data", r=r)
     rows = r.unusable_rows + sum(line.rows for line in own)
     lost = rows_and_claims(rows, r.unusable_claims + sum(line.claim_count or 0 for line in own), say)

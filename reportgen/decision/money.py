@@ -11,6 +11,7 @@ from reportgen.checks.segments.result import Segment
 from reportgen.estimates import Estimate
 from reportgen.results.model import ModelResult, Money, Priced
 from reportgen.results.validation import Finding
+from reportgen.spec.scopes import Scope
 from reportgen.spec.thresholds import Thresholds
 from reportgen.targets import TARGETS
 
@@ -71,16 +72,37 @@ def staked_on_finding(money: Money, findings: Sequence[Finding], lead: Segment |
     return money.model_copy(update={"at_stake": next((own.cost for own in money.findings if is_behind(own)), None)})
 
 
-def total_gap(models: Sequence[ModelResult]) -> tuple[Estimate | None, list[str]]:
-    """A pack's models share one set of claims, so either cost or frequency and severity is counted, never both."""
-    parts: dict[tuple[str, str], ModelResult] = {}
-    for model in (model for model in models if model.money.level_gap):
-        parts.setdefault((TARGETS[model.target].actual, TARGETS[model.target].weight), model)
-    whole = [model for (actual, weight), model in parts.items() if actual == "amount" and weight != "count"]
-    counted = whole[:1] or sorted(parts.values(), key=lambda model: TARGETS[model.target].is_money)
-    gaps = [gap for model in counted if (gap := model.money.level_gap)]
+def total_gap(models: Sequence[ModelResult], scopes: Sequence[Scope]) -> tuple[Estimate | None, list[str]]:
+    """The sum over perils that share no claim, and the models that it comes from. `scopes` are the models' own."""
+    perils: dict[Scope, list[ModelResult]] = {}
+    for model, scope in zip(models, scopes, strict=True):
+        if model.money.level_gap:
+            perils.setdefault(next((known for known in perils if known.has_claims_of(scope)), scope), []).append(model)
+    counted = {scope: _counted_once(own) for scope, own in perils.items()}
+    chosen: list[Scope] = []
+    # Where two overlap, the one that measures all its cost is taken, and then the one with more perils.
+    for scope in sorted(
+        counted, key=lambda own: (not _is_whole_cost(counted[own]), own.has_own_claims, -len(own.perils))
+    ):
+        chosen += [scope] * (not any(map(scope.overlaps, chosen)))
+    parts = [model for scope, own in counted.items() if scope in chosen for model in own]
+    gaps = [gap for model in parts if (gap := model.money.level_gap)]
     if not gaps:
         return None, []
     total = sum(gap.value for gap in gaps)
     down, up = hypot(*(gap.value - gap.lower for gap in gaps)), hypot(*(gap.upper - gap.value for gap in gaps))
-    return Estimate(value=total, lower=total - down, upper=total + up), [model.id for model in counted]
+    return Estimate(value=total, lower=total - down, upper=total + up), [model.id for model in parts]
+
+
+def _counted_once(models: Sequence[ModelResult]) -> list[ModelResult]:
+    """Of models that share one set of claims, either cost or frequency and severity is counted, never both."""
+    parts: dict[tuple[str, str], ModelResult] = {}
+    for model in models:
+        parts.setdefault((TARGETS[model.target].actual, TARGETS[model.target].weight), model)
+    whole = [model for (actual, weight), model in parts.items() if actual == "amount" and weight != "count"]
+    return whole[:1] or sorted(parts.values(), key=lambda model: TARGETS[model.target].is_money)
+
+
+def _is_whole_cost(models: Sequence[ModelResult]) -> bool:
+    targets = [TARGETS[model.target] for model in models]
+    return any(target.is_money for target in targets) and not all(target.is_per_claim for target in targets)

@@ -21,7 +21,7 @@ def write(paper: Paper) -> Blocks:
     """The section."""
     r, models = paper.book.reconciliation, paper.book.models
     say = paper.say.on("data", r=r, unit=f" ({paper.pack.currency})" if paper.pack.currency else "")
-    lacking = [model.name for model in models if model.rows.set_aside]
+    lacking = [model.name for model in models if any(line.unusable for line in model.rows.set_aside)]
     lost = rows_and_claims(r.unusable_rows, r.unusable_claims, say)
     used = say("used", first_of(lost=lost, lacking=lacking, scoped=r.set_aside), lost=lost, names=lacking)
     controls = say("controls", first_of(none=not r.controls, red=r.status == "red"), used=used)
@@ -56,7 +56,15 @@ def _steps(r: Reconciliation, models: Sequence[ModelResult], say: Words) -> Iter
         yield from [_line(say("steps", key), {"rows": rows}, r)] * bool(rows)
     yield from (_line(say("steps", first_of(unusable=own.unusable), line=own), own, r) for own in r.set_aside)
     yield bold(_line(say("steps", "used"), r.used, r))
-    yield from (_line(say("steps", "model", m=m, line=own), own, r) for m in models for own in m.rows.set_aside)
+    for peril in r.perils:
+        own_figures = {name: getattr(peril.used, name) for name in ("claim_count", "claim_amount", *peril.columns)}
+        if peril.models or peril.used.claim_count:
+            yield _line(say("steps", "peril" if peril.models else "no model", peril=peril.label), own_figures, r)
+    yield from (
+        _line(say("steps", "model" if own.unusable else "uncovered", m=m, line=own), own, r)
+        for m in models
+        for own in m.rows.set_aside
+    )
     for model in models:
         if rows := model.rows.without_challenger:
             yield _line(say("steps", "unscored", m=model), {"rows": rows}, r)

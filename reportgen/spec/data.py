@@ -81,12 +81,12 @@ class Feature(Section):
 
 
 class Peril(Section):
-    """Keeps only some kinds of claim."""
+    """Tells the kinds of claim apart. A bare column will do."""
 
     column: Name
     """The claims file's column that names the peril."""
-    keep: OneOrMore[Name]
-    """The perils to keep."""
+    keep: OneOrMore[Name] = ()
+    """The perils that the book is to hold. By default, all of them."""
 
 
 class Claims(Section):
@@ -104,8 +104,8 @@ class Claims(Section):
     """The cost of the claim or transaction."""
     claim_id: Name | None = None
     """Transactions with one id make one claim. Without it, each row is a claim, unless another cancels it."""
-    peril: Peril | None = None
-    """Keeps only some perils."""
+    peril: Annotated[Peril, shorthand("column")] | None = None
+    """The column from which each model takes its own `peril`, and any perils to keep."""
 
 
 class Predictions(Section):

@@ -95,6 +95,19 @@ class FactorTables(Section):
     """The table proposed."""
 
 
+class OwnColumns(Section):
+    """A model's own columns in a wide extract. Each stands in for the one under `data.columns`."""
+
+    exposure: Name | None = None
+    """Time on risk for this cover. A row with none, and no claims, is out of the model's scope."""
+    claim_count: Name | None = None
+    """The number of this model's claims."""
+    claim_amount: Name | None = None
+    """Their cost."""
+    premium: Name | None = None
+    """Earned premium for this cover."""
+
+
 class Model(Section):
     """One model to judge."""
 
@@ -108,6 +121,10 @@ class Model(Section):
     """The column of predictions."""
     predicted_is: Keyword[Literal["rate", "total"]] = "rate"
     """A rate for each year of exposure (each claim, for severity), or the row's expected total."""
+    peril: OneOrMore[Name] = ()
+    """Its own claims, by the claims file's peril column. Beside `columns`, it only names the peril."""
+    columns: OwnColumns = Field(default_factory=OwnColumns)
+    """Its own columns in a wide extract."""
     challenger: Name | None = None
     """A second column of predictions, in the same units."""
     challenger_fitted_to: PeriodLabel | None = None

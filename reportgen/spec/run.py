@@ -13,6 +13,7 @@ from reportgen.spec.look import Comment, Currency, Look
 from reportgen.spec.models import Model
 from reportgen.spec.periods import Calendar, Period, Periods, Samples, labels_read_by
 from reportgen.spec.review import Review
+from reportgen.spec.scopes import Scope, has_figure, scope_of, scope_problems
 from reportgen.spec.thresholds import Thresholds
 
 _MAX_MODELS = 20
@@ -78,18 +79,24 @@ class BookSpec(PackSpec):
             raise ValueError(f"'time_zone' cannot be '{data.time_zone}'. Name one like Europe/Berlin. {hint}")
         return data
 
+    def scope_of(self, model: Model) -> Scope:
+        """The part of the book that one of its models is judged on."""
+        return scope_of(model, self.data, self.models)
+
     @model_validator(mode="after")
     def _models_fit_the_data(self) -> Self:
         ids = [model.id for model in self.models]
         problems = [f"two models have the id '{name}'" for name in dict.fromkeys(ids) if ids.count(name) > 1]
         for model in self.models:
             figures = (model.measure.actual, model.measure.weight)
-            if "premium" in figures and not self.data.columns.premium:
+            scope = self.scope_of(model)
+            problems += scope_problems(model, self.data)
+            if "premium" in figures and not has_figure("premium", scope, self.data):
                 problems.append(f"model '{model.id}' needs 'premium' under data.columns")
-            if "count" in figures and not self.data.has_counts:
+            if "count" in figures and not has_figure("claim_count", scope, self.data):
                 problems.append(f"model '{model.id}' needs 'claim_count' under data.columns, or data.claims")
             by_amount = "amount" in figures or "exclude" in (model.nil_claims, model.negative_claims)
-            if by_amount and not self.data.has_amounts:
+            if by_amount and not has_figure("claim_amount", scope, self.data):
                 problems.append(f"model '{model.id}' needs 'claim_amount' under data.columns, or data.claims.amount")
         problems += [
             f"commentary names the model '{comment.model}'. {suggest(comment.model, ids)}"

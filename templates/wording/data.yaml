@@ -48,6 +48,7 @@ reasons:
   impossible_exposure: impossible exposure
   impossible_count: impossible claim count
   impossible_prediction: impossible prediction
+  not_covered: without this cover
 steps:
   read: Read
   added: Added by splitting cover over periods
@@ -56,6 +57,9 @@ steps:
   otherwise: 'Out of scope: {{ line.reason|term("reasons") }}'
   used: Used
   model: 'Of which unusable for {{ m.name }}: {{ line.reason|term("reasons") }}'
+  uncovered: 'Of which out of scope for {{ m.name }}: {{ line.reason|term("reasons") }}'
+  peril: Of which {{ peril }}
+  no model: Of which perils that have no model of their own
   unscored: Of which not scored by {{ m.challenger.column }}
 notes:
   limit: The build stops if more than {{ r.limit|setting }} of a period cannot be used.

@@ -93,7 +93,7 @@ def sum_book(
             known[position],
             judged[position],
             baseline.sample_of(model, names) if baseline else None,
-            model_rows(survey.models[position], model, plan),
+            model_rows(survey, position, plan),
             swings[position],
             steadied[position],
         )

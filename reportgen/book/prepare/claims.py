@@ -1,5 +1,6 @@
 """Claims that come in a file of their own: transactions into claims, and claims on to policy rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +15,11 @@ from reportgen.book.plan import Plan
 from reportgen.book.prepare.impossible import marked_amounts
 from reportgen.book.prepare.netting import NOTHING
 from reportgen.book.prepare.reversals import without_reversals
+from reportgen.book.prepare.scopes import viewed, with_own
 from reportgen.book.prepare.treatment import measures
 from reportgen.errors import InputError, suggest
 from reportgen.spec.data import Claims
+from reportgen.spec.scopes import folded
 
 MOST_ROWS_FOR_A_CLAIM, FEW_PAIRS = 300, 2_000_000
 MULTIPLYING = (
@@ -47,7 +50,18 @@ class ClaimsFile:
     def screened(self) -> "ClaimsFile":
         """With impossible amounts marked."""
         table = self.index.table
-        return replace(self, index=replace(self.index, table=marked_amounts(table))) if "amount" in table else self
+        if "amount" not in table:
+            return self
+        table, is_marked = marked_amounts(table), pl.col("amount").is_infinite()
+        own = (
+            pl.when(is_marked & (pl.col(name.replace("amount", "count")) > 0))
+            .then("amount")
+            .otherwise(name)
+            .alias(name)
+            for name in with_own(table, "amount")
+            if name != "amount"
+        )
+        return replace(self, index=replace(self.index, table=table.with_columns(own)))
 
 
 def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
@@ -62,11 +76,11 @@ def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
     return fields | {alias: field for alias, field in optional.items() if field}
 
 
-def read_claims(extract: Extract, claims: Claims, padded_in_policies: frozenset[str]) -> ClaimsFile:
+def read_claims(extract: Extract, claims: Claims, plan: Plan, padded_in_policies: frozenset[str]) -> ClaimsFile:
     read = extract.collect()
     keys = [alias for alias in extract.fields if alias.startswith("k")]
     policy_keys = [alias for alias in keys if extract.fields[alias].kind == "key"]
-    read = read.with_columns(kept=_of_perils(read, claims, extract.name))
+    read = _with_perils(read, claims, plan, extract.name)
     rows = without_reversals(read, keys)
     is_detailed = any(alias in rows for alias in ("loss_date", "claim")) or (
         "amount" in rows and rows["amount"].n_unique() > rows.height / 4
@@ -91,25 +105,47 @@ def _shared_ids(claims: pl.DataFrame, policy_keys: list[str]) -> int:
     return ids.filter(ids.is_duplicated()).n_unique()
 
 
-def _of_perils(rows: pl.DataFrame, claims: Claims, name: str) -> pl.Series:
-    """Whether each row is of a peril to keep; null where it has none."""
-    if claims.peril is None:
-        return pl.repeat(True, rows.height, eager=True)
+def _with_perils(rows: pl.DataFrame, claims: Claims, plan: Plan, name: str) -> pl.DataFrame:
+    """With whether each row is `kept`, which is null where it lacks a peril, and its count and amount in each scope."""
+    keep = claims.peril.keep if claims.peril else ()
+    wanted = [*keep, *(peril for model in plan.spec.models for peril in model.peril)]
+    if not wanted:
+        return rows.with_columns(kept=pl.lit(True))
+    perils = _perils(rows, wanted, name)
+    columns: dict[str, pl.Series | pl.Expr] = {
+        "kept": perils.is_in(list(map(folded, keep or perils.drop_nulls().unique())))
+    }
+    for scope, own in plan.scoped.items():
+        if scope.perils:
+            is_own = (perils.is_in(list(scope.perils)) != scope.is_rest).fill_null(False)
+            columns[f"count{own.suffix}"] = is_own.cast(pl.Float64)
+            if "amount" in rows:
+                columns[f"amount{own.suffix}"] = pl.when(is_own).then("amount")
+    return rows.with_columns(**columns)
+
+
+def _perils(rows: pl.DataFrame, wanted: Sequence[str], name: str) -> pl.Series:
     perils = rows["peril"].str.strip_chars().str.normalize("NFKC").replace("", None)
     present = sorted(perils.drop_nulls().unique())
-    kept = pl.Series(claims.peril.keep).str.normalize("NFKC")
-    for peril in kept:
-        if peril.lower() not in map(str.lower, present):
+    for peril in wanted:
+        if folded(peril) not in map(folded, present):
             raise InputError(f"{name}: no claim has the peril '{peril}'. {suggest(peril, present)}")
-    return perils.str.to_lowercase().is_in(kept.str.to_lowercase().implode())
+    return perils.replace({peril: folded(peril) for peril in present})
+
+
+def of_scope(claims: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """Those of a claims file's claims that are of the scope's perils."""
+    return viewed(claims, plan).filter(pl.col("count") > 0) if plan.scope.perils else claims
 
 
 def _as_claims(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     if "claim" not in rows:
         return rows
     sums = [pl.col(name).min() for name in ("place", "loss_date") if name in rows] + [pl.col("doubled").all()]
-    if "amount" in rows:
-        sums.append(pl.when(pl.col("amount").count() > 0).then(exact_sum(pl.col("amount"))).round(6).alias("amount"))
+    # A claim that has several perils is one claim of each, and one claim of the book.
+    sums += [pl.col(name).max() for name in with_own(rows, "count")]
+    for name in with_own(rows, "amount"):
+        sums.append(pl.when(pl.col(name).count() > 0).then(exact_sum(pl.col(name))).round(6).alias(name))
     unnamed = pl.when(pl.col("claim").is_null()).then("place").alias("unnamed")
     return rows.group_by(*keys, "claim", unnamed).agg(sums).drop("unnamed")
 
@@ -124,17 +160,23 @@ def with_claims(rows: pl.DataFrame, index: KeyIndex, plan: Plan) -> tuple[pl.Dat
         raise InputError(f"Matching the claims would make over {lengths.sum():,} rows of them. {MULTIPLYING}")
     pairs = index.pairs(rows, first, lengths)
     pairs = pairs.hstack(rows.select(pl.col("^(exposure|month|slot|start|end|p[0-9]+)$"))[pairs["row"]])
-    pairs = pairs.hstack(index.table.select(pl.col("^(amount|loss_date|place)$"))[pairs["entry"]])
+    pairs = pairs.hstack(index.table.select(pl.col("^(amount.*|count.*|loss_date|place)$"))[pairs["entry"]])
     pairs = preferring(pairs, pl.col("exact"), "entry")
     if "loss_date" in pairs:
         pairs = _holding_the_date(pairs, plan)
     pairs = _signed(pairs).with_columns(count=pl.lit(1.0))
+    columns = [column for own in (plan, *plan.scoped.values()) for column in _by_row(pairs, own, rows.height)]
+    return rows.hstack(columns), pairs.select("entry", "sign", "slot")
+
+
+def _by_row(pairs: pl.DataFrame, plan: Plan, height: int) -> list[pl.Series]:
+    """The count and the measures of one scope's claims on each policy row."""
     measured = {"count": pl.col("count")} | measures(plan)
-    sums = pairs.with_columns(**{name: value * pl.col("sign") for name, value in measured.items()})
+    sums = of_scope(pairs, plan).with_columns(**{name: value * pl.col("sign") for name, value in measured.items()})
     sums = sums.group_by("row").agg(exact_sum(pl.col(name)).alias(name) for name in measured)
-    columns = np.zeros((len(measured), rows.height))
+    columns = np.zeros((len(measured), height))
     columns[:, sums["row"].to_numpy()] = sums.select(list(measured)).to_numpy().T
-    return rows.hstack(pl.DataFrame(dict(zip(measured, columns, strict=True)))), pairs.select("entry", "sign", "slot")
+    return [pl.Series(name + plan.suffix, column) for name, column in zip(measured, columns, strict=True)]
 
 
 def _signed(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import polars as pl
 
 from reportgen.book.extract.dates import month_of
 from reportgen.book.plan import Plan
+from reportgen.book.prepare.scopes import with_own
 from reportgen.book.refusal import RowsRefused
 
 DAYS_IN_YEAR = 365.25
@@ -21,9 +22,10 @@ def with_exposure(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     data = plan.spec.data
     if "end" in rows and data.cover_end_is == "day_after":
         rows = rows.with_columns(pl.col("end") - pl.duration(days=1))
+    if (unit := UNITS_IN_YEAR[data.exposure_unit]) != 1:
+        rows = rows.with_columns(pl.col(name) / unit for name in with_own(rows, "exposure"))
     if "exposure" in rows:
-        unit = UNITS_IN_YEAR[data.exposure_unit]
-        return rows if unit == 1 else rows.with_columns(pl.col("exposure") / unit)
+        return rows
     days = _days(pl.col("start"), pl.col("end"))
     # With no exposure column, only its premium marks a row as a reversal.
     sign = pl.when(pl.col("premium") < 0).then(-1).otherwise(1) if "premium" in rows else pl.lit(1)
@@ -45,7 +47,7 @@ def earned(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
         rows = _split(rows, plan)
     share = _days(pl.col("start"), pl.col("end")).clip(lower_bound=0) / pl.col("days")
     share = pl.when(pl.col("days") > 0).then(share).when(pl.col("days") == 0).then(1.0)
-    return rows.with_columns(pl.col(name) * share for name in ("exposure", "premium") if name in rows).drop("days")
+    return rows.with_columns(pl.col(name) * share for name in with_own(rows, "exposure", "premium")).drop("days")
 
 
 def _split(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
@@ -73,7 +75,7 @@ def _split(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 
 
 def _refuse_claims_across_periods(rows: pl.DataFrame) -> None:
-    claimed = pl.any_horizontal(False, *(pl.col(name) != 0 for name in ("count", "amount") if name in rows))
+    claimed = pl.any_horizontal(False, *(pl.col(name) != 0 for name in with_own(rows, "count", "amount")))
     if len(places := rows.filter(claimed & (pl.col("last") > pl.col("first")))["place"]):
         raise RowsRefused(
             "Cover runs over several periods on rows that have claims, and nothing says in which period they fell. "

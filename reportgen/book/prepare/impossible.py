@@ -59,7 +59,8 @@ def scales(plan: Plan) -> dict[str, Scale]:
     """By column. There are none where the safeguard is off."""
     if "impossible_values" in plan.spec.data.skip_checks:
         return {}
-    return SCALES | {alias: COST if target.is_money else FREQUENCY for alias, target in plan.targets.items()}
+    own = {alias: SCALES[alias.partition("@")[0]] for scoped in plan.scoped.values() for alias in scoped.own_fields}
+    return SCALES | own | {alias: COST if target.is_money else FREQUENCY for alias, target in plan.targets.items()}
 
 
 def usual_values(magnitudes: Mapping[str, Magnitudes], plan: Plan) -> dict[str, Usual]:
@@ -80,7 +81,9 @@ def marked_amounts(claims: pl.DataFrame) -> pl.DataFrame:
 
 def marked(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     """With each impossible value made infinite."""
-    if not (doubted := _doubted(plan.usual, plan)):
+    own = [alias.removesuffix(plan.suffix) for alias in plan.own_fields]
+    doubted = [name for name in _doubted(plan.usual, plan) if (name in own if plan.suffix else "@" not in name)]
+    if not doubted:
         return rows
     row = _Row(plan, pl.col("term" if "term" in rows else "exposure"))
     return rows.with_columns(pl.when(row.is_impossible(name)).then(inf).otherwise(name).alias(name) for name in doubted)
@@ -123,6 +126,8 @@ class _Row:
             span = pl.when(self._is_code(name)).then(pl.max_horizontal(exposure, 1.0)).otherwise(exposure)
             return size * span, [witness(self.claims), witness("premium")]
         if target := self.plan.targets.get(name):
+            if target.weight not in self.plan.usual:
+                return size, []
             return size, [pl.when(pl.col(target.weight) != 0).then(witness(target.actual) / self._size(target.weight))]
         expected = [witness("exposure") * witness(alias) for alias in self.rates]
         return size, [*(witness(other) for other in SCALES if other != name), *expected]
@@ -149,7 +154,7 @@ class _Row:
         if name == "exposure":
             return _is_nines(self.term * UNITS_IN_YEAR[self.plan.spec.data.exposure_unit])
         value = pl.col(column_of(name, self.plan))
-        if weight := self.totals.get(name):
+        if (weight := self.totals.get(name)) and weight in self.plan.usual:
             value *= self.term if weight == "exposure" else pl.col(weight)
         return _is_nines(value)
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from reportgen.book.exact import UNIT, as_units, exact_sum
 from reportgen.book.plan import Plan
+from reportgen.book.prepare.scopes import with_own
 from reportgen.book.prepare.treatment import measures
 
 NOTHING = 1e-6
@@ -17,7 +18,8 @@ def _needs_netting(rows: pl.DataFrame) -> pl.Expr:
     """Negative rows, and claims that sit on a row without exposure."""
     claims = [pl.col(name) for name in ("count", "amount") if name in rows]
     stranded = (_EXPOSURE == 0) & pl.any_horizontal(False, *(column != 0 for column in claims))
-    return ((_EXPOSURE < 0) | stranded | (pl.col("count") < 0 if "count" in rows else False)).fill_null(False)
+    negative = (pl.col(name) < 0 for name in with_own(rows, "exposure", "count"))
+    return pl.any_horizontal(stranded, *negative).fill_null(False)
 
 
 def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
@@ -25,7 +27,7 @@ def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     if not rows.select(_needs_netting(rows).any()).item():
         return rows
     names = ("exposure", "count", "amount", "premium", *measures(plan))
-    sums = [name for name in names if name in rows]
+    sums = [name for name in names if name in rows] + [name for name in rows.columns if "@" in name]
     alike = [*plan.predictions.values(), *plan.features]
     owner = [name for name in ("id", "k0") if name in rows][:1]
     whole = _EXPOSURE.is_finite() & ~pl.col("blank") & (pl.col("id").is_not_null() if "id" in rows else True)
@@ -63,7 +65,9 @@ def _netted_by_policy(
     unsettled = rows.select(_needs_netting(rows).any().over(group)).to_series()
     rates = {}
     for alias, target in plan.targets.items():
-        rate, weight = pl.col(alias), _EXPOSURE if target.is_per_claim else pl.col(target.weight)
+        name = "exposure" if target.is_per_claim else target.weight
+        own = next(plan.of_model(at) for at, m in enumerate(plan.spec.models) if alias in plan.aliases(m))
+        rate, weight = pl.col(alias), pl.col(own.own_aliases([name])[0])
         mean = exact_sum(rate * weight) / exact_sum(weight)
         # A pro-rata refund at a new rate can leave a mean outside anything that the policy was ever scored at.
         rates[alias] = pl.when(mean.is_finite() & (mean > 0)).then(mean).otherwise(rate.last())

@@ -12,6 +12,7 @@ from reportgen.book.prepare.earning import earned, with_exposure
 from reportgen.book.prepare.impossible import marked, without_codes
 from reportgen.book.prepare.netting import netted
 from reportgen.book.prepare.predictions import with_predictions
+from reportgen.book.prepare.scopes import put_back, viewed, with_own, with_totals
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,43 @@ class Preparer:
         plan, read, matches = self.plan, rows.height, None
         if self.predictions:
             rows = with_predictions(rows, self.predictions)
-        rows, coded = without_codes(with_exposure(rows, plan), plan)
+        rows, coded = _without_codes(with_exposure(rows, plan), plan)
         rows = _in_slots(self._as_rates(rows, "exposure", "premium"), plan)
         repeats = _repeats(rows)
         if self.claims:
             rows, matches = with_claims(rows, self.claims, plan)
-        rows = marked(self._as_rates(rows, "count"), plan)
-        has_reversals = bool((rows["exposure"] < 0).any() or ("count" in rows and (rows["count"] < 0).any()))
+        rows = _marked(self._as_rates(rows, "count"), plan)
+        has_reversals = any((rows[name] < 0).any() for name in with_own(rows, "exposure", "count"))
         # Without a grouping, what a row nets against would depend on the order of the file.
         settled = netted(rows, plan) if plan.grouping else rows
         return Prepared(settled, rows, read, coded, matches, repeats, has_reversals)
 
     def _as_rates(self, rows: pl.DataFrame, *weights: str) -> pl.DataFrame:
-        totals = {alias: p.total_of for p, alias in self.plan.predictions.items() if p.total_of in weights}
-        return rows.with_columns(pl.col(alias) / pl.col(str(weight)) for alias, weight in totals.items())
+        totals = {alias: p for p, alias in self.plan.predictions.items() if p.total_of in weights}
+        return rows.with_columns(
+            pl.col(alias) / pl.col(own if (own := f"{p.total_of}{p.suffix}") in rows else str(p.total_of))
+            for alias, p in totals.items()
+        )
+
+
+def _without_codes(rows: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, int]:
+    rows, coded = without_codes(rows, plan)
+    seen = set()
+    for own in plan.scoped.values():
+        if column := own.scope.claim_columns.get("claim_amount"):
+            view, count = without_codes(viewed(rows, own), own)
+            rows, coded = put_back(rows, view, own, ["amount"]), coded + count * (column not in seen)
+            seen.add(column)
+    return with_totals(rows, plan), coded
+
+
+def _marked(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    if not plan.usual:
+        return rows
+    for own in plan.scoped.values():
+        names = [alias.removesuffix(own.suffix) for alias in own.own_fields]
+        rows = put_back(rows, marked(viewed(rows, own), own), own, names)
+    return marked(with_totals(rows, plan), plan)
 
 
 def dated(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:

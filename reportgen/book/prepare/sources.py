@@ -61,7 +61,7 @@ class Sources:
         padded = self.spark.padded_keys() if self.spark else padded_keys(first()) if first else frozenset()
         claims = self.plan.spec.data.claims
         return (
-            read_claims(self.extracts[CLAIMS], claims, padded) if claims else None,
+            read_claims(self.extracts[CLAIMS], claims, self.plan, padded) if claims else None,
             index_predictions(self.extracts[PREDICTIONS], padded) if PREDICTIONS in self.extracts else None,
         )
 

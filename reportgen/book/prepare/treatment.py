@@ -26,11 +26,11 @@ def _price_level(inflation: Inflation | None) -> pl.Expr:
 
 def measures(plan: Plan) -> dict[str, pl.Expr]:
     """Of a row with a `count` and an `amount`. Claims that share a row are taken to cost the same."""
-    if not plan.spec.data.has_amounts:
+    if not plan.has_amounts:
         return {}
     priced = (pl.col("amount").abs() <= LARGEST).fill_null(False)
     amount = pl.when(priced).then("amount").otherwise(0.0)
-    count = pl.col("count") if plan.spec.data.has_counts else (amount != 0).cast(pl.Float64)
+    count = pl.col("count") if plan.has_counts else (amount != 0).cast(pl.Float64)
     columns = {
         "cost": amount,
         "unpriced": pl.when(priced).then(0.0).otherwise(pl.max_horizontal(count, 1.0)),
@@ -39,7 +39,7 @@ def measures(plan: Plan) -> dict[str, pl.Expr]:
         "recovered": amount.clip(upper_bound=0),
     }
     for position, model in enumerate(plan.spec.models):
-        if model.large_loss_cap:
+        if model.large_loss_cap and plan.scopes[position] == plan.scope:
             ceiling = pl.max_horizontal(count, 1.0) * model.large_loss_cap * _price_level(model.inflation)
             columns[f"excess{position}"] = (amount - ceiling).clip(lower_bound=0)
             columns[f"capped{position}"] = count * (amount > ceiling)

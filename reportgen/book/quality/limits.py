@@ -1,6 +1,7 @@
 """Stops the build where too much of the book cannot be used, or a period that it needs has no rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil, sqrt
 
 from reportgen.book.plan import Plan
@@ -78,15 +79,11 @@ def refuse_unusable_rows(survey: Survey, plan: Plan) -> None:
     slots = sorted({slot for slot, _ in survey.row_totals.sums if slot in judged})
     for slot in (UNKNOWN, *slots):
         _refuse(survey.row_totals, [survey.row_totals], slot, plan, [])
-    for model, surveyed in zip(plan.spec.models, survey.models, strict=True):
+    for position, (model, surveyed) in enumerate(zip(plan.spec.models, survey.models, strict=True)):
+        own = plan.of_model(position)
+        totals = survey.within(own).row_totals
         for slot in slots:
-            _refuse(
-                survey.row_totals,
-                [survey.row_totals, surveyed.set_aside],
-                slot,
-                plan,
-                [plan.alias(model, model.predicted)],
-            )
+            _refuse(totals, [totals, surveyed.set_aside], slot, own, [plan.alias(model, model.predicted)], model.id)
             rows, missing = surveyed.diagnostics.at(slot)["rows"], surveyed.without_challenger[slot]
             if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
                 raise RowsRefused(
@@ -96,7 +93,9 @@ def refuse_unusable_rows(survey: Survey, plan: Plan) -> None:
                 )
 
 
-def _refuse(book: RowTotals, counted: Sequence[RowTotals], slot: int, plan: Plan, predictions: list[str]) -> None:
+def _refuse(
+    book: RowTotals, counted: Sequence[RowTotals], slot: int, plan: Plan, predictions: list[str], model: str = ""
+) -> None:
     faults = {
         reason: (sums, row_totals.examples[at, reason])
         for row_totals in counted
@@ -105,6 +104,8 @@ def _refuse(book: RowTotals, counted: Sequence[RowTotals], slot: int, plan: Plan
     }
     lost, limit = sum((sums for sums, _ in faults.values()), Sums()), plan.spec.data.max_set_aside
     total = book.total(lambda at, reason: reason not in OUT_OF_SCOPE and slot in (at, UNKNOWN))
+    uncovered = sum((own.total(lambda at, reason: (at, reason) == (slot, "not_covered")) for own in counted), Sums())
+    total = replace(total, rows=total.rows - uncovered.rows)
     typical = abs(total["exposure"]) / max(total.rows, 1) or 1
     past = {
         "rows": is_past_limit(lost.rows, total.rows, limit),
@@ -121,12 +122,13 @@ def _refuse(book: RowTotals, counted: Sequence[RowTotals], slot: int, plan: Plan
         fault += " in '" + next(p.column for p, alias in plan.predictions.items() if alias in predictions) + "'"
     share, noun = abs(lost[measure] / (total[measure] or 1)), {"count": "claims"}.get(measure, measure)
     where = "In the extract" if slot == UNKNOWN else f"In {plan.timeline.labels[slot]}"
+    where += f", for the model '{model}'" * bool(plan.suffix)
     rows = faults[worst][0].rows
     raise RowsRefused(
         f"{where}, {share:.1%} of the {noun} cannot be used, and the limit is {limit:.1%} (data.max_set_aside). "
         f"{rows:,} {'row has' if rows == 1 else 'rows have'} {fault}. {remedy}.{how_to_accept(share)}",
         faults[worst][1],
-        aliases,
+        plan.own_aliases(aliases),
     )
 
 

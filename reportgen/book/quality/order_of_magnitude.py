@@ -11,6 +11,7 @@ from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.survey import Survey
 from reportgen.book.refusal import safeguard_refusal
 from reportgen.spec.models import Model
+from reportgen.spec.scopes import has_figure
 
 MANY_TIMES = 8
 SURELY = 5
@@ -174,7 +175,7 @@ def _change_of_amounts(column: _Column, slot: int, usual: list[int], plan: Plan)
     chance = AMOUNT_SPREAD * sqrt(1 / column.total("priced", [slot]) + 1 / column.total("priced", usual))
     # The first payments on young claims are honestly small. Without counts, a row may just hold more claims.
     is_comparable = all(column.maturities[other].is_mature for other in ([slot] if shift < 0 else usual))
-    is_shown = plan.spec.data.has_counts or column.far_ratio([slot])
+    is_shown = has_figure("claim_count", plan.spec.scope_of(column.model), plan.spec.data) or column.far_ratio([slot])
     if is_comparable and is_shown and abs(shift) > max(log(WITHOUT_A_REFERENCE), log(SURELY) + chance):
         return "a typical claim's amount is", exp(shift)
     return None

@@ -1,16 +1,15 @@
 """Accounts for every row and claim that was read."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
 import polars as pl
 
 from reportgen.book.exact import UNIT, whole_sum
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.claims import ClaimsFile
+from reportgen.book.prepare.claims import ClaimsFile, of_scope
 from reportgen.book.quality.claims_match import matched_claims, unmatched
-from reportgen.book.quality.model_survey import ModelSurvey
 from reportgen.book.quality.row_totals import RowTotals, Sums
 from reportgen.book.quality.survey import Survey
 from reportgen.errors import InputError
@@ -21,6 +20,7 @@ from reportgen.reconciliation import (
     ClaimTreatment,
     Control,
     ModelRows,
+    PerilTotals,
     PeriodTotals,
     Quantity,
     Reason,
@@ -28,12 +28,10 @@ from reportgen.reconciliation import (
     SetAside,
     Totals,
 )
-from reportgen.spec.models import Model
 
 
 def _figures(sums: Sums, plan: Plan) -> dict[str, Any]:
-    data = plan.spec.data
-    present = {"count": data.has_counts, "amount": data.has_amounts, "premium": bool(data.columns.premium)}
+    present = {"count": plan.has_counts, "amount": plan.has_amounts, "premium": bool(plan.columns.premium)}
     count, amount, premium = (round(sums[name], 4) if has else None for name, has in present.items())
     exposure = round(sums["exposure"], 4)
     return {"rows": sums.rows, "exposure": exposure, "claim_count": count, "claim_amount": amount, "premium": premium}
@@ -93,12 +91,24 @@ def reconcile(
             reversals=claims.reversals,
             shared_ids=claims.shared_ids,
         ),
-        blank_counts=survey.counts["blank_counts"],
+        blank_counts=max(own.counts["blank_counts"] for own in (survey, *survey.scopes.values())),
         skipped_checks=list(data.skip_checks),
         coded_amounts=survey.counts["coded_amounts"],
         impossible_amounts=impossible,
         impossible_premiums=survey.counts["impossible_premiums"],
         accepted_loss=_accepted_loss(survey, plan, loose),
+        perils=tuple(_peril_totals(survey.within(own).row_totals, own) for own in plan.scoped.values()),
+    )
+
+
+def _peril_totals(row_totals: RowTotals, plan: Plan) -> PerilTotals:
+    models = [model for model, scope in zip(plan.spec.models, plan.scopes, strict=True) if scope == plan.scope]
+    return PerilTotals(
+        peril=list(models[0].peril) if models else [],
+        columns=dict(plan.scope.columns),
+        models=[model.id for model in models],
+        used=Totals(**_figures(row_totals.total(lambda _, reason: reason is None), plan)),
+        periods=[_period_totals(slot, row_totals.used(slot), plan) for slot in row_totals.used_slots],
     )
 
 
@@ -106,8 +116,21 @@ def _accepted_loss(survey: Survey, plan: Plan, loose: Mapping[Reason, pl.DataFra
     """With the largest share of any period's rows or claims that any model lost."""
     if plan.spec.data.set_aside_reason is None:
         return None
-    row_totals, losses = survey.row_totals, []
-    lost_by_slot = Counter(slot for why, table in loose.items() if why not in OUT_OF_SCOPE for slot in table["slot"])
+    views = [(plan, RowTotals()), *((plan.of_model(at), model.set_aside) for at, model in enumerate(survey.models))]
+    losses = [loss for own, aside in views for loss in _losses(survey.within(own).row_totals, aside, own, loose)]
+    share, name, period = max(losses, key=lambda loss: loss[0], default=(0, "rows", None))
+    quantity: Any = "claims" if name == "count" else name
+    loss = AcceptedLoss(reason=plan.spec.data.set_aside_reason, share=share, quantity=quantity, period=period)
+    return loss if share > 0 else None
+
+
+def _losses(
+    row_totals: RowTotals, set_aside: RowTotals, plan: Plan, loose: Mapping[Reason, pl.DataFrame]
+) -> Iterator[tuple[float, str, str | None]]:
+    """The shares of its rows and claims lost by a scope or `set_aside` by a model, in all and by period."""
+    lost_by_slot = Counter(
+        slot for why, table in loose.items() if why not in OUT_OF_SCOPE for slot in of_scope(table, plan)["slot"]
+    )
     slots = [slot for slot in row_totals.used_slots if slot >= plan.timeline.reference.start]
     for slot in (None, *slots):
 
@@ -118,13 +141,8 @@ def _accepted_loss(survey: Survey, plan: Plan, loose: Mapping[Reason, pl.DataFra
         whole = row_totals.total(within) + off_book
         unusable = row_totals.total(lambda at, reason: reason is not None and within(at, reason)) + off_book
         period = None if slot is None else plan.timeline.labels[slot]
-        for model in survey.models:
-            lost = unusable + model.set_aside.total(within)
-            losses += [(lost[name] / whole[name], name, period) for name in ("count", "rows") if whole[name] > 0]
-    share, name, period = max(losses, key=lambda loss: loss[0], default=(0, "rows", None))
-    quantity: Any = "claims" if name == "count" else name
-    loss = AcceptedLoss(reason=plan.spec.data.set_aside_reason, share=share, quantity=quantity, period=period)
-    return loss if share > 0 else None
+        lost = unusable + set_aside.total(within)
+        yield from ((lost[name] / whole[name], name, period) for name in ("count", "rows") if whole[name] > 0)
 
 
 def _status(controls: list[Control], has_faults: bool) -> Any:
@@ -134,7 +152,7 @@ def _status(controls: list[Control], has_faults: bool) -> Any:
 
 
 def _period_totals(slot: int, sums: Sums, plan: Plan) -> PeriodTotals:
-    has_ratio = plan.spec.data.has_amounts and sums.premium > 0
+    has_ratio = plan.has_amounts and sums.premium > 0
     ratio = sums.amount / sums.premium if has_ratio else None
     figures = {"period": plan.timeline.labels[slot], "loss_ratio": ratio, "claims_without_amount": sums["unpriced"]}
     return PeriodTotals(**figures, **_figures(sums, plan))
@@ -156,8 +174,9 @@ def _controls(read: Totals, blank_rows: int, plan: Plan) -> list[Control]:
     return controls
 
 
-def model_rows(survey: ModelSurvey, model: Model, plan: Plan) -> ModelRows:
+def model_rows(book: Survey, position: int, plan: Plan) -> ModelRows:
     """What one model set aside, and how it treated its claims."""
+    survey, model, plan = book.models[position], plan.spec.models[position], plan.of_model(position)
     sums = {
         name: round(survey.treatment[name] / UNIT, 4) for name in ("nil", "negative", "recovered", "capped", "excess")
     }
@@ -175,5 +194,5 @@ def model_rows(survey: ModelSurvey, model: Model, plan: Plan) -> ModelRows:
     return ModelRows(
         set_aside=_by_reason(survey.set_aside, {}, plan),
         without_challenger=survey.without_challenger.total(),
-        treatment=treatment if plan.spec.data.has_amounts else None,
+        treatment=treatment if plan.has_amounts else None,
     )

@@ -17,6 +17,7 @@ from reportgen.spec.models import Model
 
 Finding = tuple[str, list[int], list[str]]
 """A message, and the places of some rows with the aliases of the columns to quote."""
+Safeguards = dict[Safeguard, Callable[[Survey, Plan, int], Iterator[Finding]]]
 REPEATED_SHARE = 0.15
 LIKE_RATES_SHARE, FEWEST_LIKE_RATES = 0.9, 4
 IN_STEP = 0.7
@@ -25,13 +26,22 @@ IN_STEP = 0.7
 
 def refuse_mistakes(survey: Survey, plan: Plan) -> None:
     """Runs each safeguard on each period."""
-    safeguards: dict[Safeguard, Callable[[Survey, Plan, int], Iterator[Finding]]] = {
+    safeguards: Safeguards = {
         "repeated_rows": _repeated_rows,
         "cover_dates": _cover_dates,
         "exposure_units": _exposure_units,
         "claim_counts": _claim_counts,
         "prediction_units": _prediction_units,
     }
+    _run(safeguards, survey, plan)
+
+
+def refuse_counts_like_rates(survey: Survey, plan: Plan) -> None:
+    """The one safeguard that a scope's own columns need apart from the book's."""
+    _run({"claim_counts": _claim_counts}, survey, plan)
+
+
+def _run(safeguards: Safeguards, survey: Survey, plan: Plan) -> None:
     for name, findings in safeguards.items():
         for slot in survey.row_totals.used_slots if name not in plan.spec.data.skip_checks else ():
             for message, places, aliases in findings(survey, plan, slot):
@@ -75,7 +85,7 @@ def _claim_counts(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     like_rates = survey.by_slot["counts_like_rates", slot]
     if like_rates >= max(FEWEST_LIKE_RATES, LIKE_RATES_SHARE * survey.by_slot["telling_counts", slot]):
         message = (
-            f"the column '{plan.spec.data.columns.claim_count}' holds claim rates, not counts: multiplied by exposure, "
+            f"the column '{plan.columns.claim_count}' holds claim rates, not counts: multiplied by exposure, "
             "it gives whole numbers. Name the column that holds the number of claims."
         )
         yield message, survey.examples["counts_like_rates", slot], ["count", "exposure"]

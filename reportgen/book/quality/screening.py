@@ -1,7 +1,7 @@
 """Decides which rows can be used, for the book and then for each model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from reportgen.book.exact import LARGEST
 from reportgen.book.plan import Plan
+from reportgen.book.prepare.scopes import viewed
 from reportgen.book.prepare.treatment import measures, treated
 from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.reconciliation import Reason
@@ -38,6 +39,15 @@ class Usable:
     claims: pl.DataFrame
     keys: list[str]
     """The columns that tell a policy."""
+    faults: dict[Reason, Ints] = field(default_factory=dict)
+    """In a scope's view, the positions of the rows that the book can use and the scope cannot."""
+    views: dict[str, "Usable"] = field(default_factory=dict)
+
+    def within(self, plan: Plan) -> "Usable":
+        """The same rows, with the figures of the plan's scope."""
+        if plan.suffix and plan.suffix not in self.views:
+            self.views[plan.suffix] = _view(self, plan)
+        return self.views.get(plan.suffix, self)
 
     @cached_property
     def policy(self) -> Ints | None:
@@ -103,11 +113,33 @@ def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:
     others: SetAside = iter(())
     if (faulty := reduce(or_, faults.values())).any():
         others, rows, has_claims = _by_reason(rows, faults), rows.filter(~faulty), has_claims[~faulty]
+    return _usable(rows, has_claims, plan), others
+
+
+def _usable(rows: pl.DataFrame, has_claims: Mask, plan: Plan) -> Usable:
     hit, unneeded = np.flatnonzero(has_claims), {*plan.features, *plan.predictions.values(), "blank"}
     # Column by column, this does not wait for Polars's busy threads.
     index = pl.Series(hit).cast(pl.get_index_type())
-    claims = _with_measures(pl.DataFrame([rows[name][index] for name in rows.columns if name not in unneeded]), plan)
-    return Usable(rows, rows["slot"].to_numpy(), rows["exposure"].to_numpy(), hit, claims, plan.policy_columns), others
+    claims = pl.DataFrame([rows[name][index] for name in rows.columns if name not in unneeded and "@" not in name])
+    slot, exposure = rows["slot"].to_numpy(), rows["exposure"].to_numpy()
+    return Usable(rows, slot, exposure, hit, _with_measures(claims, plan), plan.policy_columns)
+
+
+def _view(book: Usable, plan: Plan) -> Usable:
+    rows = viewed(book.frame, plan)
+    columns = _claim_columns(rows)
+    has_claims = reduce(or_, (values != 0 for values in columns.values()))
+    masks = _faults(rows, columns, has_claims, plan) if plan.scope.columns else {}
+    own, uncovered = dict(plan.scope.columns), np.zeros(rows.height, bool)
+    # A policy without the cover has a blank or a zero in the cover's columns.
+    for name in {"exposure", "premium"} & set(own):
+        uncovered |= (rows[name].fill_null(0).to_numpy() == 0) & ~has_claims
+    faults, left = {}, np.ones(rows.height, bool)
+    first: dict[Reason, Mask] = {"not_covered": uncovered}
+    for reason, applies in (first | masks).items():
+        if (chosen := applies & left).any():
+            faults[reason], left = np.flatnonzero(chosen), left & ~chosen
+    return replace(_usable(rows, has_claims, plan), faults=faults)
 
 
 @dataclass(frozen=True)
@@ -153,12 +185,14 @@ class Scored:
 
 def score(rows: Usable, plan: Plan, position: int) -> Scored:
     """The usable rows that have what the model at this position needs: an amount, a weight and a prediction."""
-    model, size = plan.spec.models[position], len(rows.slot)
+    model, size, rows = plan.spec.models[position], len(rows.slot), rows.within(plan.of_model(position))
     target, claims = model.measure, treated(rows.claims, model, position)
     rate, kept = rows.frame[plan.alias(model, model.predicted)].to_numpy(), np.ones(size, bool)
-    set_aside: dict[Reason, Ints] = {}
+    set_aside = dict(rows.faults)
+    for positions in rows.faults.values():
+        kept[positions] = False
     if target.is_money:
-        set_aside["no_amount"] = rows.hit[rows.claims["unpriced"].to_numpy() > 0]
+        set_aside["no_amount"] = rows.hit[(rows.claims["unpriced"].to_numpy() > 0) & kept[rows.hit]]
         kept[set_aside["no_amount"]] = False
     if target.is_per_claim:
         weight = np.zeros(size)

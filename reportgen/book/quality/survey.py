@@ -12,6 +12,7 @@ from reportgen.book.plan import Plan
 from reportgen.book.prepare.impossible import column_of, scales
 from reportgen.book.prepare.magnitudes import Magnitudes
 from reportgen.book.prepare.preparer import Prepared
+from reportgen.book.prepare.scopes import viewed
 from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.duplicates import Repeats
 from reportgen.book.quality.model_survey import ModelSurvey
@@ -39,11 +40,20 @@ class Survey:
     largest_policy: int = 1
     months: set[int] = field(default_factory=set)
     samples: set[str] = field(default_factory=set)
+    scopes: dict[str, "Survey"] = field(default_factory=dict)
+    """By suffix, the totals and counts of each scope's own figures."""
 
     @classmethod
     def empty(cls, plan: Plan) -> "Survey":
         slots = plan.timeline.size
-        return cls([ModelSurvey(Diagnostics(slots), Diagnostics(slots)) for _ in plan.spec.models], np.zeros(slots))
+        models = [ModelSurvey(Diagnostics(slots), Diagnostics(slots)) for _ in plan.spec.models]
+        return cls(
+            models, np.zeros(slots), scopes={own.suffix: cls([], np.zeros(slots)) for own in plan.scoped.values()}
+        )
+
+    def within(self, plan: Plan) -> "Survey":
+        """That of the plan's scope."""
+        return self.scopes.get(plan.suffix, self)
 
     def add(self, prepared: Prepared, plan: Plan) -> tuple[Usable, list[Scored]]:
         """Takes in a batch, and gives its usable rows and each model's."""
@@ -52,12 +62,41 @@ class Survey:
         self.row_totals.add_used(rows)
         for reason, part in others:
             self.row_totals.add_set_aside(reason, part)
+            for own in plan.scoped.values():
+                self.within(own).row_totals.add_set_aside(reason, viewed(part, own))
+        self._add_scopes(rows, plan)
         scored = [score(rows, plan, position) for position in range(len(self.models))]
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
-            survey.add(rows, scored[position], model, position)
+            survey.add(rows.within(plan.of_model(position)), scored[position], model, position)
         self._add_safeguard_counts(prepared, rows, plan)
         self._add_magnitudes(prepared.unnetted, plan)
         return rows, scored
+
+    def _add_scopes(self, rows: Usable, plan: Plan) -> None:
+        for own in plan.scoped.values():
+            survey, view = self.within(own), rows.within(own)
+            survey.row_totals.add_used(view)
+            if own.scope.claim_columns:
+                survey._add_blanks(view)
+                survey._add_counts_like_rates(view)
+        for name, aliases in plan.summed.items():
+            columns = rows.frame.select(aliases)[rows.hit].fill_null(0).to_numpy().T
+            # Every claim of one peril may come with one of another, as injury does with damage, but not at its cost.
+            for alias, column in zip(aliases, columns, strict=True) if name == "amount" or len(aliases) > 2 else ():
+                others = columns.sum(axis=0) - column
+                self.counts[f"beside {alias}"] += int((others > 0).sum())
+                self.counts[f"short {alias}"] += int(((others > 0) & (column < others * (1 - _ROUNDING))).sum())
+
+    def _add_blanks(self, rows: Usable) -> None:
+        claims = rows.frame["count" if "count" in rows.frame else "amount"]
+        if "not_covered" in rows.faults:
+            claims = claims.filter(~np.isin(np.arange(len(claims)), rows.faults["not_covered"]))
+        self.counts.update(blank_counts=claims.null_count(), zero_counts=int((claims == 0).any()))
+
+    @property
+    def has_zero_counts(self) -> bool:
+        """Whether blank claims stand among zeros."""
+        return bool(self.counts["zero_counts"] and self.counts["blank_counts"])
 
     def _add_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
         every = prepared.rows
@@ -68,9 +107,8 @@ class Survey:
             coded_amounts=prepared.coded_amounts,
             reversals=int(prepared.has_reversals),
         )
-        if not plan.spec.data.claims:
-            claims = rows.frame["count" if "count" in rows.frame else "amount"]
-            self.counts.update(blank_counts=claims.null_count(), zero_counts=int((claims == 0).any()))
+        if not plan.spec.data.claims and ("count" if "count" in rows.frame else "amount") not in plan.summed:
+            self._add_blanks(rows)
         if prepared.matches is not None:
             sums = (pl.len().alias("matches"), pl.col("sign").cast(pl.Int32).sum(), pl.col("slot").cast(pl.Int32).max())
             self.matches.append(prepared.matches.group_by("entry").agg(sums))
@@ -98,7 +136,11 @@ class Survey:
         if prepared.repeats is not None:
             self._note("claim_rows", prepared.repeats)
             self._note("repeats", prepared.repeats.filter("repeat"))
-        if "count" in rows.claims and prepared.matches is None:
+        if prepared.matches is None:
+            self._add_counts_like_rates(rows)
+
+    def _add_counts_like_rates(self, rows: Usable) -> None:
+        if "count" in rows.claims:
             count, exposure = (rows.claims[name].to_numpy() for name in ("count", "exposure"))
             telling = (count > 0) & ((exposure < _NEARLY_ONE) | (np.abs(count - count.round()) > 1e-6))
             claims = count * exposure
@@ -114,6 +156,8 @@ class Survey:
     def merge(self, other: "Survey") -> None:
         for ours, theirs in zip(self.models, other.models, strict=True):
             ours.merge(theirs)
+        for suffix, scope in self.scopes.items():
+            scope.merge(other.scopes[suffix])
         self.matches += other.matches
         for name, magnitudes in other.magnitudes.items():
             self.magnitudes[name].merge(magnitudes)

@@ -1,0 +1,98 @@
+"""The part of the book that a model is judged on: its own perils, or its own columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from reportgen.errors import suggest
+from reportgen.spec.data import Data
+from reportgen.spec.models import Model
+
+CLAIM_ROLES = ("claim_count", "claim_amount")
+
+
+def folded(name: str) -> str:
+    """Names of perils are compared in this form."""
+    return normalize("NFKC", name).strip().lower()
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The default is the whole book."""
+
+    perils: frozenset[str] = frozenset()
+    columns: tuple[tuple[str, str], ...] = ()
+    """Each key of `data.columns` for which it has a column of its own, with that column."""
+    is_rest: bool = False
+    """It holds the claims that are of none of `perils`."""
+
+    @property
+    def claim_columns(self) -> dict[str, str]:
+        """Those of its own columns that hold claims."""
+        return {role: name for role, name in self.columns if role in CLAIM_ROLES}
+
+    @property
+    def has_own_claims(self) -> bool:
+        """Whether its claims differ from the whole book's."""
+        return bool(self.perils or self.claim_columns)
+
+    def overlaps(self, other: "Scope") -> bool:
+        """Whether a claim may be in both."""
+        if not (self.has_own_claims and other.has_own_claims) or self.perils & other.perils:
+            return True
+        ours, theirs = (set(map(folded, scope.claim_columns.values())) for scope in (self, other))
+        return bool(ours & theirs)
+
+    def has_claims_of(self, other: "Scope") -> bool:
+        """Whether the two count the same claims, whatever their amounts, exposure and premium."""
+        if self.perils and other.perils:
+            return self.perils == other.perils
+        return self.has_own_claims == other.has_own_claims and self.overlaps(other)
+
+
+def _stated(model: Model, data: Data) -> Scope:
+    named = {role: name for role, name in model.columns if name}
+    own = [(role, name) for role, name in named.items() if folded(name) != folded(getattr(data.columns, role) or "")]
+    return Scope(frozenset(map(folded, model.peril)), tuple(own))
+
+
+def scope_of(model: Model, data: Data, models: Sequence[Model]) -> Scope:
+    """A peril's count must not be set beside the whole book's amounts, so it takes those that its peril has."""
+    scope = _stated(model, data)
+    if not scope.claim_columns:
+        return scope
+    columns = dict(scope.columns)
+    alike = [other for other in models if _stated(other, data).has_claims_of(scope)]
+    for role in CLAIM_ROLES:
+        names = [getattr(other.columns, role) for other in (model, *alike)]
+        if role.removeprefix("claim_") in (model.measure.actual, model.measure.weight):
+            names.append(getattr(data.columns, role))
+        if name := next(filter(None, names), None):
+            columns[role] = name
+    return Scope(scope.perils, tuple(sorted(columns.items())))
+
+
+def has_figure(role: str, scope: Scope, data: Data) -> bool:
+    """Whether the scope has the `claim_count`, `claim_amount` or `premium`."""
+    if role in dict(scope.columns) or (role in CLAIM_ROLES and scope.claim_columns):
+        return role in dict(scope.columns)
+    return {"claim_count": data.has_counts, "claim_amount": data.has_amounts}.get(role, bool(data.columns.premium))
+
+
+def scope_problems(model: Model, data: Data) -> Iterator[str]:
+    """What is wrong with a model's `peril` and `columns`."""
+    has_columns = any(getattr(model.columns, role) for role in CLAIM_ROLES)
+    peril = data.claims.peril if data.claims else None
+    if data.claims and has_columns:
+        yield f"model '{model.id}' names claim columns, but claims come from data.claims. Give it a 'peril' instead"
+    elif model.peril and not (peril or has_columns):
+        yield (
+            f"model '{model.id}' has a 'peril', so it needs 'peril: {{column: ...}}' under data.claims, or its own "
+            "'claim_count' or 'claim_amount' under its 'columns'"
+        )
+    for name in model.peril if peril and peril.keep else ():
+        if peril and folded(name) not in map(folded, peril.keep):
+            yield (
+                f"model '{model.id}' has the peril '{name}', which 'keep' under data.claims.peril leaves out. "
+                f"{suggest(name, peril.keep)}"
+            )
