@@ -20,6 +20,7 @@ from reportgen.results.provenance import Input, Origin, Provenance
 from reportgen.spec import Run, Spec, SpecLike, ValidationSpec, load
 from reportgen.spec.paths import for_the_record
 from reportgen.writers import notebook
+from reportgen.writers.formats import DEFAULT_FORMATS, Formats, chosen
 from reportgen.writers.house import House
 from reportgen.writers.pack import render
 from reportgen.writers.pdf import require_pango
@@ -46,13 +47,18 @@ def build(
     *,
     period: str | None = None,
     as_at: date | str | None = None,
+    formats: Formats = DEFAULT_FORMATS,
     charts: Sequence[str] = (),
 ) -> notebook.Results:
-    """Writes the pack into `out`, whole or not at all. `charts` names formats in which to save each chart too."""
+    """Writes the pack into `out`, whole or not at all.
+
+    `formats` is any of pdf, html and docx; only the first needs Pango. `charts` names formats in which to save each
+    chart too.
+    """
     run = load(spec, period=period, as_at=as_at)
-    _check_ready(Path(out), charts)
+    _check_ready(Path(out), formats := chosen(formats), charts)
     house = House.of(run)
-    return _write(_computed(run, policies, claims), house, Path(out), charts)
+    return _write(_computed(run, policies, claims), house, Path(out), formats, charts)
 
 
 def load_results(source: Folder) -> notebook.Results:
@@ -61,7 +67,12 @@ def load_results(source: Folder) -> notebook.Results:
 
 
 def render_again(
-    source: Folder, out: Folder, *, spec: SpecLike | None = None, charts: Sequence[str] = ()
+    source: Folder,
+    out: Folder,
+    *,
+    spec: SpecLike | None = None,
+    formats: Formats = DEFAULT_FORMATS,
+    charts: Sequence[str] = (),
 ) -> notebook.Results:
     """Renders stored results, with no data, into a pack that says where they came from.
 
@@ -70,16 +81,17 @@ def render_again(
     path = Path(source) / RESULTS if restored(Path(source)).is_dir() else Path(source)
     if Path(out).resolve() == path.parent.resolve():
         raise InputError(f"{out} holds the results themselves. Name another folder.")
-    _check_ready(Path(out), charts)
-    return _write(_stored(path), House.of(load(spec)) if spec else House(), Path(out), charts)
+    _check_ready(Path(out), formats := chosen(formats), charts)
+    return _write(_stored(path), House.of(load(spec)) if spec else House(), Path(out), formats, charts)
 
 
-def _check_ready(out: Path, charts: Sequence[str]) -> None:
+def _check_ready(out: Path, formats: Sequence[str], charts: Sequence[str]) -> None:
     """So that a long run does not fail at its last step."""
     if not set(charts) <= set(CHART_FORMATS):
         raise InputError(f"Charts can be saved as {' or '.join(CHART_FORMATS)}. Give a list of those.")
     require_replaceable(out)
-    require_pango()
+    if "pdf" in formats:
+        require_pango()
 
 
 def _computed(run: Run[Spec], policies: Any, claims: Any) -> _Contents:
@@ -108,9 +120,11 @@ def _stored(path: Path) -> _Contents:
     return _Contents(results, manifest.inputs, manifest.spec, files, origin)
 
 
-def _write(contents: _Contents, house: House, out: Path, charts: Sequence[str]) -> notebook.Results:
+def _write(
+    contents: _Contents, house: House, out: Path, formats: Sequence[str], charts: Sequence[str]
+) -> notebook.Results:
     provenance = Provenance(inputs=contents.inputs, versions=versions(), rendered_from=contents.origin)
     attachments = {RESULTS: contents.files[RESULTS]} | ({"spec.json": as_json(contents.spec)} if contents.spec else {})
-    files = render(contents.results, house, provenance, attachments, charts) | contents.files
+    files = render(contents.results, house, provenance, attachments, formats, charts) | contents.files
     publish(sealed(files, provenance, contents.spec), out, require_replaceable)
     return notebook.shown(contents.results)

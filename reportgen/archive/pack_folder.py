@@ -12,11 +12,11 @@ from reportgen.text import read_bytes
 
 ARCHIVED_PACKS = "packs"
 _MOST_NAMED = 5
-_LITTER = (".ds_store", "._*", "thumbs.db", "desktop.ini", ".directory", "~$*.xlsx", ".~lock.*#")
+_LITTER = (".ds_store", "._*", "thumbs.db", "desktop.ini", ".directory", "~$*.xlsx", "~$*.docx", ".~lock.*#")
 
 
 def is_litter(path: Path) -> bool:
-    """What a file browser leaves behind, or a spreadsheet program beside an open workbook."""
+    """What a file browser leaves behind, or an office program beside an open file."""
     return any(fnmatchcase(path.name.lower(), pattern) for pattern in _LITTER) and path.is_file()
 
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import warnings
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,19 +13,27 @@ from reportgen.archive.publish import replace_file
 from reportgen.errors import InputError, needs_extra
 
 
-def sign(pack: Path, certificate: Path, password: str, out: Path) -> None:
-    """Writes a copy of the pack's PDF with a PAdES signature that names the pack's hash."""
+def sign(pack: Path, certificate: Path, password: Callable[[], str], out: Path) -> None:
+    """Writes a copy of the pack's PDF with a PAdES signature that names the pack's hash.
+
+    `password` is asked for only once the pack is known to be fit to sign.
+    """
     # pyhanko imports ciphers that are on their way out, and that nothing here uses.
     with needs_extra("sign", "Signing"), warnings.catch_warnings(action="ignore"):
         from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
         from pyhanko.sign import fields, signers
 
     require_whole(pack)
+    if not (pack / "pack.pdf").is_file():
+        raise InputError(
+            f"{pack} has no PDF to sign. Where Pango is installed, run `reportgen render {pack} --out FOLDER`, and "
+            "sign that. `reportgen signoff` needs no PDF."
+        )
     if out.exists() or out.resolve().is_relative_to(pack.resolve()):
         raise InputError(f"{out} exists already, or is inside the pack. Name a new file outside it.")
     # pyhanko logs a traceback, and then returns nothing.
     logging.getLogger("pyhanko").setLevel(logging.CRITICAL)
-    signer = signers.SimpleSigner.load_pkcs12(certificate, passphrase=password.encode() or None)
+    signer = signers.SimpleSigner.load_pkcs12(certificate, passphrase=password().encode() or None)
     if signer is None:
         raise InputError(f"{certificate}: cannot be opened as PKCS#12. Check the file and the password.")
     first, last = signer.signing_cert.not_valid_before, signer.signing_cert.not_valid_after

@@ -10,7 +10,7 @@ from polars.io.plugins import register_io_source
 
 from reportgen.archive.finder import SNAPSHOT_INDEX, snapshot_key
 from reportgen.archive.ledger import ledger_files
-from reportgen.archive.manifest import MANIFEST, as_json, digest, file_digest
+from reportgen.archive.manifest import MANIFEST, RESULTS, as_json, digest, file_digest
 from reportgen.archive.publish import NotWritten, staged, write_durably
 from reportgen.book.extract.reader import Part
 from reportgen.errors import InputError
@@ -40,7 +40,7 @@ def require_apart(folder: Path, pack: Path, ledger: Path) -> None:
     """Packs and ledgers are passed around, and policy rows must not go with them."""
     folder, ledger = folder.resolve(), ledger.resolve()
     around = (folder, *folder.parents)
-    if pack.resolve() in around or any((p / MANIFEST).is_file() and (p / "pack.pdf").is_file() for p in around):
+    if pack.resolve() in around or any((p / MANIFEST).is_file() and (p / RESULTS).is_file() for p in around):
         raise InputError("A snapshot holds policy rows, so it must be kept outside the pack.")
     heads = (file.with_suffix(".head") for place in around for file in ledger_files(place) if file.exists())
     if ledger in around or ledger.is_relative_to(folder) or any(head.exists() for head in heads):

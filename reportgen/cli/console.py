@@ -3,7 +3,7 @@
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -28,6 +28,12 @@ def say(text: str, *, err: bool = False) -> None:
     encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
     text = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text).replace("\u00a0", " ").replace("−", "-")
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def say_written(pack: Path, formats: Sequence[str]) -> None:
+    """Names each file that there is to read."""
+    for suffix in formats:
+        say(f"Wrote {pack / f'pack.{suffix}'}")
 
 
 def emit(document: str) -> None:

@@ -40,6 +40,12 @@ def reproduce(folder: Path, data: Path | None, tolerance: float) -> None:
     _conclude(reportgen.reproduce(folder, data, tolerance=tolerance), f"Every figure in {folder} came out again.")
 
 
+def _password() -> str:
+    if (password := os.environ.get("REPORTGEN_PASSWORD")) is not None:
+        return password
+    return click.prompt("Password", default="", hide_input=True, show_default=False, err=True)
+
+
 @click.command()
 @click.argument("pack", type=PATH)
 @click.option("--certificate", required=True, type=PATH, help="The firm's PKCS#12 file.")
@@ -51,10 +57,7 @@ def sign(pack: Path, certificate: Path, out: Path) -> None:
     """
     from reportgen.archive import signing
 
-    password = os.environ.get("REPORTGEN_PASSWORD")
-    if password is None:
-        password = click.prompt("Password", default="", hide_input=True, show_default=False, err=True)
-    signing.sign(pack, certificate, password, out)
+    signing.sign(pack, certificate, _password, out)
     say(f"Wrote {out}")
 
 

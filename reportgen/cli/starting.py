@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 import click
 
 import reportgen
-from reportgen.cli.console import PATH, emit, say, say_verdicts
+from reportgen.cli.console import PATH, emit, say, say_verdicts, say_written
 from reportgen.errors import InputError
 
 
@@ -15,12 +15,18 @@ from reportgen.errors import InputError
 def demo(out: Path) -> None:
     """Simulate a motor book and build its pack."""
     from reportgen.demo import write_demo
-    from reportgen.writers.pdf import require_pango
+    from reportgen.writers.formats import DEFAULT_FORMATS
+    from reportgen.writers.pdf import PANGO_STEPS, has_pango
 
-    require_pango()
-    spec = write_demo(out)
-    say_verdicts(reportgen.build(spec, out / "pack"), in_full=False)
-    say(f"Wrote {out / 'pack' / 'pack.pdf'}\nEdit {spec}, then run: reportgen build {spec} --out {out / 'pack'}")
+    spec, pack = write_demo(out), out / "pack"
+    formats = DEFAULT_FORMATS if has_pango() else ("html", "docx")
+    say_verdicts(reportgen.build(spec, pack, formats=formats), in_full=False)
+    say_written(pack, formats)
+    option = "" if "pdf" in formats else f" --formats {','.join(formats)}"
+    say(f"Edit {spec}, then run: reportgen build {spec} --out {pack}{option}")
+    if "pdf" not in formats:
+        say(f"\nThere is no PDF, since that needs the Pango library. To install it:\n{PANGO_STEPS}")
+        say(f"Then, or on any machine that has it, run: reportgen render {pack} --out {out / 'printed'}")
 
 
 @click.command()

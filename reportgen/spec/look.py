@@ -42,6 +42,8 @@ class Look(Section):
     """A folder whose templates replace the built-in ones of the same name."""
     stylesheet: FilePath | None = None
     """A CSS file, applied after the built-in styles."""
+    word_template: FilePath | None = None
+    """A .docx or .dotx file whose styles, page setup, headers and footers the Word copy takes."""
     fonts: OneOrMore[FilePath] = ()
     """TrueType or OpenType files for scripts that the built-in typefaces lack."""
     regulatory_map: FilePath | None = None

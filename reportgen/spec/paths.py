@@ -10,7 +10,7 @@ _PLACES = (
     "house", "ledger", "commentary.*.file", "packs.*.folder", "periods.baseline",
     "data.policies.*.file", "data.claims.file.*.file", "data.predictions.file.*.file",
     "models.*.development.file", "models.*.factor_tables.old", "models.*.factor_tables.new",
-    "look.logo", "look.templates", "look.stylesheet", "look.regulatory_map", "look.fonts.*",
+    "look.logo", "look.templates", "look.stylesheet", "look.regulatory_map", "look.fonts.*", "look.word_template",
 )  # fmt: skip
 
 

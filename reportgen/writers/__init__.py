@@ -1,1 +1,1 @@
-"""A document in; HTML, PDF, the workbook and notebooks out. They decide nothing."""
+"""A document in; HTML, PDF, Word, the workbook and notebooks out. They decide nothing."""

@@ -1,4 +1,4 @@
-"""Draws a figure, for the page or for a slide."""
+"""Draws a figure, for the page, for Word or for a slide."""
 
 import io
 import re
@@ -65,6 +65,11 @@ class Artist:
         svg = re.sub(r">\n\s*<", "><", re.sub(r"<[^>]+>", tidied, svg))
         svg = svg.replace("<text ", f'<text font-family="{self.typefaces.families}" ')
         return svg.replace("<svg ", '<svg stroke-linejoin="round" ', 1)
+
+    def for_word(self, chart: Figure) -> bytes:
+        """A PNG that is sharp in print, and that every release of Word shows."""
+        with self._drawn(chart, chart.name, "path", None) as canvas:
+            return _saved(canvas, "png")
 
     def for_slide(self, chart: Figure, suffix: str) -> bytes:
         """A file that stands alone, with its title, and with its letters as outlines."""

@@ -37,6 +37,7 @@ class House:
     logo: str | None = None
     stylesheet: str = ""
     templates: Path | None = None
+    word_template: bytes | None = None
     wording: dict[str, Any] = field(default_factory=dict)
     typefaces: Typefaces = field(default_factory=Typefaces)
     regulatory_map: Path = TEMPLATES / "regulation.yaml"
@@ -50,6 +51,7 @@ class House:
             logo=_logo(run.path(look.logo)) if look.logo else None,
             stylesheet=read_text(run.path(look.stylesheet), MAX_STYLESHEET_BYTES) if look.stylesheet else "",
             templates=run.path(look.templates) if look.templates else None,
+            word_template=_word_template(run.path(look.word_template)) if look.word_template else None,
             wording=own_wording(run.path(look.templates)) if look.templates else {},
             typefaces=Typefaces([run.path(font) for font in look.fonts]),
             regulatory_map=run.path(look.regulatory_map) if look.regulatory_map else cls.regulatory_map,
@@ -59,6 +61,12 @@ class House:
         """The results, with the firm's own wording and regulatory map."""
         document = read_document(self.regulatory_map)
         return Paper.of(results, provenance, validate(_RegulatoryMap, document.content, document).root, self.wording)
+
+
+def _word_template(path: Path) -> bytes:
+    from reportgen.writers.word.package import read_template
+
+    return read_template(path)
 
 
 def _logo(path: Path) -> str:

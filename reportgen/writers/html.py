@@ -25,7 +25,7 @@ _TAGS = {
     "status": '<span class="status {target}">{text}</span>',
     "link": '<a href="#{target}">{text}</a>',
 }
-_SHAPES = {"●": "green", "▲": "amber", "■": "red"}
+SHAPES = {"●": "green", "▲": "amber", "■": "red"}
 
 
 def data_uri(svg: str) -> str:
@@ -84,7 +84,7 @@ class HtmlWriter:
         if style != "marked":
             return text
         words = (
-            Markup(_TAGS["status"]).format(text=w, target=_SHAPES[w]) if w in _SHAPES else w for w in text.split(" ")
+            Markup(_TAGS["status"]).format(text=w, target=SHAPES[w]) if w in SHAPES else w for w in text.split(" ")
         )
         return Markup(" ").join(words)
 

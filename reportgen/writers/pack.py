@@ -30,22 +30,45 @@ def render(
     house: House,
     provenance: Provenance | None,
     attachments: Mapping[str, bytes],
+    formats: Sequence[str],
     chart_formats: Sequence[str] = (),
 ) -> dict[str, bytes]:
-    """The PDF, the web page, the workbook and any charts for slides, by file name."""
+    """The pack in each of `formats`, the workbook and any charts for slides, by file name."""
     progress.report("Filling the templates")
     document = compose(house.paper(results, provenance), partial(replaced, house.templates))
-    palette, typefaces, charts = palette_of(results.look), house.typefaces, document.every(Figure)
-    artist, svgs = Artist(palette, typefaces), {}
-    files: dict[str, bytes] = {}
+    artist, charts = Artist(palette_of(results.look), house.typefaces), document.every(Figure)
+    files = {"tables.xlsx": workbook(document)}
+    svgs, pngs = {}, {}
     for position, chart in enumerate(charts, 1):
         progress.report(f"Drawing chart {position} of {len(charts)}")
-        svgs[id(chart)] = artist.for_page(chart, position)
+        if {"pdf", "html"} & set(formats):
+            svgs[id(chart)] = artist.for_page(chart, position)
+        if "docx" in formats:
+            pngs[id(chart)] = artist.for_word(chart)
         name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
         stem = f"charts/figure-{chart.number:02}-{name}" if chart.number else f"charts/summary-{position:02}"
         files |= {f"{stem}.{suffix}": artist.for_slide(chart, suffix) for suffix in chart_formats}
-    screen, printed = HtmlWriter(document, house, svgs).pages()
-    fonts = typefaces.css(unescape(screen + printed))
+    if "docx" in formats:
+        # Most runs write no Word copy, and need not import its library.
+        from reportgen.writers.word import write_word
+
+        progress.report("Writing the Word copy")
+        files["pack.docx"] = write_word(document, house, pngs, formats, attachments["results.json"])
+    if {"pdf", "html"} & set(formats):
+        screen, printed = _styled(HtmlWriter(document, house, svgs))
+        if "html" in formats:
+            files["pack.html"] = screen.encode()
+        if "pdf" in formats:
+            progress.report("Laying out the PDF")
+            files["pack.pdf"] = write_pdf(printed, attachments, results.as_at)
+    return files
+
+
+def _styled(writer: HtmlWriter) -> tuple[str, str]:
+    """The pages for the screen and for print, with their typefaces and stylesheets."""
+    results, house, typefaces = writer.document.paper.pack, writer.house, writer.house.typefaces
+    screen, printed = writer.pages()
+    fonts, palette = typefaces.css(unescape(screen + printed)), palette_of(results.look)
 
     def styled(html: str, medium: str) -> str:
         variables = "".join(
@@ -56,12 +79,7 @@ def render(
         css = "\n".join([fonts, f":root {{ {variables}}}", *sheets, _page_rules(results, medium), own])
         return html.replace(STYLE_PLACE, f"<style>\n{css}</style>", 1)
 
-    progress.report("Laying out the PDF")
-    return files | {
-        "pack.pdf": write_pdf(styled(typefaces.printable(printed), "print"), attachments, results.as_at),
-        "pack.html": styled(screen, "screen").encode(),
-        "tables.xlsx": workbook(document),
-    }
+    return styled(screen, "screen"), styled(typefaces.printable(printed), "print")
 
 
 def _page_rules(results: Results, medium: str) -> str:

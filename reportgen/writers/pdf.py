@@ -12,7 +12,7 @@ from typing import Any
 from reportgen.blocks.words import TEMPLATES
 from reportgen.errors import InputError
 
-PANGO_MISSING = """A PDF needs the Pango library, which is not installed. `reportgen assess` works without it.
+PANGO_STEPS = """\
   Debian, Ubuntu:  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
   Fedora, RHEL:    sudo dnf install pango
   macOS:           brew install pango
@@ -32,8 +32,20 @@ def require_pango() -> Any:
         with contextlib.redirect_stdout(io.StringIO()):
             import weasyprint
     except OSError:
-        raise InputError(PANGO_MISSING) from None
+        raise InputError(
+            "A PDF needs the Pango library, which is not installed. For a pack without one, give --formats html,docx; "
+            f"`reportgen render` can make its PDF later, on any machine that has Pango. To install it:\n{PANGO_STEPS}"
+        ) from None
     return weasyprint
+
+
+def has_pango() -> bool:
+    """Whether a PDF can be written on this machine."""
+    try:
+        require_pango()
+    except InputError:
+        return False
+    return True
 
 
 def write_pdf(html: str, attachments: Mapping[str, bytes], as_at: date) -> bytes:

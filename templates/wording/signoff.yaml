@@ -19,7 +19,7 @@ more inputs: The manifest lists {{ count|counted("more input") }}.
 made:
   rendered: Rendered by reportgen {{ provenance.versions.reportgen }} with seed {{ pack.seed }}.
   otherwise: Built by reportgen {{ provenance.versions.reportgen }} with seed {{ pack.seed }}.
-embedded: The PDF has the results and the spec embedded in it.
+embedded: As a PDF, it has the results and the spec embedded in it.
 rendered: This pack was {{ origin }}. No figure was computed again. The SHA-256 of those results is {{ provenance.rendered_from.results|marked("hash") }}.
 tables:
   decision:
