@@ -8,7 +8,7 @@ Reason = Literal[
     "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",
     "no_period", "no_exposure", "negative_exposure", "claims_on_zero_exposure", "bad_count", "blank_claims",
     "unmatched_claims", "no_peril", "no_prediction", "no_premium", "no_amount", "amount_without_claim",
-    "impossible_exposure", "impossible_count", "impossible_prediction", "not_covered",
+    "impossible_exposure", "impossible_count", "impossible_prediction", "not_covered", "bad_outcome",
 ]  # fmt: skip
 OUT_OF_SCOPE: frozenset[Reason] = frozenset(
     ["blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside", "not_covered"]

@@ -24,7 +24,8 @@ def setting_of(spec: BookSpec, book: Book, position: int) -> Setting:
 
 def voice_of(spec: MonitoringSpec | ValidationSpec, *, is_yearly: bool = True) -> Words:
     """For the sentences that are stored with the results."""
-    return Words(spec.kind, spec.currency, {"limits": spec.thresholds, "is_yearly": is_yearly}, own=own_wording())
+    say = Words(spec.kind, spec.currency, {"limits": spec.thresholds, "is_yearly": is_yearly}, own=own_wording())
+    return say.about(spec.models[0].measure)
 
 
 def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_year: float) -> Pricing:
@@ -64,8 +65,11 @@ def pooled_side(setting: Setting, label: str, samples: Sequence[Sample]) -> Side
 
 
 def book_fields(spec: BookSpec, book: Book) -> dict[str, Any]:
+    say = Words("", None, {}).about(spec.models[0].measure)
     thresholds = {
-        name: Threshold(value=getattr(spec.thresholds, name), default=field.default, meaning=field.description)
+        name: Threshold(
+            value=getattr(spec.thresholds, name), default=field.default, meaning=say.reworded(field.description or "")
+        )
         for name, field in Thresholds.model_fields.items()
     }
     return {

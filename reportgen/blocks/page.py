@@ -30,7 +30,7 @@ class Page:
         """Every sentence may quote `m`, its target's `nouns` and the period `judged`."""
         m = model.as_judged()
         judged = getattr(m, "assessed_period", None) if say.kind == "monitoring" else say.on(SHARED)("holdout")
-        return cls(pack, m, say.on(say.topic, m=m, nouns=TARGETS[m.target].nouns, judged=judged))
+        return cls(pack, m, say.about(TARGETS[m.target]).on(say.topic, m=m, judged=judged))
 
     def on(self, topic: str, **values: Any) -> "Page":
         """The same model on another topic."""

@@ -1,5 +1,6 @@
 """Fills the wording in templates/wording. Python chooses the sentence; its template only places the figures."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -18,6 +19,7 @@ from reportgen.blocks.tables import Table
 from reportgen.errors import InputError
 from reportgen.estimates import CHANCE, Estimate
 from reportgen.figures import FILTERS, fixed, money
+from reportgen.targets import Target
 
 TEMPLATES = Path(str(files("reportgen.templates")))
 SHARED = "terms"
@@ -66,6 +68,16 @@ class Words:
     topic: str = SHARED
     own: Mapping[str, Any] = field(default_factory=dict)
     """By topic, wording that stands in for the file's: a firm's, or that of a check which brings its own."""
+    target: Target | None = None
+    """What the pack or the page is about. Its dialect has sentences of its own, and other words for the rest."""
+
+    def about(self, target: Target | None) -> Self:
+        """The same voice, in one target's words."""
+        return replace(self, target=target, values={**self.values, "nouns": target and target.nouns})
+
+    def reworded(self, text: str) -> str:
+        """A text that is written about claims, in the target's own words. It must hold nothing that a user wrote."""
+        return _reworded(text, self.target) if self.target and self.target.dialect else text
 
     def on(self, topic: str, **values: Any) -> Self:
         """The same voice on another topic, or with more to quote."""
@@ -73,13 +85,15 @@ class Words:
 
     def entry(self, *path: object) -> Any:
         """What stands under these keys, or None. An entry may be given for each kind of pack."""
+        name = self.target and self.target.dialect
+        dialect = (self.own.get(name) or built_in(name)) if name else {}
         for topic in (self.topic, SHARED):
-            found = self.own.get(topic) or built_in(topic)
-            for key in path:
-                found = found.get(str(key)) if isinstance(found, dict) else None
-                found = found.get(self.kind, found) if isinstance(found, dict) else found
-            if found is not None:
-                return found
+            for found in (dialect.get(topic), self.own.get(topic) or built_in(topic)):
+                for key in path:
+                    found = found.get(str(key)) if isinstance(found, dict) else None
+                    found = found.get(self.kind, found) if isinstance(found, dict) else found
+                if found is not None:
+                    return found
         return None
 
     def __call__(self, *path: object, when: object = True, **values: Any) -> str:
@@ -109,11 +123,27 @@ class Words:
 
     def _filled(self, text: str, values: Mapping[str, Any]) -> str:
         try:
+            text = self.reworded(text)
             return Marked(_template(text).render({**self.values, **values, "_say": self}) if "{" in text else text)
         except Exception as error:
             if self.own.get(self.topic, built_in(self.topic)) == built_in(self.topic):
                 raise
             raise InputError(f"wording/{self.topic}.yaml: '{text[:60]}' cannot be filled ({error}).") from None
+
+
+@cache
+def _reworded(text: str, target: Target) -> str:
+    phrases = {old: new.format(**vars(target.nouns)) for old, new in built_in(target.dialect)["phrases"].items()}
+    phrases |= {old.capitalize(): new[:1].upper() + new[1:] for old, new in phrases.items()}
+    pattern = re.compile(rf"\b({'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True)))})\b")
+
+    def swapped(words: str) -> str:
+        return pattern.sub(lambda found: phrases[found[0]], words)
+
+    # Within a placeholder, only the nouns that it counts are words. The rest are names.
+    parts = re.split(r"(\{\{.*?\}\})", text)
+    counted = re.compile(r'(?<=counted\()"[^)]*')
+    return "".join(counted.sub(lambda own: swapped(own[0]), p) if p[:2] == "{{" else swapped(p) for p in parts)
 
 
 def joined(*sentences: str) -> str:

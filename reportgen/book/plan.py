@@ -194,7 +194,7 @@ class Plan:
             "exposure": (columns.exposure, "number"),
             "start": (columns.cover_start, "date"),
             "end": (columns.cover_end, "date"),
-            "count": (columns.claim_count, "number"),
+            "count": (columns.outcome, "outcome") if columns.outcome else (columns.claim_count, "number"),
             "amount": (columns.claim_amount, "number"),
             "id": (columns.policy_id, "key"),
             "premium": (columns.premium, "number"),

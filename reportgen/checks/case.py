@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.cells import BandCells, Floats
 from reportgen.stats.decomposition import Parts, decompose
-from reportgen.stats.gini import bootstrap, gini
+from reportgen.stats.gini import Ranker, bootstrap
 from reportgen.stats.level import Noise
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Serial
@@ -43,7 +43,11 @@ class Setting:
 
     @property
     def loss(self) -> Loss:
-        return Loss(self.model.power)
+        return Loss.named(self.model.measure.loss, self.model.power)
+
+    @property
+    def ranker(self) -> Ranker:
+        return Ranker(self.model.measure.is_probability)
 
 
 @dataclass(frozen=True)
@@ -67,19 +71,23 @@ class Side:
     @property
     def lack(self) -> Why | None:
         """Why nothing can be said about ranking or calibration."""
-        return "no_rows" if not self.sample.weight else "no_claims" if self.sample.actual <= 0 else None
+        return "no_rows" if not self.sample.weight else "no_claims" if self._rarer(self.sample.actual) <= 0 else None
+
+    def _rarer(self, count: float) -> float:
+        """Of two outcomes, it is the rarer that limits what can be learnt."""
+        return min(count, self.sample.weight - count) if self.setting.model.measure.is_probability else count
 
     @property
     def has_few_claims(self) -> bool:
-        return self.sample.claims < self.setting.limits.min_claims
+        return self._rarer(self.sample.claims) < self.setting.limits.min_claims
 
     @cached_property
     def gini(self) -> float:
-        return float(gini(self.sample.rates.weight, self.sample.rates.actual))
+        return self.setting.ranker(self.sample.rates)
 
     @cached_property
     def gini_draws(self) -> Floats:
-        return bootstrap(self.sample.rates, self.setting.replicates, self.random("gini"))
+        return bootstrap(self.sample.rates, self.setting.replicates, self.random("gini"), self.setting.ranker)
 
     @cached_property
     def serial(self) -> Serial | None:
@@ -139,7 +147,28 @@ class Case:
     @cached_property
     def noise(self) -> Noise:
         totals = BandCells.joined([self.reference.sample.totals, self.current.sample.totals])
-        return Noise.of(totals, self.setting.model.power)
+        return Noise.of(totals, self.setting.loss)
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether the model predicts the commoner of two outcomes, so that ratios are taken of the other."""
+        sample = (self.reference if self.reference.sample.weight else self.current).sample
+        return self.setting.model.measure.is_probability and sample.expected > sample.weight / 2
+
+    def of_rarer(self) -> "Case":
+        """For comparing parts of the book. At a retention of 90%, half as many lapses again is only 6% of renewals."""
+        if not self.is_turned:
+            return self
+
+        def turned(side: Side) -> Side:
+            return replace(side, sample=side.sample.opposite())
+
+        sides = {name: turned(own) for name, own in vars(self).items() if isinstance(own, Side)}
+        runs = {name: tuple(map(turned, getattr(self, name))) for name in ("earlier", "reference_periods")}
+        case = replace(self, **sides, **runs)  # type: ignore[arg-type]
+        # The dispersion is the same for either outcome, and turned cells lack the products that would give it.
+        vars(case)["noise"] = self.noise
+        return case
 
 
 def quiet_status(detectable: float | None, needed: float, *, is_near: bool = False) -> Status:

@@ -43,7 +43,7 @@ def check_dislocation(case: Case) -> Dislocation | None:
     sample = case.current.sample
     if sample.contest is None:
         return None
-    steps = sample.contest.by_ratio(case.noise.power)
+    steps = sample.contest.by_ratio(case.setting.loss.variance)
     change = steps.expected / steps.rival - 1
     groups = steps.grouped(np.searchsorted(_CUTS, change), len(_LABELS))
     bands = [

@@ -18,7 +18,6 @@ from reportgen.checks.level.measure import check_level
 from reportgen.checks.one_way import by_prediction
 from reportgen.checks.ranking.measure import Ranking, gini_interval
 from reportgen.estimates import Estimate, Result
-from reportgen.stats.gini import gini
 from reportgen.stats.inference import Z95, upper_tail
 
 SHARED_FALL = 0.7
@@ -74,7 +73,7 @@ def check_fit(case: Case, ranking: Ranking, challenger: Challenger | None, perio
 
 def _rival_gini(side: Side) -> float | None:
     cells = side.sample.contest and side.sample.contest.challenger
-    return float(gini(cells.weight, cells.actual)) if cells else None
+    return side.setting.ranker(cells) if cells else None
 
 
 def _break(periods: Sequence[HoldoutPeriod], trained: float, lost: float, alpha: float) -> str | None:
@@ -103,7 +102,7 @@ def by_period(case: Case) -> list[HoldoutPeriod]:
                 claims=sample.claims,
                 ae=Estimate(value=level.ratio, lower=level.lower, upper=level.upper),
                 gini=gini_interval(side) if is_ranked else None,
-                challenger_gini=gini(rival.weight, rival.actual) if rival and is_ranked else None,
+                challenger_gini=case.setting.ranker(rival) if rival and is_ranked else None,
             )
         )
     return found if len(found) > 1 else []

@@ -13,6 +13,7 @@ from reportgen.checks.case import Case
 from reportgen.checks.challenger import ChallengerCheck
 from reportgen.checks.challenger.measure import Challenger
 from reportgen.checks.dislocation import Dislocation, check_dislocation
+from reportgen.checks.elasticity import Elasticity, ElasticityCheck
 from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
 from reportgen.checks.interactions import Interaction, InteractionCheck, count_tested
 from reportgen.checks.large_losses import LargeLosses, check_large_losses
@@ -22,7 +23,7 @@ from reportgen.checks.mix import FeatureCheck, PredictionCheck
 from reportgen.checks.mix.measure import FeatureStability, PredictionStability
 from reportgen.checks.one_way import Band, OneWay, by_feature, by_prediction
 from reportgen.checks.ranking import RankingCheck
-from reportgen.checks.ranking.measure import Ranking
+from reportgen.checks.ranking.measure import Auc, Ranking, check_auc
 from reportgen.checks.relativities import (
     FactorChange,
     FactorCheck,
@@ -49,8 +50,10 @@ class Findings(Evidence):
     """With those that are run on the judged period alone."""
 
     reference_ae: Annotated[Level, Detail(reference_level)]
+    auc: Annotated[Auc | None, Detail(check_auc)] = None
     deciles: Annotated[list[Band], Detail(by_prediction)]
     factors: Annotated[list[OneWay], Detail(by_feature)]
+    elasticity: Annotated[Elasticity | None, ElasticityCheck()] = None
     other_losses: Annotated[list[OtherLoss], Detail(check_other_losses)]
     large_losses: Annotated[LargeLosses | None, Detail(check_large_losses)] = None
     psi: Annotated[PredictionStability, PredictionCheck()]

@@ -66,7 +66,7 @@ def by_prediction(case: Case, groups: int = 10) -> list[Band]:
     rates = case.current.sample.rates
     if not len(rates):
         return []
-    cells = rates.as_bands(case.noise.power).merged(showable_starts(rates.weight, rates.rows, groups))
+    cells = rates.as_bands(case.setting.loss.variance).merged(showable_starts(rates.weight, rates.rows, groups))
     return banded(cells, [str(position + 1) for position in range(len(cells))], case.noise)
 
 

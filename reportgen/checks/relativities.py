@@ -113,7 +113,7 @@ class FactorCheck(Check[list[Unevenness]]):
     name, sections = "relativities", {"validation": 50}
 
     def run(self, case: Case, found: Found) -> list[Unevenness]:
-        return check_factors(case)
+        return check_factors(case.of_rarer())
 
     def findings(self, own: list[Unevenness], found: Found, say: Words) -> Iterable[Raised]:
         for factor in sorted((factor for factor in own if factor.is_missed), key=lambda factor: -factor.gap):

@@ -5,7 +5,6 @@ from itertools import takewhile
 from math import log
 
 from reportgen.checks.listing import Evidence
-from reportgen.estimates import Estimate
 from reportgen.results.monitoring import Decision, Escalation, PeriodResult, Remedy
 from reportgen.spec.thresholds import Thresholds
 
@@ -13,9 +12,9 @@ from reportgen.spec.thresholds import Thresholds
 def remedy(decision: Decision, evidence: Evidence, reported: float) -> Remedy | None:
     """`reported` is the share of the period's claims by which its predictions were scaled."""
     level, fit = evidence.ae, evidence.decomposition.test
-    if decision.recommendation != "RECALIBRATE" or level.ratio is None:
+    if decision.recommendation != "RECALIBRATE" or level.factor is None:
         return None
-    factor = Estimate(value=level.ratio, lower=level.lower, upper=level.upper)
+    factor = level.factor
     if fit is None or not fit.slope_is_off or fit.flat_p_value is not None:
         return Remedy(factor=factor, intercept=None, slope=None, ae_after=1.0)
     # The fit is of s·m, and the remedy is for m itself.
@@ -28,7 +27,7 @@ def escalation(judged: Sequence[PeriodResult], limits: Thresholds) -> Escalation
     if not judged:
         return None
     mature = [period for period in judged if period.is_mature][-2:]
-    gaps = [(period.ae.ratio or 1) - 1 if period.ae.is_alarm else 0 for period in mature]
+    gaps = [period.ae.factor.value - 1 if period.ae.factor and period.ae.is_alarm else 0 for period in mature]
     is_live = judged[-1].recommendation != "NO_ACTION"
     if is_live and len(gaps) == 2 and min(map(abs, gaps)) > limits.ae_escalate:
         return Escalation(kind="level", periods=[period.period for period in mature])

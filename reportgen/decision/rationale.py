@@ -112,6 +112,8 @@ def _cautions(page: Page) -> Iterator[str]:
     yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment, lead=segment)
     if m.challenger and m.challenger.verdict == "adopt":
         yield _reason("challenger", page)
+    if m.elasticity and m.elasticity.is_alarm:
+        yield _reason("elasticity", page)
     if m.decision.cause not in ("mix", *_FAULTS_IN_DATA) and any(index.is_alarm for index in (m.psi, *m.csi)):
         yield _reason("psi", page)
 

@@ -39,7 +39,7 @@ def _fault_in_data(evidence: Evidence) -> str | None:
     level = evidence.ae
     if not level.is_alarm:
         return "no_period" if level.reason == "no_period" else None
-    ratio = level.ratio or 0
+    ratio = level.factor.value if level.factor and level.ratio else 0
     return "no_claims" if ratio <= 0 else None if 1 / IMPLAUSIBLE < ratio < IMPLAUSIBLE else "implausible"
 
 

@@ -66,9 +66,8 @@ def limitations(paper: Paper) -> Blocks:
 def glossary(paper: Paper) -> Blocks:
     """The terms that a pack uses."""
     say = paper.say.on("appendices")
-    yield Items(
-        [say("term", term=term, meaning=meaning) for term, meaning in say.entry("glossary").items()], "glossary"
-    )
+    terms = say.entry("glossary").items()
+    yield Items([say("term", term=term, meaning=say.reworded(meaning)) for term, meaning in terms], "glossary")
 
 
 def regulation(paper: Paper) -> Blocks:

@@ -46,7 +46,7 @@ def of_one_among_several(paper: Paper, position: int) -> Blocks:
 
 def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, prefix: str = "") -> FirstPage:
     """The verdict, its reasons, the decision asked for and one chart."""
-    say = replace(paper.say, kind=s.kind, currency=s.currency).on("first_page", s=s, nouns=TARGETS[s.target].nouns)
+    say = replace(paper.say, kind=s.kind, currency=s.currency).about(TARGETS[s.target]).on("first_page", s=s)
     opens, words, remarks = anchor == "first-page", s.rationale, standing.remarks(paper, comments, s.period)
     overdue = say("overdue", first_of(several=s.overdue[1:]), first=s.overdue[0]) if s.overdue else ""
     notes = list(filter(None, (say("proposal", when=s.proposal), overdue, *standing.notes(s, say), *words.cautions)))
@@ -132,7 +132,7 @@ def _shared(paper: Paper) -> Blocks:
     if sum(s.verdict == "RECALIBRATE" for s in paper.summaries) > 1:
         yield text(say("each alone"))
     for s, model in zip(paper.summaries, pack.models, strict=True):
-        own, words, rival = say.on("first_page", s=s, nouns=TARGETS[s.target].nouns), s.rationale, model.challenger
+        own, words, rival = say.about(TARGETS[s.target]).on("first_page", s=s), s.rationale, model.challenger
         label = joined(own("subtitle", name=s.name), own("judged on", when=s.assessed_period not in (None, s.period)))
         answer = joined(_answer(s, own), own("proposed", when=s.kind == "validation" and not s.is_given))
         why: Block = Items([shortened(reason, LONGEST_SHARED_POINT) for reason in words.reasons], "numbered")

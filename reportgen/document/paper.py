@@ -12,6 +12,7 @@ from reportgen.results.pack import CommitteeResults, MonitoringResults, Results,
 from reportgen.results.provenance import Provenance
 from reportgen.results.summary import Comment, Summary
 from reportgen.spec.look import Regulation
+from reportgen.targets import TARGETS
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Paper:
             {"pack": pack, "limits": limits, "is_yearly": is_yearly},
             own=own_wording() | dict(wording),
         )
+        # The models of one book are all of claims, or all of demand.
+        say = say if isinstance(pack, CommitteeResults) else say.about(TARGETS[pack.models[0].target])
         return cls(pack, say, pack.summaries(), provenance, regulations)
 
     @property

@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from reportgen.blocks.words import TEMPLATES
 from reportgen.drafting import guesses
 from reportgen.drafting.claims import GuessedClaims
+from reportgen.drafting.demand import GuessedDemand
 from reportgen.drafting.preview import Preview
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Period
 from reportgen.targets import TARGETS
@@ -23,15 +24,18 @@ def draft_spec(
     """Paths are written relative to `folder`, where the spec will be saved, or else as they were given."""
     preview = Preview.of(file, date_order, time_zone)
     columns = guesses.roles(preview)
+    demand = None if claims else GuessedDemand.of(preview, columns)
+    columns = demand.columns(preview, columns) if demand else columns
     matching = GuessedClaims.of(preview, Preview.of(claims, date_order, time_zone)) if claims else None
     if matching:
         columns = {role: name for role, name in columns.items() if role not in ("claim_count", "claim_amount")}
     periods = [] if "sample" in columns else guesses.periods(preview, columns)[-MAX_PERIODS:]
     samples = preview.distinct(columns["sample"]).to_list() if "sample" in columns else []
-    models = guesses.models(preview, columns, matching)
+    models = guesses.demand_models(demand) if demand else guesses.models(preview, columns, matching)
     # A spec keeps one set of perils, so the models of any other are only mentioned.
     peril = models[0].peril if models else None
     taken = {*columns.values(), *(model.column for model in models), *(matching.match_on if matching else ())}
+    taken |= set(demand.predictions if demand else ())
     # The first year, or the first half of a shorter extract.
     length = max(1, min(12 // MONTHS_IN[periods[0].grain], len(periods) // 2)) if periods else 0
     environment = Environment(loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, trim_blocks=True)
@@ -45,10 +49,11 @@ def draft_spec(
             claims=matching,
             claims_file=claims and _relative(claims, folder),
             peril=peril,
+            demand=demand,
             targets=list(TARGETS),
             time_zone=time_zone,
             is_fiscal=any(period.year_starts != 1 for period in periods),
-            unit=guesses.exposure_unit(preview, columns),
+            unit="years" if demand else guesses.exposure_unit(preview, columns),
             date_order=date_order,
             features=guesses.features(preview, taken),
             periods=periods,

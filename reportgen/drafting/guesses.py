@@ -9,8 +9,10 @@ import polars as pl
 
 from reportgen.book.prepare.earning import UNITS_IN_YEAR
 from reportgen.drafting.claims import GuessedClaims
+from reportgen.drafting.demand import GuessedDemand
 from reportgen.drafting.preview import Preview, spelt
 from reportgen.spec.labels import Period, is_label, is_month_or_fiscal_year, is_surely_month, read_label
+from reportgen.spec.models import names_price_change
 from reportgen.targets import TARGETS
 
 _PREDICTION = (
@@ -144,7 +146,7 @@ def _readings(
     # Where exposures vary, a total shows itself by rising with them.
     forms = [slope > 0.7] if slope is not None and math.isfinite(slope) and logs["x"].std() > 0.01 else [False, True]  # type: ignore[operator]
     weights = {"exposure": exposure, "count": figures.get("claim_count"), "premium": figures.get("premium")}
-    targets = list(TARGETS.values())
+    targets = [target for target in TARGETS.values() if not target.is_probability]
     if "claim_count" not in figures and "sev" in spelt(name):
         weights["count"] = values * 0 + totals.get("claim_count", 0) / values.count()
         targets = [target for target in targets if target.is_per_claim]
@@ -191,16 +193,23 @@ def models(preview: Preview, columns: dict[str, str], claims: GuessedClaims | No
     return sorted(found.values(), key=lambda model: model.peril is not None)
 
 
+def demand_models(demand: GuessedDemand) -> list[_GuessedModel]:
+    """One, with any second prediction as its challenger."""
+    rival = next(iter(demand.predictions[1:]), None)
+    return [_GuessedModel(name, demand.target, False, challenger=rival) for name in demand.predictions[:1]]
+
+
 def features(preview: Preview, taken: set[str]) -> list[str]:
     def is_feature(name: str) -> bool:
         values = preview.rows[name]
         is_key = re.search(r"(^|_)(id|nb|no|num|number|ref|date|name|address|email)$|^id", spelt(name))
         is_key = is_key or (None if name in preview.numbers else re.search(_PERSONAL, spelt(name)))
         is_unique = name not in preview.numbers and values.n_unique() > max(20, len(values) / 3)
-        is_priced = _is_prediction(name, preview) or _is_premium(name, preview)
+        is_priced = _is_prediction(name, preview) or (_is_premium(name, preview) and not names_price_change(name))
         return not (name in taken or is_key or is_unique or values.dtype.is_temporal() or is_priced)
 
-    return [name for name in preview.rows.columns if is_feature(name)][:MOST_FEATURES]
+    found = [name for name in preview.rows.columns if is_feature(name)]
+    return sorted(found, key=lambda name: not names_price_change(name) if found[MOST_FEATURES:] else 0)[:MOST_FEATURES]
 
 
 def _label(text: str, among_months: bool) -> Period | None:

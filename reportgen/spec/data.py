@@ -40,7 +40,7 @@ class Columns(Section):
     sample: Name | None = None
     """Marks training and holdout rows, in a validation."""
     exposure: Name | None = None
-    """Time on risk. Without it, exposure is earned from the cover dates."""
+    """Time on risk. Without it, it is earned from the cover dates. Beside `outcome`, the row's number of quotes."""
     cover_start: Name | None = None
     """The first day of cover."""
     cover_end: Name | None = None
@@ -49,6 +49,8 @@ class Columns(Section):
     """The number of claims on the row."""
     claim_amount: Name | None = None
     """The total cost of the claims on the row."""
+    outcome: Name | None = None
+    """1 or 0, or yes or no: whether the customer bought or renewed. With `exposure`, how many of that number did."""
     policy_id: Name | None = None
     """Identifies a policy, so that its rows are netted and a repeated extract is caught."""
     premium: Name | None = None
@@ -173,8 +175,17 @@ class Data(Section):
         columns = self.columns
         if (columns.cover_start is None) != (columns.cover_end is None):
             raise ValueError("name both 'cover_start' and 'cover_end' under columns, or neither")
-        if columns.exposure is None and columns.cover_start is None:
-            raise ValueError("name 'exposure' under columns, or 'cover_start' and 'cover_end'")
+        if columns.outcome and (self.claims or columns.claim_count or columns.claim_amount):
+            raise ValueError("a book has an 'outcome' or claims, not both. Give demand models a spec of their own")
+        if columns.outcome and (columns.cover_start or self.exposure_unit != "years"):
+            raise ValueError(
+                "an 'outcome' is not earned over time. Remove the cover dates and 'exposure_unit', and name the date "
+                "of the quote or renewal as 'period'"
+            )
+        if columns.exposure is None and columns.cover_start is None and columns.outcome is None:
+            raise ValueError(
+                "name 'exposure' under columns, or 'cover_start' and 'cover_end'; for demand, name 'outcome'"
+            )
         if self.claims and (columns.claim_count or columns.claim_amount):
             raise ValueError("claims come from 'claims' or from the claim columns, not both. Remove one")
         if self.claims and (strays := set(self.claims.named) - set(self.claims.match_on)):
@@ -190,8 +201,8 @@ class Data(Section):
 
     @property
     def has_counts(self) -> bool:
-        """Whether the book says how many claims there were."""
-        return bool(self.claims or self.columns.claim_count)
+        """Whether the book says how many claims, sales or renewals there were."""
+        return bool(self.claims or self.columns.claim_count or self.columns.outcome)
 
     @property
     def has_amounts(self) -> bool:

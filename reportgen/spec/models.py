@@ -1,12 +1,13 @@
 """The spec's `models` section."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positive, Section, Share, Text
 from reportgen.spec.periods import PeriodLabel
-from reportgen.targets import TARGETS, LossName, Target, power_of
+from reportgen.targets import TARGETS, AnyLoss, LossName, Target, power_of
 
 if TYPE_CHECKING:
     TargetName = str
@@ -14,6 +15,13 @@ else:
     TargetName = Literal[tuple(TARGETS)]
 Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
 _Shouted = BeforeValidator(lambda value: value.strip().upper().replace(" ", "_") if isinstance(value, str) else value)
+_FOR_CLAIMS = ("development", "average_cost", "large_loss_cap", "inflation", "nil_claims", "negative_claims")
+
+
+def names_price_change(column: str) -> bool:
+    """Whether a column is called something like `price_change` or `PremiumIncrease`."""
+    price, change = "(price|prem(ium)?|rate)", "(change|chg|increase|move|movement|delta|uplift)"
+    return bool(re.search(rf"{price}[\W_]*{change}|{change}[\W_]*(in[\W_]*)?{price}", column.lower()))
 
 
 class Development(Section):
@@ -135,6 +143,8 @@ class Model(Section):
     """A Gini stored at validation, for the one-sample test."""
     development: Development | None = None
     """With this, the current period is judged even while immature."""
+    price_change: Name | None = None
+    """For demand, the feature that holds the change in price. By default, one with a name such as `price_change`."""
     average_cost: Positive | None = None
     """The cost of a claim, to price a frequency model's findings. By default it comes from the claim amounts."""
     large_loss_cap: Positive | None = None
@@ -164,6 +174,9 @@ class Model(Section):
     def _suits_its_target(self) -> Self:
         if "gamma" in self.extra_losses and not self.measure.is_per_claim:
             raise ValueError("the Gamma deviance is undefined without a claim, so it serves severity only")
+        for key in _FOR_CLAIMS if self.measure.is_probability else ():
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"'{key}' is for claims, and has no meaning for {self.target}. Remove it")
         return self
 
     @property
@@ -171,7 +184,7 @@ class Model(Section):
         """Its target, as an object."""
         return TARGETS[self.target]
 
-    def power_of(self, loss: LossName) -> float:
+    def power_of(self, loss: AnyLoss) -> float:
         """The Tweedie power of any loss but pinball."""
         return power_of(loss, self.tweedie_power)
 

@@ -93,7 +93,7 @@ class Periods(Calendar):
     every: Keyword[Grain] | None = None
     """The length of a period. By default, that of `current`."""
     maturity_months: int = Field(12, ge=0, le=240)
-    """A period is mature this many months after its last day."""
+    """A period is mature this many months after its last day. An `outcome` needs no wait unless this is given."""
 
     @property
     def grain(self) -> Grain:
@@ -130,7 +130,7 @@ class Samples(Section):
     holdout: Span | Name
     """What it is judged on: a value, a period or `{from, to}`."""
     maturity_months: int = Field(12, ge=0, le=240)
-    """Holdout periods must have ended this many months before `as_at`."""
+    """Holdout periods must have ended this many months before `as_at`. For an `outcome`, 0 by default."""
 
     def spans(self) -> tuple[Span, Span]:
         """Only for samples that are periods."""

@@ -17,6 +17,7 @@ from reportgen.spec.scopes import Scope, has_figure, scope_of, scope_problems
 from reportgen.spec.thresholds import Thresholds
 
 _MAX_MODELS = 20
+_NEEDS_CLAIMS = "is judged on claims, and 'outcome' is for conversion and retention. Check its 'target'"
 
 
 class House(Section):
@@ -83,11 +84,27 @@ class BookSpec(PackSpec):
         """The part of the book that one of its models is judged on."""
         return scope_of(model, self.data, self.models)
 
+    @field_validator("periods", "samples", check_fields=False)
+    @classmethod
+    def _outcomes_need_no_wait(cls, given: Calendar | Samples, info: ValidationInfo) -> Calendar | Samples:
+        is_demand = "data" in info.data and info.data["data"].columns.outcome
+        is_unset = "maturity_months" in type(given).model_fields.keys() - given.model_fields_set
+        return given.model_copy(update={"maturity_months": 0}) if is_demand and is_unset else given
+
     @model_validator(mode="after")
     def _models_fit_the_data(self) -> Self:
         ids = [model.id for model in self.models]
         problems = [f"two models have the id '{name}'" for name in dict.fromkeys(ids) if ids.count(name) > 1]
         for model in self.models:
+            features = [feature.name for feature in self.data.features]
+            if model.price_change and model.price_change.casefold() not in map(str.casefold, features):
+                problems.append(
+                    f"model '{model.id}' has the price change '{model.price_change}'. Add it to data.features"
+                )
+            if model.measure.is_probability != bool(self.data.columns.outcome):
+                need = "needs 'outcome' under data.columns" if model.measure.is_probability else _NEEDS_CLAIMS
+                problems.append(f"model '{model.id}' {need}")
+                continue
             figures = (model.measure.actual, model.measure.weight)
             scope = self.scope_of(model)
             problems += scope_problems(model, self.data)
@@ -154,7 +171,8 @@ class ValidationSpec(BookSpec):
         fitted, judged = (span.indices(samples.grain, self.periods.year_starts) for span in (train, holdout))
         if set(fitted) & set(judged):
             raise ValueError("the 'train' and 'holdout' periods overlap")
-        if Period.of(holdout.last).age_in_months(self.as_at) < samples.maturity_months:
+        waits = samples.maturity_months or not self.data.columns.outcome
+        if waits and Period.of(holdout.last).age_in_months(self.as_at) < samples.maturity_months:
             raise ValueError(
                 f"{holdout.last} is not mature at {self.as_at}, so its claims would read low. "
                 "End the holdout earlier, or set samples.maturity_months"

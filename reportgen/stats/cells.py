@@ -96,6 +96,11 @@ class Cells:
         """The parts end to end."""
         return cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
 
+    def opposite(self) -> Self:
+        """Of the other outcome, where each unit of weight has one of two: lapses for renewals."""
+        others = (name for name in ("actual", "expected", "rival") if hasattr(self, name))
+        return replace(self, **{name: np.maximum(self.weight - getattr(self, name), 0) for name in others})
+
     @property
     def rate(self) -> Floats:
         """The mean prediction, Σe / Σw."""
@@ -114,10 +119,13 @@ class MomentCells(Cells):
         """Σ(α·a + β·w)² over the rows of each cell."""
         return np.maximum(on_actual**2 * self.aa + 2 * on_actual * on_weight * self.aw + on_weight**2 * self.ww, 0)
 
-    def as_bands(self, power: float) -> "BandCells":
+    def opposite(self) -> Self:
+        return replace(super().opposite(), aw=self.ww - self.aw, aa=self.squares(-1, 1))
+
+    def as_bands(self, variance: Callable[[Floats], Floats]) -> "BandCells":
         """So that they can be merged across predictions. Each cell's rows share one rate, which gives the products."""
         rate, own = self.rate, (self.rows, self.weight, self.actual, self.expected)
-        return BandCells(*own, self.ww * rate**2, self.aw * rate, self.aa, self.weight * rate**power, self.expected)
+        return BandCells(*own, self.ww * rate**2, self.aw * rate, self.aa, self.weight * variance(rate), self.expected)
 
     def mean_and_error(self, on_actual: Any, on_weight: Any) -> tuple[float, float]:
         """The weighted mean C of d = α·y + β, and its standard error √Σw²(d − C)² / W."""
@@ -134,6 +142,10 @@ class RateCells(MomentCells):
 
     def merged(self, starts: Ints) -> Self:
         return replace(super().merged(starts), key=self.key[starts])
+
+    def opposite(self) -> Self:
+        cells = super().opposite()[::-1]
+        return replace(cells, key=grid_key(np.log(cells.rate)))
 
     def coarsened(self, groups: int) -> Self:
         """At most `groups` cells, of about equal weight."""
@@ -175,7 +187,7 @@ class BandCells(Cells):
     ae: Floats
     aa: Floats
     spread: Floats
-    """Σw·m^p: the variance of the actual under the model, up to the book's dispersion."""
+    """Σw·m^p, or Σw·m(1 − m): the variance of the actual under the model, up to the book's dispersion."""
     rival: Floats
 
     def scaled(self, factor: float, power: float) -> Self:

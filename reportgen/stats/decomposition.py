@@ -48,7 +48,7 @@ class Parts:
     noise_floor: float
     """The MCB that a perfect model shows on average."""
     scale: float
-    """ȳ^q, which makes MCB and DSC comparable between levels of claims."""
+    """ȳ^q, or ȳ(1 − ȳ), which makes MCB and DSC comparable between levels of claims."""
     skill_error: float
     """The standard error of DSC / scale."""
 
@@ -66,8 +66,8 @@ def decompose(
     dsc, dsc_error = cells.mean_and_error(on_actual, on_weight)
     mcb, dsc = max(mcb, 0.0), max(dsc, 0.0) if len(cells) > 1 else 0.0
     weights = _mcb_weights(cells, loss, serial, level_error)
-    q = 2 - loss.power
-    skill_error = cells.mean_and_error(on_actual - q * dsc / mean, on_weight)[1] / mean**q
+    scale, growth = loss.scale(mean)
+    skill_error = cells.mean_and_error(on_actual - growth * dsc, on_weight)[1] / scale
     unc = (outcome_term + loss.total(cells, constant)) / total
     return Parts(
         score=mcb - dsc + unc,
@@ -76,7 +76,7 @@ def decompose(
         unc=unc,
         curve=curve,
         noise_floor=float(weights.sum()) / total,
-        scale=mean**q,
+        scale=scale,
         skill_error=skill_error,
     )
 

@@ -30,7 +30,7 @@ def isotonic_loss(cells: RateCells, loss: Loss) -> float:
         return loss.total(cells, fitted)
     # Where nil claims or recoveries leave a block at or below zero, the loss has no least value there.
     unbounded = (fitted < 0) | ((fitted == 0) & (loss.power == 2))
-    return loss.total(cells, np.where(unbounded, cells.rate, np.maximum(fitted, 1e-100)))
+    return loss.total(cells, np.where(unbounded, cells.rate, loss.within_range(fitted)))
 
 
 def local_p_value(cells: RateCells, curve: Curve, noise: Noise, random: np.random.Generator) -> float:
@@ -39,11 +39,7 @@ def local_p_value(cells: RateCells, curve: Curve, noise: Noise, random: np.rando
     It always beats it somewhat, so the gain is compared with gains on cells simulated from the smooth fit.
     """
     coarse = cells.coarsened(_TEST_CELLS)
-    mean = coarse.weight * curve(coarse.rate)
-    unit = noise.dispersion * curve(coarse.rate) ** (noise.power - 1)
-    size = (_SIMULATIONS, len(coarse))
-    draws = unit * (random.poisson(mean / unit, size) if noise.power == 1 else random.gamma(mean / unit, size=size))
-
+    draws = noise.draws(coarse.weight, curve(coarse.rate), random, _SIMULATIONS)
     actuals = np.vstack([coarse.actual, draws])
     samples = zip((replace(coarse, actual=own) for own in actuals), _refitted(coarse, actuals, curve), strict=True)
     gains = np.array([curve.loss.total(sample, fit) - isotonic_loss(sample, curve.loss) for sample, fit in samples])

@@ -8,6 +8,7 @@ from scipy.special import gammaincinv
 
 from reportgen.stats.cells import BandCells, Floats, divide
 from reportgen.stats.inference import ALPHA95, Z95
+from reportgen.stats.losses import Bernoulli, Loss
 
 _MOST_LOG_STRETCH = 5
 
@@ -17,15 +18,21 @@ class Noise:
     """How much a book's actuals vary: Var(a) = dispersion · w · m^power."""
 
     dispersion: float
-    power: float
+    loss: Loss
 
-    @classmethod
-    def of(cls, periods: BandCells, power: float) -> "Noise":
+    @staticmethod
+    def of(periods: BandCells, loss: Loss) -> "Noise":
         """φ = Σ(a − fitted)² / Σw·fitted rate^p, each period being fitted at its own A/E."""
-        spread = (periods.spread * np.abs(periods.ratio) ** power).sum()
+        kind = BinomialNoise if isinstance(loss, Bernoulli) else Noise
+        spread = kind(1.0, loss).expected_variance(periods, periods.ratio).sum()
         dispersion = float(divide(periods.residual_variance.sum(), spread, 1.0))
-        # Counts are taken to vary at least as Poisson counts do.
-        return cls(max(dispersion, 1.0) if power == 1 else dispersion or 1.0, power)
+        # Counts are taken to vary at least as Poisson, or binomial, counts do.
+        return kind(max(dispersion, 1.0) if loss.power == 1 else dispersion or 1.0, loss)
+
+    @property
+    def power(self) -> float:
+        """1 for counts, and more for amounts."""
+        return self.loss.power
 
     def expected_variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
         """φ·Σw·(ratio·m)^p in each cell."""
@@ -39,13 +46,51 @@ class Noise:
         """
         return np.maximum(cells.residual_variance, self.expected_variance(cells, ratio))
 
+    def interval(self, cells: BandCells) -> tuple[Floats, Floats]:
+        """Exact (Garwood) for counts, and on the log scale for amounts, which are skewed."""
+        if self.power == 1:
+            lower = np.where(cells.actual > 0, gammaincinv(np.maximum(cells.actual, 1e-9), ALPHA95 / 2), 0)
+            return divide(lower, cells.expected), divide(gammaincinv(cells.actual + 1, 1 - ALPHA95 / 2), cells.expected)
+        ratio = cells.ratio
+        margin = Z95 * divide(np.sqrt(self.variance(cells, np.where(ratio > 0, ratio, 1))), cells.expected)
+        stretch = np.exp(np.minimum(divide(margin, np.abs(ratio)), _MOST_LOG_STRETCH))
+        lower, upper = ratio / stretch, ratio * stretch
+        return np.where(ratio > 0, lower, ratio - margin), np.where(ratio > 0, upper, ratio + margin)
+
+    def draws(self, weight: Floats, rate: Floats, random: np.random.Generator, count: int) -> Floats:
+        """Simulated actuals: a row for each simulation, and a column for each cell."""
+        mean, unit, size = weight * rate, self.dispersion * rate ** (self.power - 1), (count, len(rate))
+        return unit * (random.poisson(mean / unit, size) if self.power == 1 else random.gamma(mean / unit, size=size))
+
+
+@dataclass(frozen=True)
+class BinomialNoise(Noise):
+    """Var(a) = dispersion · w · m(1 − m). No outcome can be large, so the residuals need not guard a tail."""
+
+    def expected_variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
+        # Half a failure keeps a cell in which all succeeded from having no variance.
+        rate = np.minimum(np.abs(ratio) * cells.rate, np.maximum(cells.weight / (cells.weight + 0.5), cells.rate))
+        return self._inflation(cells) * cells.weight * rate * (1 - rate)
+
+    def variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
+        return self.expected_variance(cells, ratio)
+
+    def interval(self, cells: BandCells) -> tuple[Floats, Floats]:
+        """Wilson's."""
+        rate, pull = divide(cells.actual, cells.weight), divide(Z95**2 * self._inflation(cells), cells.weight)
+        middle, margin = rate + pull / 2, np.sqrt(np.maximum(pull * rate * (1 - rate), 0) + pull**2 / 4)
+        lower, upper = (divide(np.clip((middle + own) / (1 + pull), 0, 1), cells.rate) for own in (-margin, margin))
+        return np.minimum(lower, cells.ratio), np.maximum(upper, cells.ratio)
+
+    def draws(self, weight: Floats, rate: Floats, random: np.random.Generator, count: int) -> Floats:
+        trials = np.maximum(np.rint(weight / self.dispersion), 1).astype(np.int64)
+        return random.binomial(trials, rate, (count, len(rate))) * weight / trials
+
+    def _inflation(self, cells: BandCells) -> Floats:
+        """The variance over that of one binomial count. Chances that differ within a cell make it less."""
+        return self.dispersion * divide(cells.spread, cells.expected * (1 - cells.rate), 1.0)
+
 
 def ratio_interval(cells: BandCells, noise: Noise) -> tuple[Floats, Floats]:
-    """The 95% interval for A/E: exact (Garwood) for counts, and on the log scale for amounts, which are skewed."""
-    if noise.power == 1:
-        lower = np.where(cells.actual > 0, gammaincinv(np.maximum(cells.actual, 1e-9), ALPHA95 / 2), 0)
-        return divide(lower, cells.expected), divide(gammaincinv(cells.actual + 1, 1 - ALPHA95 / 2), cells.expected)
-    ratio = cells.ratio
-    margin = Z95 * divide(np.sqrt(noise.variance(cells, np.where(ratio > 0, ratio, 1))), cells.expected)
-    stretch = np.exp(np.minimum(divide(margin, np.abs(ratio)), _MOST_LOG_STRETCH))
-    return np.where(ratio > 0, ratio / stretch, ratio - margin), np.where(ratio > 0, ratio * stretch, ratio + margin)
+    """The 95% interval for each cell's A/E."""
+    return noise.interval(cells)

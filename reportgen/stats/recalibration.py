@@ -12,7 +12,7 @@ _MOST_STEPS, _MOST_HALVINGS = 60, 30
 
 @dataclass(frozen=True)
 class Curve:
-    """r = exp(intercept + slope·ln m), or intercept + slope·m under squared error."""
+    """link(r) = intercept + slope·link(m), for the loss's own link."""
 
     loss: Loss
     intercept: float
@@ -102,16 +102,14 @@ def standard_errors(cells: RateCells, curve: Curve, serial: Serial | None = None
 
 def level_part(cells: RateCells, loss: Loss) -> float:
     """The part of MCB that one factor on every prediction would remove."""
-    gradient = loss.gradient(cells.rate)
-    factor = (cells.actual * gradient).sum() / (cells.expected * gradient).sum()
+    factor = loss.best_factor(cells)
     if factor <= 0:
         return 0.0
-    return (loss.total(cells, cells.rate) - loss.total(cells, cells.rate * factor)) / float(cells.weight.sum())
+    gain = loss.total(cells, cells.rate) - loss.total(cells, loss.corrected(cells.rate, factor))
+    return gain / float(cells.weight.sum())
 
 
-def cross_subsidy(cells: RateCells, slope: float) -> float:
+def cross_subsidy(cells: RateCells, loss: Loss, slope: float) -> float:
     """The share of claims that a slope moves from some risks to others, at an unchanged total."""
-    log_rate = np.log(cells.rate)
-    tilt = slope * log_rate
-    moved = cells.weight * np.exp(tilt - tilt.max())
+    moved = cells.weight * loss.tilted(cells, slope, float(cells.expected.sum()))
     return float(np.abs(moved / moved.sum() - cells.expected / cells.expected.sum()).sum() / 2)

@@ -1,6 +1,6 @@
 """All the cells of one model in one period, or in several pooled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
@@ -26,9 +26,9 @@ class Contest:
     ratio_step: Floats
     """Pairs with the same value here lie in one step of that ratio."""
 
-    def by_ratio(self, power: float) -> BandCells:
+    def by_ratio(self, variance: Callable[[Floats], Floats]) -> BandCells:
         """One cell for each step of the ratio."""
-        cells = replace(self.pairs.as_bands(power), rival=self.pairs.rival)
+        cells = replace(self.pairs.as_bands(variance), rival=self.pairs.rival)
         return cells.merged(np.unique(self.ratio_step, return_index=True)[1])
 
     def scaled(self, factor: float) -> "Contest":
@@ -88,6 +88,17 @@ class Sample:
             contest=self.contest and self.contest.scaled(factor),
             observations=rows and replace(rows, rate=rows.rate * factor),
         )
+
+    def opposite(self) -> "Sample":
+        """Its rates, totals and bands for the other outcome, where there are two."""
+        log_rates = []
+        for mean, variance in self.log_rates:
+            rate = np.minimum(np.exp(mean + variance / 2), 1 - 1e-12)
+            own = np.log1p(np.expm1(variance) * (rate / (1 - rate)) ** 2)
+            log_rates.append(np.array([np.log1p(-rate) + own / 2, own]))
+        rates, totals, bands = self.rates.opposite(), self.totals.opposite(), [own.opposite() for own in self.bands]
+        # A row's loss is the same for either outcome.
+        return Sample(rates, totals, float(totals.actual[0]), 0, self.outcome_terms, bands, log_rates)
 
     @classmethod
     def empty(cls, factors: Sequence["Factor"]) -> "Sample":

@@ -2,12 +2,14 @@
 
 from importlib import import_module
 
-from reportgen.targets.base import LossName, Target, power_of
+from reportgen.targets.base import AnyLoss, LossName, Target, power_of
 
 _NAMES = (
     "frequency",
     "severity",
     "burning_cost",
+    "conversion",
+    "retention",
 )
 TARGETS: dict[str, Target] = {name: import_module(f"{__name__}.{name}").TARGET for name in _NAMES}
-__all__ = ["TARGETS", "LossName", "Target", "power_of"]
+__all__ = ["TARGETS", "AnyLoss", "LossName", "Target", "power_of"]

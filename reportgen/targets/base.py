@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 LossName = Literal["squared", "poisson", "gamma", "tweedie", "pinball"]
-_POWERS = {"squared": 0.0, "poisson": 1.0, "gamma": 2.0}
+AnyLoss = LossName | Literal["bernoulli"]
+"""With the one that serves only a target whose own it is."""
+_POWERS = {"squared": 0.0, "poisson": 1.0, "bernoulli": 1.0, "gamma": 2.0}
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class Nouns:
     unit: str
     """Of a rate, for an axis."""
     mix: str = "mix of business"
+    one: str = "claim"
+    """One of the actual."""
+    opposite: str = ""
+    """Plural, of what happens instead, where there are two outcomes."""
+    verb: str = "claim"
+    """As in "likely to renew"."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +35,21 @@ class Target:
     """A prediction is a rate of `actual` for each unit of `weight`.
 
     The loss is a Tweedie deviance of power p. That fixes the variance, φ·w·m^p, and the link, which is the logarithm.
+    Or it is the Bernoulli deviance, with the variance φ·w·m(1 − m) and the logit.
     """
 
     name: str
     actual: Literal["count", "amount"]
     weight: Literal["exposure", "count", "premium"]
-    loss: LossName
+    loss: AnyLoss
     nouns: Nouns
+    dialect: str = ""
+    """The file in templates/wording that rewords a pack which is not about claims."""
+
+    @property
+    def is_probability(self) -> bool:
+        """Whether each unit of weight has one of two outcomes, which is known at once."""
+        return self.loss == "bernoulli"
 
     @property
     def is_money(self) -> bool:
@@ -50,6 +66,6 @@ class Target:
         return f"{self.nouns.unit} ({currency})" if currency and self.is_money else self.nouns.unit
 
 
-def power_of(loss: LossName, tweedie_power: float) -> float:
-    """The power p of any loss but pinball."""
+def power_of(loss: AnyLoss, tweedie_power: float) -> float:
+    """The power p of any loss but pinball. Bernoulli outcomes are counts, and near Poisson where they are rare."""
     return _POWERS.get(loss, tweedie_power)

@@ -38,6 +38,7 @@ reasons:
   negative_exposure: negative exposure after netting
   claims_on_zero_exposure: claims on zero exposure
   bad_count: unreadable or negative claim count
+  bad_outcome: an outcome that is neither yes nor no
   blank_claims: blank claims
   unmatched_claims: unmatched claims
   no_peril: claims with no peril

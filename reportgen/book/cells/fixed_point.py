@@ -10,7 +10,7 @@ from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.layout import PRODUCTS
 from reportgen.book.exact import WHOLE_POLICY, shares_of
 from reportgen.book.extract.distinct import Positions
-from reportgen.book.quality.screening import outcome_terms
+from reportgen.book.quality.screening import loss_of, outcome_terms
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats, Ints
 
@@ -80,7 +80,7 @@ class FixedPointRows:
             return first * (second[rows.hit] if name in ("aw", "ae") else second)
         match name:
             case "spread":
-                return rows.spread(self.model.power)
+                return rows.spread(loss_of(self.model))
             case "rival":
                 return rows.weight * np.where(np.isnan(rates := rows.as_challenger().rate), rows.rate, rates)
             case "log":

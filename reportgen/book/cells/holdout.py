@@ -8,6 +8,7 @@ import polars as pl
 
 from reportgen.book.cells.layout import Steps
 from reportgen.book.cells.samples import SampleBuilder
+from reportgen.book.quality.screening import loss_of
 from reportgen.book.timeline import HOLDOUT
 from reportgen.spec.periods import MONTHS_IN, Grain, Period
 from reportgen.stats.cells import RateCells, grid_key
@@ -22,13 +23,13 @@ def samples_of(builder: SampleBuilder, model: int) -> dict[int, Sample]:
     samples = builder.samples(model)
     if not (builder.layout.months and HOLDOUT in samples and _is_out_of_time(builder, model)):
         return samples
-    layout, power = builder.layout.models[model], builder.plan.spec.models[model].power
+    layout, loss = builder.layout.models[model], loss_of(builder.plan.spec.models[model])
     ours = _by_period(builder, model, "by_month", layout.month_steps, None)
     theirs = _by_period(builder, model, "challenger_by_month", layout.challenger_month_steps, ours["month"].to_list())
     periods = {}
     for (label,), cells in ours.sort("month").group_by("period", maintain_order=True):
         rates, challenger = _rate_cells(cells), theirs.filter(period=label)
-        champion = Sample(rates, rates.as_bands(power).total(), float(cells["count"].sum()), 0, {}, [])
+        champion = Sample(rates, rates.as_bands(loss.variance).total(), float(cells["count"].sum()), 0, {}, [])
         periods[str(label)] = champion, _rate_cells(challenger) if challenger.height else None
     return samples | {HOLDOUT: replace(samples[HOLDOUT], periods=periods)}
 

@@ -16,8 +16,9 @@ from reportgen.book.cells.influence import InfluenceFilter, PolicyRows
 from reportgen.book.cells.layout import Grid, ModelLayout, Steps, crossed_features
 from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
-from reportgen.book.quality.screening import Mask, picked
+from reportgen.book.quality.screening import Mask, loss_of, picked
 from reportgen.stats.cells import Floats
+from reportgen.stats.losses import POISSON
 
 _BASIC = ("rows", "weight", "actual", "expected")
 _MOMENTS = ("log", "log_square")
@@ -106,7 +107,7 @@ class _Reducer:
 
     def _add_model(self, position: int, figures: FixedPointRows, bands: Sequence[Positions]) -> None:
         is_validation, widths = self.plan.timeline.is_sampled, self.widths
-        spread = ["spread"] * (figures.model.power != 1)
+        spread = ["spread"] * (loss_of(figures.model) != POISSON)
         self._add_rates((position, "rates"), figures, self.layout.models[position].grid)
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *figures.terms]

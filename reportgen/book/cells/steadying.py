@@ -29,7 +29,8 @@ _FILTER_SLACK = 0.4
 def influence_filter(survey: ModelSurvey, model: Model, basis: Sequence[int], slots: int) -> InfluenceFilter:
     """`basis` holds the slots whose claims set the threshold."""
     sizes, bounds = survey.claim_sizes, survey.bounds
-    claim = sizes.average() if model.measure.is_money else 1.0
+    # One yes or no can sway nothing.
+    claim = sizes.average() if model.measure.is_money else float(not model.measure.is_probability)
     counts = np.array([sizes.claims(slot) for slot in range(slots)])
     floors = _FILTER_SLACK * claim * np.maximum(OUTLYING_CLAIMS, OUTLYING_ERRORS * np.sqrt(np.maximum(counts, 0)))
     rate = bounds["expected"] / bounds["weight"] if bounds.get("weight") else 1.0

@@ -19,6 +19,7 @@ from reportgen.book.extract.numbers import (
     decimal_shown,
     holds_numbers,
     is_missing,
+    outcomes_as_digits,
     read_numbers,
     two_way_rows,
 )
@@ -119,6 +120,9 @@ class Decoder:
                 return self._days(values, spec, first_row, dates.read_date).cast(pl.Float64)
             case "number" | "time":
                 return self._numbers(values, spec, first_row)
+            case "outcome":
+                is_text = values.dtype in (pl.String, pl.Categorical, pl.Enum)
+                return self._numbers(outcomes_as_digits(values.cast(pl.String)) if is_text else values, spec, first_row)
             case "date":
                 return self._days(values, spec, first_row, dates.read_date)
             case "period":

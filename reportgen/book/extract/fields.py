@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["number", "date", "period", "time", "key", "category", "feature"]
-"""`time` is a number or a date, and `feature` any of those or a category, as the data shows."""
+Kind = Literal["number", "outcome", "date", "period", "time", "key", "category", "feature"]
+"""`time` is a number or a date, and `feature` any of those or a category, as the data shows.
+
+An `outcome` is a number, or a word for yes or no.
+"""
 
 
 @dataclass(frozen=True)

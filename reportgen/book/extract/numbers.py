@@ -10,6 +10,9 @@ Decimal = Literal["point", "comma"]
 MISSING = ["", ".", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n", "?"]
 UNKNOWN = r"(?i)^\s*(-|unknown|missing|not known)\s*$"
 """Missing too, in a feature that otherwise holds numbers or dates."""
+_YES = ["y", "yes", "t", "true", "renewed", "retained", "converted", "sold", "sale", "bought", "accepted", "won"]
+_NO = ["n", "no", "f", "false", "lapsed", "lapse", "lost", "unsold", "no sale", "not taken up", "ntu"]
+_OUTCOMES = dict.fromkeys(_YES, "1") | dict.fromkeys([*_NO, *(f"not {word}" for word in _YES[4:])], "0")
 _STRAY_WORDS, _MANY_VALUES = 3, 40
 
 _DECORATION = r"(?i)[\s'’£€$¥₹]|^\s*(gbp|eur|usd|chf)|(gbp|eur|usd|chf)\s*$"
@@ -21,6 +24,11 @@ _SHAPES: dict[Decimal, str] = {
 
 def is_missing(text: pl.Series) -> pl.Series:
     return normalised(text).str.strip_chars().str.to_lowercase().is_in(MISSING).fill_null(True)
+
+
+def outcomes_as_digits(text: pl.Series) -> pl.Series:
+    """With 1 for each word that means yes, and 0 for each that means no."""
+    return text.str.strip_chars().str.to_lowercase().replace(_OUTCOMES)
 
 
 def _bare(text: pl.Series) -> pl.Series:

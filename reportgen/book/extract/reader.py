@@ -150,6 +150,6 @@ def read_table(role: str, file: str, fields: Mapping[str, Field], run: Run[BookS
 
 def _agreed(readings: Sequence[Field]) -> Field:
     """One reading of a column for all files: text in any of them makes a feature a category in all."""
-    order = ["date", "category", "number", "key", "period", "feature", "time"]
+    order = ["date", "category", "number", "outcome", "key", "period", "feature", "time"]
     chosen = min(readings, key=lambda field: (order.index(field.kind), not field.is_date))
     return replace(chosen, has_months=any(field.has_months for field in readings))

@@ -116,7 +116,7 @@ def _column(values: list[Any], kinds: set[Kind], is_1904: bool) -> pl.Series:
         return pl.Series(values)
     if types <= {date, datetime}:
         return pl.Series([datetime.combine(v, time()) if type(v) is date else v for v in values])
-    if kinds & {"number", "time", "feature"}:
+    if kinds & {"number", "outcome", "time", "feature"}:
         # Among text, a number is spelt with no decimal mark, so that the text's own mark cannot change it.
         unmarked = pl.Series([_unmarked(v) if _is_number(v) else _text(v) for v in values], dtype=pl.String)
         if "feature" not in kinds or holds_numbers(unmarked.unique(), None):

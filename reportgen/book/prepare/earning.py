@@ -26,6 +26,8 @@ def with_exposure(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
         rows = rows.with_columns(pl.col(name) / unit for name in with_own(rows, "exposure"))
     if "exposure" in rows:
         return rows
+    if data.columns.outcome:
+        return rows.with_columns(exposure=pl.repeat(1.0, rows.height, eager=True))
     days = _days(pl.col("start"), pl.col("end"))
     # With no exposure column, only its premium marks a row as a reversal.
     sign = pl.when(pl.col("premium") < 0).then(-1).otherwise(1) if "premium" in rows else pl.lit(1)

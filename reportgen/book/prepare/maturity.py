@@ -32,7 +32,7 @@ def maturities(
 ) -> dict[int, Maturity]:
     """One model's, by slot. The share reported is linear in age between the points of its pattern."""
     spec, development = run.spec, run.spec.models[position].development
-    if isinstance(spec, ValidationSpec):
+    if isinstance(spec, ValidationSpec) or (spec.data.columns.outcome and not spec.periods.maturity_months):
         return dict.fromkeys(slots, Maturity(True, 1.0))
     months = spec.periods.maturity_months
     pattern = _pattern(development, run, position) if development else {}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import ceil, sqrt
 
 from reportgen.book.plan import Plan
+from reportgen.book.quality import outcomes
 from reportgen.book.quality.row_totals import RowTotals, Sums
 from reportgen.book.quality.survey import Survey
 from reportgen.book.refusal import RowsRefused
@@ -116,11 +117,11 @@ def _refuse(
         return
     measure = next(name for name in past if past[name])
     worst = max(faults, key=lambda reason: (abs(faults[reason][0][measure]), reason))
-    fault, remedy, aliases = _FAULTS[worst]
+    fault, remedy, aliases = (_FAULTS | outcomes.FAULTS if plan.spec.data.columns.outcome else _FAULTS)[worst]
     if worst in ("no_prediction", "impossible_prediction"):
         aliases = ("j0", "j1", "j2", *predictions)
         fault += " in '" + next(p.column for p, alias in plan.predictions.items() if alias in predictions) + "'"
-    share, noun = abs(lost[measure] / (total[measure] or 1)), {"count": "claims"}.get(measure, measure)
+    share, noun = abs(lost[measure] / (total[measure] or 1)), _noun(measure, plan)
     where = "In the extract" if slot == UNKNOWN else f"In {plan.timeline.labels[slot]}"
     where += f", for the model '{model}'" * bool(plan.suffix)
     rows = faults[worst][0].rows
@@ -132,9 +133,15 @@ def _refuse(
     )
 
 
+def _noun(measure: str, plan: Plan) -> str:
+    nouns = plan.spec.models[0].measure.nouns
+    own = {"count": nouns.subject, "exposure": nouns.weight} if plan.spec.data.columns.outcome else {"count": "claims"}
+    return own.get(measure, measure)
+
+
 def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract: str) -> None:
     timeline, spec = plan.timeline, plan.spec
-    present = {slot for slot, reason in survey.row_totals.sums if reason in (None, *_FAULTS)}
+    present = {slot for slot, reason in survey.row_totals.sums if reason in (None, *_FAULTS, *outcomes.FAULTS)}
     if not survey.row_totals.total(lambda _, reason: reason != "blank").rows:
         raise InputError(f"{extract}: there are no rows under the header. Export it again.")
     if isinstance(spec, MonitoringSpec):

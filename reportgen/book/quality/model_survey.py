@@ -9,7 +9,7 @@ from reportgen.book.exact import whole_sum
 from reportgen.book.quality.claim_sizes import ClaimSizes
 from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.row_totals import RowTotals
-from reportgen.book.quality.screening import Scored, Usable, outcome_terms
+from reportgen.book.quality.screening import Scored, Usable, loss_of, outcome_terms
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats
 
@@ -57,7 +57,7 @@ class ModelSurvey:
         quantities = {
             "weight": scored.weight,
             "expected": scored.expected,
-            "spread": scored.spread(model.power),
+            "spread": scored.spread(loss_of(model)),
             **{name: np.abs(getattr(scored, name)) for name in ("actual", "count", "amount")},
             **{name: np.abs(term) for name, term in outcome_terms(scored, model).items()},
         }

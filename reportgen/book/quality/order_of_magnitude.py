@@ -88,9 +88,11 @@ def _refuse_level(column: _Column, slots: list[int], plan: Plan) -> None:
     is_reference = slots[0] in plan.timeline.reference
     if ratio := column.far_ratio(slots, MANY_TIMES if is_reference else WITHOUT_A_REFERENCE):
         labels = " to ".join(dict.fromkeys(plan.timeline.labels[slot] for slot in (slots[0], slots[-1])))
+        target = column.model.measure
+        subject = target.nouns.subject if target.is_probability else "claims"
         raise safeguard_refusal(
             "reference_level",
-            f"In {labels}, claims are about {_times(ratio)} what '{column.name}' predicts. That is a mistake in the "
+            f"In {labels}, {subject} are about {_times(ratio)} what '{column.name}' predicts. That is a mistake in the "
             f"inputs rather than in the model '{column.model.id}': most likely {_cause(column, slots, ratio)}.",
         )
 
@@ -101,6 +103,8 @@ def _cause(column: _Column, slots: list[int], ratio: float) -> str:
 
     target, name, rate = column.model.measure, f"'{column.name}'", column.mean("expected", "weight", slots)
     is_cost = target.is_money
+    if target.is_probability:
+        return f"{name} holds percentages, to be divided by 100, or is not the chance of a {target.nouns.one}"
     if target.weight == "premium":
         return f"{name} holds percentages or costs, not ratios such as 0.65, or the premiums are in another unit"
     if near(1 / 100):

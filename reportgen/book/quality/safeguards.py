@@ -50,9 +50,10 @@ def _run(safeguards: Safeguards, survey: Survey, plan: Plan) -> None:
 
 def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     repeats, rows = survey.by_slot["repeats", slot], survey.by_slot["claim_rows", slot]
+    which = plan.spec.models[0].measure.nouns.subject if plan.spec.data.columns.outcome else "claims"
     if repeats >= max(2, REPEATED_SHARE * rows):
         message = (
-            f"{repeats:,} of the {rows:,} rows with claims are exact duplicates of another row with the same policy "
+            f"{repeats:,} of the {rows:,} rows with {which} are exact duplicates of another row with the same policy "
             "id, as when an extract is appended twice. Export it again."
         )
         yield message, survey.examples["repeats", slot], ["id", "month"]
@@ -64,7 +65,7 @@ def _repeated_rows(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
         kinds = survey.repeats.kinds.get((slot, is_scored_alike))
         if kinds and (share := kinds.repeated_share()):
             message = (
-                f"{'all' if share == 1 else f'about {share:.0%}'} of the rows with claims {fault}. Rows that are "
+                f"{'all' if share == 1 else f'about {share:.0%}'} of the rows with {which} {fault}. Rows that are "
                 "merely alike would not come in such even numbers. Export it again."
             )
             yield message, kinds.examples(), ["id", "month", "exposure", "amount"]
@@ -93,7 +94,7 @@ def _claim_counts(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
 
 def _exposure_units(survey: Survey, plan: Plan, slot: int) -> Iterator[Finding]:
     data, used = plan.spec.data, survey.row_totals.used(slot)
-    if not data.columns.exposure:
+    if not data.columns.exposure or data.columns.outcome:
         return
     stated = UNITS_IN_YEAR[data.exposure_unit]
     mean, longest = used["exposure"] / used.rows * stated, survey.longest_exposure[slot] * stated

@@ -18,11 +18,13 @@ from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.reconciliation import Reason
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats, Ints
-from reportgen.stats.losses import Loss
-from reportgen.targets import LossName
+from reportgen.stats.losses import POISSON, Loss
+from reportgen.targets import AnyLoss
 
 SMALLEST_RATE = 1e-12
 SMALLEST_EXPOSURE = 1e-9
+SUREST = 1 - 1e-9
+"""A probability must be below this, or one customer who did otherwise would make the loss infinite."""
 Mask = NDArray[np.bool_]
 SetAside = Iterator[tuple[Reason, pl.DataFrame]]
 
@@ -92,6 +94,10 @@ def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, pla
     if "count" in claims:
         faults["impossible_count"] = claims["count"] > LARGEST
         faults["bad_count"] = ~(claims["count"] >= 0)
+    if plan.spec.data.columns.outcome:
+        is_whole = claims["count"] == claims["count"].round()
+        faults["bad_outcome"] = faults.pop("bad_count") | ~is_whole | (claims["count"] > exposure)
+        del faults["impossible_count"]
     if plan.blank_count_is_unknown:
         faults["blank_claims"] = rows[next(iter(claims))].is_null().to_numpy()
     return faults
@@ -168,8 +174,8 @@ class Scored:
         """Claims that share a row are taken to cost the same."""
         return self.amount / np.maximum(self.count, 1)
 
-    def spread(self, power: float) -> Floats:
-        return self.expected if power == 1 else self.weight * self.rate**power
+    def spread(self, loss: Loss) -> Floats:
+        return self.expected if loss == POISSON else self.weight * loss.variance(self.rate)
 
     def within(self, wanted: Mask) -> "Scored":
         kept, with_claims = np.flatnonzero(wanted), wanted[self.hit]
@@ -206,8 +212,9 @@ def score(rows: Usable, plan: Plan, position: int) -> Scored:
         kept[set_aside["no_premium"]] = False
     else:
         weight = rows.exposure
-    unscored = np.flatnonzero(kept & ~_is_positive(rate))
-    is_impossible = rate[unscored] >= LARGEST
+    limit = SUREST if target.is_probability else LARGEST
+    unscored = np.flatnonzero(kept & ~_is_positive(rate, limit))
+    is_impossible = rate[unscored] >= limit
     set_aside["impossible_prediction"], set_aside["no_prediction"] = unscored[is_impossible], unscored[~is_impossible]
     kept[unscored] = False
     take: Any = slice(None) if kept.all() else np.flatnonzero(kept)
@@ -216,7 +223,7 @@ def score(rows: Usable, plan: Plan, position: int) -> Scored:
     challenger = None
     if model.challenger:
         challenger = rows.frame[plan.alias(model, model.challenger)].to_numpy()[take]
-        challenger = np.where(_is_positive(challenger), challenger, np.nan)
+        challenger = np.where(_is_positive(challenger, limit), challenger, np.nan)
     figures = {name: claims[name][with_claims] for name in ("count", "amount")}
     # Not even a view is taken where every row is kept, so that models share their weights in the cache.
     weight = weight if isinstance(take, slice) else weight[take]
@@ -233,11 +240,17 @@ def score(rows: Usable, plan: Plan, position: int) -> Scored:
     )
 
 
-def _is_positive(values: Floats) -> Mask:
-    return (values >= SMALLEST_RATE) & (values < LARGEST)
+def _is_positive(values: Floats, limit: float = LARGEST) -> Mask:
+    return (values >= SMALLEST_RATE) & (values < limit)
 
 
-def smooth_losses(model: Model) -> list[LossName]:
+def loss_of(model: Model, name: AnyLoss | None = None) -> Loss:
+    """By default, that of the model's own target."""
+    name = name or model.measure.loss
+    return Loss.named(name, model.power_of(name))
+
+
+def smooth_losses(model: Model) -> list[AnyLoss]:
     """All the model's losses but pinball, which needs rows."""
     return [name for name in dict.fromkeys((model.measure.loss, *model.extra_losses)) if name != "pinball"]
 
@@ -245,7 +258,7 @@ def smooth_losses(model: Model) -> list[LossName]:
 def outcome_terms(rows: Scored, model: Model) -> dict[str, Floats]:
     """The part of each loss that depends on the outcome alone, for the rows with a claim. It is zero for the others."""
     weight, rate = rows.weight[rows.hit], rows.rate[rows.hit]
-    return {name: Loss(model.power_of(name)).outcome_term(weight, rows.actual, rate) for name in smooth_losses(model)}
+    return {name: loss_of(model, name).outcome_term(weight, rows.actual, rate) for name in smooth_losses(model)}
 
 
 def picked(values: Any, rows: Any) -> Any:

@@ -143,7 +143,7 @@ def _test(case: Case, parts: decomposition.Parts) -> Calibration | None:
     if not np.isfinite([intercept_error, slope_error, after]).all():
         return None
     slope = Estimate.around(curve.slope, Z95 * slope_error)
-    moved = [cross_subsidy(cells, value) for value in (slope.value, slope.lower, slope.upper)]
+    moved = [cross_subsidy(cells, curve.loss, value) for value in (slope.value, slope.lower, slope.upper)]
     is_significant = not slope.lower <= 1 <= slope.upper
     by_level = level_part(cells, curve.loss)
     by_slope = parts.mcb.value - by_level
@@ -189,12 +189,12 @@ def _could_show_skill(case: Case, slope_error: float) -> bool:
     if len(cells) == 1:
         # Predictions that have collapsed to a constant have lost their skill for certain.
         return had_skill
-    mean, tilt = case.current.sample.actual / cells.weight.sum(), slope * np.log(cells.rate)
-    shape = np.exp(tilt - tilt.max())
-    shape *= cells.weight.sum() / (cells.weight * shape).sum()
+    loss, mean = case.setting.loss, np.array([case.current.sample.actual / cells.weight.sum()])
+    rate = loss.tilted(cells, slope, case.current.sample.actual)
     # Held at four times the mean, so that a few wild predictions promise no power that the claims could not give.
-    signal = (cells.weight * (np.minimum(shape, 4) - 1) * np.log(np.clip(shape, 0.25, 4))).sum()
-    z = np.sqrt(max(signal, 0) * mean ** (2 - case.noise.power) / case.noise.dispersion)
+    distance = np.clip(loss.link(rate) - loss.link(mean), -np.log(4), np.log(4))
+    signal = (cells.weight * (np.minimum(rate, loss.corrected(mean, 4)) - mean) * distance * loss.gradient(mean)).sum()
+    z = np.sqrt(max(signal, 0) / case.noise.dispersion)
     # One huge claim on a low risk can hide the skill, and shows in the slope's own error more than in the dispersion.
     return bool(min(z, slope / max(slope_error, 1e-12)) > ndtri(SKILL_POWER) - ndtri(SKILL_ALPHA))
 

@@ -12,7 +12,6 @@ from reportgen.estimates import CHANCE, Estimate, Result, Status
 from reportgen.stats.cells import Floats, showable_starts
 from reportgen.stats.comparison import component_errors, log_evidence, log_winnings, score_difference, share_held
 from reportgen.stats.decomposition import decompose
-from reportgen.stats.gini import gini
 from reportgen.stats.inference import Z95, detectable, two_sided
 from reportgen.stats.losses import Loss
 from reportgen.stats.sample import Contest
@@ -74,7 +73,7 @@ def check_challenger(case: Case) -> Challenger | None:
         return None
     alpha, by_counts = setting.limits.challenger_alpha, not setting.model.measure.is_money
     contests = {side.label: side.sample.contest for side in eligible if side.sample.contest}
-    looks = _looks(contests, setting.loss, by_counts)
+    looks = _looks(contests, setting.loss, by_counts, case.is_turned)
     has_claims = sum(side.sample.claims for side in eligible) >= setting.limits.min_claims
     verdict, decided_in = _verdict(looks, alpha) if has_claims else ("undecided", None)
     comparison = _compare(case)
@@ -102,7 +101,7 @@ def _score_gain(contest: Contest, loss: Loss) -> float:
     return loss.total(contest.champion, contest.champion.rate) - loss.total(contest.challenger, contest.challenger.rate)
 
 
-def _looks(contests: dict[str, Contest], loss: Loss, by_counts: bool) -> list[Look]:
+def _looks(contests: dict[str, Contest], loss: Loss, by_counts: bool, is_turned: bool) -> list[Look]:
     looks, gain, variance, weight = [], 0.0, 0.0, 0.0
     adopt: Floats | float = 0.0
     keep: Floats | float = 0.0
@@ -112,8 +111,9 @@ def _looks(contests: dict[str, Contest], loss: Loss, by_counts: bool) -> list[Lo
         variance += (own * score_difference(contest.pairs, loss)[1]) ** 2
         evidence: list[float | None] = [None, None]
         if by_counts:
-            adopt = adopt + log_winnings(contest.pairs, for_challenger=True)
-            keep = keep + log_winnings(contest.pairs, for_challenger=False)
+            pairs = contest.pairs.opposite() if is_turned else contest.pairs
+            adopt = adopt + log_winnings(pairs, for_challenger=True)
+            keep = keep + log_winnings(pairs, for_challenger=False)
             evidence = [log_evidence(np.asarray(winnings)) / np.log(10) for winnings in (adopt, keep)]
         score = Estimate.around(gain / weight, Z95 * np.sqrt(variance) / weight)
         looks.append(Look(period=label, log10_adopt=evidence[0], log10_keep=evidence[1], score=score))
@@ -152,8 +152,8 @@ def _compare(case: Case) -> Comparison | None:
     mcb_error, dsc_error = component_errors(contest.pairs, ours.curve, theirs.curve)
     totals = contest.pairs.total()
     return Comparison(
-        champion_gini=gini(contest.champion.weight, contest.champion.actual),
-        challenger_gini=gini(contest.challenger.weight, contest.challenger.actual),
+        champion_gini=case.setting.ranker(contest.champion),
+        challenger_gini=case.setting.ranker(contest.challenger),
         champion_ae=totals.actual[0] / totals.expected[0],
         challenger_ae=totals.actual[0] / totals.rival[0],
         score=_difference(_score_gain(contest, loss) / totals.weight[0], score_difference(contest.pairs, loss)[1]),
@@ -165,7 +165,7 @@ def _compare(case: Case) -> Comparison | None:
 
 
 def _double_lift(contest: Contest, case: Case) -> list[LiftBand]:
-    steps = contest.by_ratio(case.noise.power)
+    steps = contest.by_ratio(case.setting.loss.variance)
     cells = steps.merged(showable_starts(steps.weight, steps.rows, 10))
     return [
         LiftBand(

@@ -24,10 +24,10 @@ class LevelCheck(Check[Level]):
         return check_level(case)
 
     def steps(self, own: Level, found: Found, limits: Thresholds) -> Iterable[Step]:
-        yield own.step("level", "RECALIBRATE", own.ratio, limits.ae_green, own.p_value)
+        yield own.step("level", "RECALIBRATE", own.factor.value if own.factor else None, limits.ae_green, own.p_value)
 
     def score(self, own: Level, found: Found) -> Mapping[str, Any]:
-        return {"style": "ratio", "value": own.ratio, "lower": own.lower, "upper": own.upper}
+        return {"style": "ratio", "value": None} | dict(own.factor or {})
 
     def sizes(self, own: Level, found: Found, limits: Thresholds) -> Iterable[Sized]:
         return [Sized("level", own.gap)] if own.is_alarm and own.gap else []
@@ -36,10 +36,10 @@ class LevelCheck(Check[Level]):
         return [Raised("level", "high" if own.status == "red" else "medium", say("finding"))] if own.is_alarm else []
 
     def sentence(self, own: Level, page: Page) -> str:
-        if own.ratio is None or own.p_value is None:
+        if own.factor is None or own.p_value is None:
             return page.say("sentence", "untested")
         form = first_of(averages=page.target.is_per_claim, amounts=page.target.is_money, counts=True)
-        is_near = is_outside(own.ratio, page.limit("ae_green")) and (own.alpha or 0) <= own.p_value < CHANCE
+        is_near = is_outside(own.factor.value, page.limit("ae_green")) and (own.alpha or 0) <= own.p_value < CHANCE
         key = first_of(alarm=own.is_alarm, unproven=is_near or own.status == "amber", thin=own.status == "thin")
         return page.say("sentence", key, figures=page.say("figures", form, subject=subject(page)))
 

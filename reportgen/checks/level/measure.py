@@ -11,6 +11,7 @@ from reportgen.checks.case import Case, quiet_status
 from reportgen.estimates import CHANCE, Estimate
 from reportgen.stats.inference import Z95, detectable, two_sided
 from reportgen.stats.level import Noise, ratio_interval
+from reportgen.stats.losses import Bernoulli
 
 FEWEST_FOR_NORMAL = 30
 NEARLY_POISSON = 1.3
@@ -31,6 +32,19 @@ class Level(Outcome):
     dispersion: float | None = None
     is_poisson: bool = True
     """The interval is the exact Poisson one. Otherwise it holds each A/E that the test does not reject at 5%."""
+    odds: Estimate | None = None
+    """For a probability: the factor on every prediction's odds that would make A/E 1. It is judged in place of A/E."""
+    trials: float | None = None
+    """For a probability: the number of quotes or invitations."""
+    is_turned: bool = False
+    """Segments are compared on the opposite outcome, such as lapses, which is the rarer."""
+
+    @property
+    def factor(self) -> Estimate | None:
+        """What is judged, and would correct the level: A/E, or for a probability the odds."""
+        if self.odds or self.ratio is None:
+            return self.odds
+        return Estimate(value=self.ratio, lower=self.lower, upper=self.upper)
 
 
 def check_level(case: Case) -> Level:
@@ -38,10 +52,12 @@ def check_level(case: Case) -> Level:
     sample, totals = side.sample, side.sample.totals
     if not sample.weight:
         return Level(status="untested", reason="no_rows")
+    if isinstance(noise.loss, Bernoulli):
+        return _check_odds(case, noise.loss)
     actual, expected = sample.actual, sample.expected
     ratio, development = actual / expected, (side.level_error * expected) ** 2
     # Large claims that the period happened to miss could explain a shortfall, but not an excess.
-    own = Noise.of(totals, noise.power) if noise.power != 1 and not side.has_few_claims else noise
+    own = Noise.of(totals, noise.loss) if noise.power != 1 and not side.has_few_claims else noise
 
     def p_value_of(true_ratio: float) -> float:
         mean = true_ratio * expected
@@ -87,6 +103,54 @@ def check_level(case: Case) -> Level:
     )
 
 
+def _check_odds(case: Case, loss: Bernoulli) -> Level:
+    """At a retention of 90%, an A/E of 0.95 is 45% more lapses. The odds mean the same at any rate."""
+    sample, noise, limits, alpha = case.current.sample, case.noise, case.limits, case.setting.alpha("level")
+    actual, expected, trials, rate = sample.actual, sample.expected, sample.weight, sample.totals.rate
+
+    def mean_at(odds: float) -> float:
+        return trials * float(loss.corrected(rate, odds)[0])
+
+    def p_value_of(odds: float) -> float:
+        mean = mean_at(odds)
+        variance = float(noise.variance(sample.totals, mean / expected)[0])
+        normal = float(two_sided((actual - mean) / sqrt(variance)))
+        seen, due = (actual, mean) if mean < trials / 2 else (trials - actual, trials - mean)
+        return max(normal, _skewed_p_value(seen, due, variance)) if due**2 / variance < FEWEST_FOR_NORMAL else normal
+
+    def possible(count: float) -> float:
+        # Half an outcome keeps the odds finite where all did the same.
+        return min(max(count, min(0.5, expected / 2)), trials - min(0.5, (trials - expected) / 2))
+
+    crude = loss.factor_for(sample.totals, possible(actual))
+    low, high = (mean_at(_last_accepted(p_value_of, crude, crude * far)) for far in (1 / _WIDEST, _WIDEST))
+    value, lower, upper = (loss.factor_for(sample.rates, count) for count in (possible(actual), low, high))
+    low, high, p_value = min(low, actual), max(high, actual), p_value_of(1.0)
+    is_off = is_outside(value, limits.ae_green)
+    is_alarm = is_off and p_value < alpha
+    smallest = detectable(sqrt(noise.dispersion / sample.totals.spread[0]), alpha, sides=2)
+    status = quiet_status(smallest, limits.detectable_level, is_near=is_off)
+    return Level(
+        status=("red" if is_outside(value, limits.ae_amber) else "amber") if is_alarm else status,
+        is_alarm=is_alarm,
+        detectable=smallest,
+        alpha=alpha,
+        actual=actual,
+        expected=expected,
+        ratio=actual / expected,
+        lower=low / expected,
+        upper=high / expected,
+        p_value=p_value,
+        gap=Estimate(value=actual - expected, lower=low - expected, upper=high - expected),
+        claims=sample.claims,
+        dispersion=noise.dispersion,
+        is_poisson=False,
+        odds=Estimate(value=value, lower=lower, upper=upper),
+        trials=trials,
+        is_turned=case.is_turned,
+    )
+
+
 def _last_accepted(p_value_of: Callable[[float], float], near: float, far: float) -> float:
     """The A/E furthest from `near`, towards `far`, that the test does not reject at 5%."""
     # Trying 1 first puts it on the side of the interval that its own p-value says.
@@ -105,7 +169,12 @@ def _skewed_p_value(actual: float, expected: float, variance: float) -> float:
 
 
 def judged_log_ratio(level: Level) -> tuple[float, float]:
-    """ln(A/E) and its standard error, from which the lasting level is worked out. No claims count as half of one."""
+    """The logarithm of its `factor`, with its standard error, from which the lasting level is worked out.
+
+    No claims count as half of one.
+    """
+    if odds := level.odds:
+        return log(odds.value), log(odds.upper / odds.lower) / 2 / Z95
     assert level.gap and level.expected and level.ratio is not None
     error = (level.gap.upper - level.gap.lower) / 2 / Z95 / level.expected
     if level.ratio > 0:

@@ -12,7 +12,7 @@ from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.level.measure import Level, is_outside
 from reportgen.checks.one_way import prediction_figure
 from reportgen.checks.trends import ends, period_axis, series
-from reportgen.estimates import CHANCE, Estimate
+from reportgen.estimates import CHANCE
 
 if TYPE_CHECKING:
     from reportgen.results.monitoring import PeriodResult
@@ -87,7 +87,10 @@ def _swings(page: Page) -> Blocks:
 def trend_figure(say: Words, name: str, trend: "Sequence[PeriodResult]", limits: tuple[float, float]) -> Figure:
     """A/E by period, under a title that names the periods which are drawn outside the accepted range."""
     known = [p for p in trend if p.reported_share and p.ae.ratio is not None]
-    judged, off = [p for p in known if p.recommendation], [p for p in known if is_outside(p.ae.ratio or 0, limits[0])]
+    judged, off = (
+        [p for p in known if p.recommendation],
+        [p for p in known if p.ae.factor and is_outside(p.ae.factor.value, limits[0])],
+    )
     outside = [p for p in off if p.recommendation]
     key = first_of(
         unjudged=not judged,
@@ -104,9 +107,9 @@ def trend_figure(say: Words, name: str, trend: "Sequence[PeriodResult]", limits:
 
 
 def ae_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", green: float, amber: float) -> None:
-    levels = {at: period.ae for at, period in enumerate(trend) if period.ae.ratio is not None}
-    points = {at: Estimate(value=ae.ratio, lower=ae.lower, upper=ae.upper) for at, ae in levels.items()}
-    canvas.y_axis("Actual ÷ expected", [1 - amber, 1 + amber, *ends(list(points.values()))])
+    points = {at: factor for at, period in enumerate(trend) if (factor := period.ae.factor)}
+    title = "Actual ÷ expected" + " odds" * any(period.ae.odds for period in trend)
+    canvas.y_axis(title, [1 - amber, 1 + amber, *ends(list(points.values()))])
     canvas.axes.axhspan(1 - amber, 1 + amber, color=canvas.colours["amber-wash"], zorder=0)
     canvas.axes.axhspan(1 - green, 1 + green, color=canvas.colours["green-wash"], zorder=0, label="Accepted")
     for edge in (1 - green, 1 + green):

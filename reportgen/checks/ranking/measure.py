@@ -5,8 +5,8 @@ import numpy as np
 from reportgen.checks.base import Outcome
 from reportgen.checks.case import Case, Side, quiet_status
 from reportgen.estimates import Curve, Estimate, Result, Status, Why
-from reportgen.stats.cells import RateCells, divide
-from reportgen.stats.gini import gini, lorenz
+from reportgen.stats.cells import divide
+from reportgen.stats.gini import lorenz
 from reportgen.stats.inference import Z95, detectable, two_sided, upper_tail
 
 LORENZ_POINTS = 50
@@ -43,6 +43,21 @@ class Ranking(Outcome):
     lorenz: dict[str, Curve] = {}
 
 
+class Auc(Result):
+    """The chance that a success was predicted above a failure, with ties counting half."""
+
+    reference: float | None
+    current: float | None
+
+
+def check_auc(case: Case) -> Auc | None:
+    """None unless the model predicts a probability."""
+    if not case.setting.model.measure.is_probability:
+        return None
+    reference, current = (None if side.lack else (1 + side.gini) / 2 for side in (case.reference, case.current))
+    return Auc(reference=reference, current=current)
+
+
 def gini_interval(side: Side) -> Estimate:
     lower, upper = np.quantile(side.gini_draws, [0.025, 0.975])
     return Estimate(value=side.gini, lower=lower, upper=upper)
@@ -62,7 +77,7 @@ def check_ranking(case: Case) -> Ranking:
         current=current.gini,
         interval=gini_interval(current),
         histogram=Curve(x=edges.tolist(), y=(shares / shares.sum()).tolist()),
-        lorenz={name: _lorenz(side.sample.rates) for name, side in sides.items() if not side.lack},
+        lorenz={name: _lorenz(side) for name, side in sides.items() if not side.lack},
     )
     if reference.parts is None:
         return shown
@@ -94,10 +109,10 @@ def _test(case: Case) -> tuple[RankingTest, float, float]:
     assert reference.parts is not None
     old, new = reference.sample.rates, current.sample.rates
     old_error, new_error = (max(float(side.gini_draws.std()), _SMALLEST_ERROR) for side in (reference, current))
-    curve = reference.parts.curve
-    mix = float(gini(new.weight, new.weight * curve(new.rate)) - gini(old.weight, old.weight * curve(old.rate)))
+    curve, gini = reference.parts.curve, case.setting.ranker
+    mix = gini(new, new.weight * curve(new.rate)) - gini(old, old.weight * curve(old.rate))
     # On a wider mix, the reference's own error is carried over enlarged.
-    widening = float(np.clip(divide(gini(new.weight, new.expected), gini(old.weight, old.expected), 1.0), 1, 5))
+    widening = float(np.clip(divide(gini(new, new.expected), gini(old, old.expected), 1.0), 1, 5))
     error, raw_error = float(np.hypot(new_error, widening * old_error)), float(np.hypot(new_error, old_error))
     change, stored, benchmark = current.gini - reference.gini, None, reference.gini
     if model.reference_gini is not None:
@@ -121,6 +136,6 @@ def _test(case: Case) -> tuple[RankingTest, float, float]:
     return test, error, float(two_sided(change / raw_error))
 
 
-def _lorenz(cells: RateCells) -> Curve:
-    weight, actual = lorenz(cells.showable(LORENZ_POINTS))
+def _lorenz(side: Side) -> Curve:
+    weight, actual = lorenz(side.setting.ranker.curve_cells(side.sample.rates.showable(LORENZ_POINTS)))
     return Curve(x=weight.tolist(), y=actual.tolist())

@@ -32,7 +32,7 @@ class SegmentCheck(Check[Segments]):
     name, budget, sections = "segments", 3, {"monitoring": 20}
 
     def run(self, case: Case, found: Found) -> Segments:
-        return check_segments(case)
+        return check_segments(case.of_rarer())
 
     def steps(self, own: Segments, found: Found, limits: Thresholds) -> Iterable[Step]:
         clearest = own.lead() or next(iter(own.changed), None)

@@ -120,7 +120,8 @@ class _Feature:
         mean, variance = sample.log_rates[self.position][:, members]
         shares = self.now.expected[members] / self.now.expected[members].sum()
         log_rates = mean[:, None] + np.sqrt(variance)[:, None] * _NODES[0]
-        return segment_effect(sample.rates, log_rates.ravel(), (new_claims * shares[:, None] * _NODES[1]).ravel())
+        excess = (new_claims * shares[:, None] * _NODES[1]).ravel()
+        return segment_effect(sample.rates, log_rates.ravel(), excess, self.case.setting.ranker)
 
     def _name(self, members: Members) -> str:
         at = np.flatnonzero(members)

@@ -1,0 +1,70 @@
+"""What can be wrong with an extract of quotes or invitations, in its own words."""
+
+import re
+from math import sqrt
+
+from reportgen.book.plan import Plan
+from reportgen.book.quality.survey import Survey
+from reportgen.book.refusal import safeguard_refusal
+from reportgen.reconciliation import Reason
+
+_BETWEEN = "Give a probability between 0 and 1, such as 0.87"
+FAULTS: dict[Reason, tuple[str, str, tuple[str, ...]]] = {
+    "bad_outcome": (
+        "an outcome that is neither yes nor no",
+        "Give 1 or 0, Y or N, or TRUE or FALSE; or a count, with the row's number of customers as 'exposure'",
+        ("count", "exposure"),
+    ),
+    "blank_claims": (
+        "a blank outcome",
+        "Leave out those that are still open or, if a blank means no, set 'blank_claims: none' under data",
+        ("count",),
+    ),
+    "claims_on_zero_exposure": ("an outcome but no customers", "Correct the 'exposure'", ("exposure", "count")),
+    "no_exposure": ("no readable number of customers", "Fill in the 'exposure', or name none", ("exposure",)),
+    "impossible_prediction": (
+        "a prediction of 1 or more",
+        f"{_BETWEEN}. Divide percentages by 100, and do not round a prediction up to 1",
+        (),
+    ),
+    "no_prediction": (
+        "a missing, zero or negative prediction",
+        f"Score every row. {_BETWEEN}, and not its log odds",
+        (),
+    ),
+}
+_SURE_ERRORS = 6
+_TIMES_NEARER = 4
+"""The outcome is taken for the opposite of what is predicted if it lies this many times nearer to that."""
+_LEAST_GAP = 0.2
+
+
+def refuse_opposite_outcome(survey: Survey, plan: Plan) -> None:
+    """A flag of lapses set against a chance of renewing, or the other way about, in any period."""
+    if "reference_level" in plan.spec.data.skip_checks:
+        return
+    outcome = plan.spec.data.columns.outcome or ""
+    if re.match(r"(?i)((is|has)[\W_]*)?(lapse|churn)", outcome):
+        raise safeguard_refusal(
+            "reference_level",
+            f"The outcome '{outcome}' seems to mark lapses, which the pack would call renewals. Name a column that is "
+            "1 for a renewal, and predict the chance of renewing.",
+        )
+    for model, surveyed in zip(plan.spec.models, survey.models, strict=True):
+        columns = ((model.predicted, surveyed.diagnostics), (model.challenger, surveyed.challenger_diagnostics))
+        for column, diagnostics in columns if model.measure.is_probability else ():
+            slots = [s for s in survey.row_totals.used_slots if diagnostics.at(s)["rows"]]
+            for slot in (slot for slot in slots if slot >= plan.timeline.reference.start):
+                sums, nouns = diagnostics.at(slot), model.measure.nouns
+                actual, expected = sums["actual"] / sums["weight"], sums["expected"] / sums["weight"]
+                gap, error = abs(actual - expected), sqrt(expected * (1 - expected) / sums["weight"])
+                # A model may honestly go from 40% to 60% later on, but not on its own reference.
+                least = _LEAST_GAP * (1 if slot in plan.timeline.reference else 2.5)
+                # A period with no outcomes at all is a feed that has failed, which the pack reports.
+                if actual and gap > max(least, _SURE_ERRORS * error, _TIMES_NEARER * abs(1 - actual - expected)):
+                    raise safeguard_refusal(
+                        "reference_level",
+                        f"In {plan.timeline.labels[slot]}, '{outcome}' is yes for {actual:.0%} "
+                        f"of {nouns.weight}, but '{column}' averages {expected:.0%}. One of them seems to be of "
+                        f"{nouns.opposite}. Give both for {nouns.subject}: 1 less the other.",
+                    )
