@@ -6,13 +6,15 @@ from reportgen.estimates import Result, Status
 
 Reason = Literal[
     "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",
+    "reported_later", "booked_later",
     "no_period", "no_exposure", "negative_exposure", "claims_on_zero_exposure", "bad_count", "blank_claims",
     "unmatched_claims", "no_peril", "no_prediction", "no_premium", "no_amount", "amount_without_claim",
     "impossible_exposure", "impossible_count", "impossible_prediction", "not_covered", "bad_outcome",
 ]  # fmt: skip
-OUT_OF_SCOPE: frozenset[Reason] = frozenset(
-    ["blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside", "not_covered"]
-)
+OUT_OF_SCOPE: frozenset[Reason] = frozenset([
+    "blank", "later", "earlier", "other_sample", "zero_exposure", "other_perils", "claims_outside",
+    "reported_later", "booked_later", "not_covered",
+])  # fmt: skip
 """Leaving these out loses nothing, so they do not count towards the limit."""
 Quantity = Literal["rows", "exposure", "claim_count", "claim_amount", "premium"]
 
@@ -70,6 +72,9 @@ class ClaimsMatch(Result):
     """Rows that cancelled another on the same policy. Neither of the two is a claim."""
     shared_ids: int = 0
     """Claim ids that are on more than one policy, and so count on each."""
+    reported_before_loss: int = 0
+    """These, and those with no report date, count as claims but show nothing of the pattern of reporting."""
+    without_report_date: int = 0
 
 
 class AcceptedLoss(Result):

@@ -177,7 +177,8 @@ class _Periods:
 
     def result(self) -> MonitoringResult:
         spec, model, judged = self.spec, self.setting.model, self.own.judged
-        found = run_checks(Findings, *self._judged())
+        case, evidence = self._judged()
+        found = run_checks(Findings, replace(case, development=self.own.development), evidence)
         trend, decision = self._trend()
         decision = decision or decide(found, spec.thresholds)
         if decision.cause == "none" and any(check.is_alarm for check in (found.psi, *found.csi)):

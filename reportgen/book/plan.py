@@ -149,6 +149,12 @@ class Plan:
         return bool(columns.cover_start and not (columns.period or columns.sample or self.file_months))
 
     @property
+    def earns_exposure(self) -> bool:
+        """Whether exposure is cut off at the valuation date."""
+        columns = self.spec.data.columns
+        return bool(columns.cover_start) and (self.splits_cover or not columns.exposure)
+
+    @property
     def blank_count_is_unknown(self) -> bool:
         stated = self.spec.data.blank_claims
         return stated == "unknown" if stated else self.has_zero_counts

@@ -18,10 +18,10 @@ from reportgen.book.extract.partitions import Partitions
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.claims import ClaimsFile
 from reportgen.book.prepare.impossible import usual_values
-from reportgen.book.prepare.maturity import maturities
+from reportgen.book.prepare.maturity import maturities, patterns_of
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.prepare.sources import CLAIMS, POLICIES, BookRun, Sources
-from reportgen.book.quality.claims_match import loose_claims, refuse_lost_claims, unmatched
+from reportgen.book.quality.claims_match import loose_claims, refuse_lost_claims, unmatched, with_slots
 from reportgen.book.quality.duplicates import refuse_copied_files
 from reportgen.book.quality.limits import refuse_empty_periods, refuse_unusable_rows
 from reportgen.book.quality.order_of_magnitude import refuse_wrong_magnitude
@@ -53,9 +53,12 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
         refuse_opposite_outcome(survey, plan)
         refuse_mistakes(survey, plan)
         slots = survey.row_totals.used_slots
-        known = [maturities(run, position, plan.timeline, slots) for position in range(len(survey.models))]
+        patterns = patterns_of(
+            run, plan, slots, with_slots(file, survey) if file else None, file.booked if file else None
+        )
+        known = [maturities(run, position, plan.timeline, slots, own) for position, own in enumerate(patterns)]
         refuse_wrong_magnitude(survey, plan, known)
-        return sum_book(sources, prepare, first, baseline, cache, reconciliation, known)
+        return sum_book(sources, prepare, first, baseline, cache, reconciliation, known, patterns)
 
 
 def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.development import Pattern
 from reportgen.estimates import Status, Why
 from reportgen.spec.labels import Grain
 from reportgen.spec.models import Model
@@ -131,6 +132,7 @@ class Case:
     """The claims as they stand by slot, their large losses, and the judged slot."""
     rating_tables: tuple[RatingTable, RatingTable] = ({}, {})
     """The old and the new."""
+    development: Pattern | None = None
     earlier: Sequence[Side] = ()
     """The periods that were judged before this one, oldest first."""
     reference_periods: Sequence[Side] = ()

@@ -12,6 +12,7 @@ from reportgen.checks.calibration.measure import Decomposition, OtherLoss, check
 from reportgen.checks.case import Case
 from reportgen.checks.challenger import ChallengerCheck
 from reportgen.checks.challenger.measure import Challenger
+from reportgen.checks.development import DevelopmentCheck
 from reportgen.checks.dislocation import Dislocation, check_dislocation
 from reportgen.checks.elasticity import Elasticity, ElasticityCheck
 from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
@@ -34,6 +35,7 @@ from reportgen.checks.relativities import (
 )
 from reportgen.checks.segments import SegmentCheck
 from reportgen.checks.segments.result import Segments
+from reportgen.development import Pattern
 from reportgen.estimates import Result
 
 
@@ -56,6 +58,7 @@ class Findings(Evidence):
     elasticity: Annotated[Elasticity | None, ElasticityCheck()] = None
     other_losses: Annotated[list[OtherLoss], Detail(check_other_losses)]
     large_losses: Annotated[LargeLosses | None, Detail(check_large_losses)] = None
+    development: Annotated[Pattern | None, DevelopmentCheck()] = None
     psi: Annotated[PredictionStability, PredictionCheck()]
     csi: Annotated[list[FeatureStability], FeatureCheck()]
     challenger: Annotated[Challenger | None, ChallengerCheck()]

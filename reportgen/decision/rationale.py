@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 from reportgen.blocks.page import Page
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import UNPROVEN, Account, Grade, Recommendation, Step
+from reportgen.checks.development import development_cautions
 from reportgen.checks.level import steadying
 from reportgen.checks.listing import Checked, each
 from reportgen.decision.data_cautions import data_cautions
@@ -108,6 +109,7 @@ def _cautions(page: Page) -> Iterator[str]:
     m, say, segment = page.quarterly, page.say, page.m.segments.lead()
     yield say("cautions", "immature", when=m.assessed_period not in (None, page.pack.period))
     yield say("cautions", "developed", when=m.reported_share not in (None, 1))
+    yield from development_cautions(page)
     yield say("cautions", "unproven", when=m.assessed_period and m.decision.unproven, tests=m.decision.unproven)
     yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment, lead=segment)
     if m.challenger and m.challenger.verdict == "adopt":

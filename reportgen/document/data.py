@@ -83,6 +83,8 @@ def _note(r: Reconciliation, say: Words, *, has_losses: bool) -> str:
         "claims file": claims,
         "reversals": claims and claims.reversals,
         "shared ids": claims and claims.shared_ids,
+        "before loss": claims and claims.reported_before_loss,
+        "no report date": claims and claims.without_report_date,
         "skipped": r.skipped_checks,
     }
     return joined(*(say("notes", key, when=value, n=value) for key, value in counts.items()))

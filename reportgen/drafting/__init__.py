@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reportgen.blocks.words import TEMPLATES
+from reportgen.book.prepare.dated_claims import QUIET_DAYS
 from reportgen.drafting import guesses
 from reportgen.drafting.claims import GuessedClaims
 from reportgen.drafting.demand import GuessedDemand
@@ -26,7 +27,8 @@ def draft_spec(
     columns = guesses.roles(preview)
     demand = None if claims else GuessedDemand.of(preview, columns)
     columns = demand.columns(preview, columns) if demand else columns
-    matching = GuessedClaims.of(preview, Preview.of(claims, date_order, time_zone)) if claims else None
+    listed = Preview.of(claims, date_order, time_zone) if claims else None
+    matching = GuessedClaims.of(preview, listed) if listed else None
     if matching:
         columns = {role: name for role, name in columns.items() if role not in ("claim_count", "claim_amount")}
     periods = [] if "sample" in columns else guesses.periods(preview, columns)[-MAX_PERIODS:]
@@ -43,7 +45,7 @@ def draft_spec(
     return (
         environment.get_template("draft.yaml.j2").render(
             title=re.sub(r"[_*\s]+", " ", Path(file).name.split(".")[0]).strip() or "Model monitoring",
-            as_at=_valuation_date(periods),
+            as_at=_valuation_date(periods, matching.last_report(listed) if matching and listed else None),
             policies=_relative(file, folder),
             columns=columns,
             claims=matching,
@@ -73,8 +75,12 @@ def _label(period: Period) -> str:
     return str(period) if period.year_starts == 1 else f"FY{year + 1}{quarter}"
 
 
-def _valuation_date(periods: list[Period]) -> date:
-    """Today is the latest that it can be, and the likeliest for a fresh extract."""
+def _valuation_date(periods: list[Period], last_report: date | None) -> date:
+    """Without dated reports, today is the latest that it can be, and the likeliest for a fresh extract."""
+    if last_report and periods and last_report >= periods[-1].first_day:
+        # A period may end on a weekend or a holiday, when nothing is reported.
+        end = periods[-1].last_day
+        return end if 0 < (end - last_report).days <= QUIET_DAYS else last_report
     return max(date.today(), periods[-1].last_day) if periods else date.today()
 
 

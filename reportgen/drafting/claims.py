@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
 from reportgen.book.extract.header import fold
 from reportgen.drafting.preview import Preview, spelt
+from reportgen.errors import InputError
 
 MOST_PERILS = 30
+_LOSS = r"(loss|accident|incident|occur\w*)_?(date|dt|on)(_|$)|date_?of_?(loss|accident)|^(dol|occurred)$"
+_REPORTED = r"report|notif|advised|fnol|declar|^(rpt|rep)_?(date|dt)$"
+_BOOKED = r"trans|txn|pay|paid|book|post"
 _PERIL = r"peril|guarantee|garantie|^cover(age)?(_(type|code))?$|cause|(claim|loss)_?type|head_of"
 
 
@@ -20,6 +25,8 @@ class GuessedClaims:
     match_on: list[str]
     amount: str | None
     loss_date: str | None
+    report_date: str | None
+    transaction_date: str | None
     claim_id: str | None
     peril: str | None
     rows: pl.DataFrame
@@ -47,9 +54,22 @@ class GuessedClaims:
             rows = rows.filter(
                 claims.read(theirs[fold(key)], "key").cast(str).is_in(policies.read(key, "key").cast(str).implode())
             )
-        loss_date = named(unshared, r"(loss|accident|incident|occur\w*|claim)_?date|date_?of_?loss")
+        dated = [name for name in unshared if re.search(f"{_REPORTED}|{_BOOKED}", spelt(name)) and _dates(claims, name)]
+        known = named(dated, _REPORTED)
+        booked = named((name for name in dated if name != known), _BOOKED)
+        others = [name for name in unshared if name not in (known, booked)]
+        loss_date = named(others, _LOSS, r"claim_?date")
         claim_id = named(unshared, r"(claim|clm)_?(id|no|number|ref)$|^id_?(claim|clm)")
-        return cls(shared or ["CHANGE_ME"], amount, loss_date, claim_id, peril, rows)
+        # With one row for each claim, a payment date is that of the last, and says nothing of how the cost grew.
+        has_transactions = loss_date and amount and claim_id and claims.rows[claim_id].is_duplicated().any()
+        dates = (loss_date, loss_date and known, booked if has_transactions else None)
+        return cls(shared or ["CHANGE_ME"], amount, *dates, claim_id, peril, rows)
+
+    def last_report(self, claims: Preview) -> date | None:
+        """The latest day on which anything became known, which is the likeliest valuation date."""
+        named = filter(None, (self.report_date, self.transaction_date))
+        days = (day for name in named for day in claims.read(name, "date", claims.distinct(name).to_frame()))
+        return max((day for day in days if day and day <= date.today()), default=None)
 
     @property
     def perils(self) -> list[str]:
@@ -64,3 +84,13 @@ class GuessedClaims:
         """As `Windscreen` is in `windscreen_freq`."""
         named = [peril for peril in self.perils if f"_{spelt(peril)}_" in f"_{spelt(column)}_"]
         return max(named, key=len, default=None)
+
+
+def _dates(claims: Preview, name: str) -> bool:
+    """Whether the column holds dates, and not a flag, a delay or an amount."""
+    if name in claims.numbers and not re.search(r"date|(^|_)(dt|on)$", spelt(name)):
+        return False
+    try:
+        return claims.read(name, "date").count() > claims.rows.height / 2
+    except InputError:
+        return False

@@ -102,12 +102,26 @@ class Claims(Section):
     """The claims file's name for any key that it names differently: `{policy column: claims column}`."""
     loss_date: Name | None = None
     """With this, a claim goes to the policy's row whose cover dates, or period, hold the date."""
+    report_date: Name | None = None
+    """When the claim was reported. With `loss_date`, the share of claims reported so far is estimated."""
+    transaction_date: Name | None = None
+    """When the row's amount was paid or booked. With `loss_date` and `claim_id`, so is the share of their cost."""
     amount: Name | None = None
     """The cost of the claim or transaction."""
     claim_id: Name | None = None
     """Transactions with one id make one claim. Without it, each row is a claim, unless another cancels it."""
     peril: Annotated[Peril, shorthand("column")] | None = None
     """The column from which each model takes its own `peril`, and any perils to keep."""
+
+    @model_validator(mode="after")
+    def _dates_can_be_used(self) -> Self:
+        if self.report_date and not self.loss_date:
+            raise ValueError("'report_date' needs 'loss_date' too. Name it")
+        if self.transaction_date and not (self.loss_date and self.claim_id and self.amount):
+            raise ValueError("'transaction_date' needs 'loss_date', 'claim_id' and 'amount' too. Name them")
+        if self.loss_date and self.loss_date in (self.report_date, self.transaction_date):
+            raise ValueError(f"'{self.loss_date}' cannot be both the date of the loss and the date it became known")
+        return self
 
 
 class Predictions(Section):

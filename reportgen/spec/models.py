@@ -25,7 +25,7 @@ def names_price_change(column: str) -> bool:
 
 
 class Development(Section):
-    """How much of a period's claims is known, by months since its last day. Give one of the first three keys."""
+    """How much of a period's claims is known, by months since its last day. Give one of the first four keys."""
 
     reported: dict[float, Annotated[float, Field(gt=0, le=2)]] | None = Field(None, min_length=1)
     """`{months: share reported}`."""
@@ -33,13 +33,15 @@ class Development(Section):
     """`{months: factor to ultimate}`."""
     file: FilePath | None = None
     """A table with the columns `months` and either `reported` or `factor`."""
+    triangle: FilePath | None = None
+    """A cumulative triangle of what the model is judged on: a row for each period, and a column for each age."""
     uncertainty: float = Field(0.1, ge=0, le=1)
-    """The standard error of the unreported share, as a fraction of that share."""
+    """The standard error of the unreported share, as a fraction of that share. A triangle gives its own."""
 
     @model_validator(mode="after")
     def _has_one_table(self) -> Self:
-        if sum(table is not None for table in (self.reported, self.factors, self.file)) != 1:
-            raise ValueError("give one of 'reported', 'factors' and 'file'")
+        if sum(table is not None for table in (self.reported, self.factors, self.file, self.triangle)) != 1:
+            raise ValueError("give one of 'reported', 'factors', 'file' and 'triangle'")
         return self
 
 
@@ -142,7 +144,7 @@ class Model(Section):
     reference_gini: float | None = Field(None, gt=-1, lt=1)
     """A Gini stored at validation, for the one-sample test."""
     development: Development | None = None
-    """With this, the current period is judged even while immature."""
+    """With this, the current period is judged even while immature. It comes before any dates in the claims file."""
     price_change: Name | None = None
     """For demand, the feature that holds the change in price. By default, one with a name such as `price_change`."""
     average_cost: Positive | None = None

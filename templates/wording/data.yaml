@@ -33,6 +33,8 @@ reasons:
   zero_exposure: no exposure and no claims
   other_perils: claims for other perils
   claims_outside: claims outside the pack’s periods
+  reported_later: claims reported after the valuation date
+  booked_later: amounts booked after the valuation date
   no_period: no readable period
   no_exposure: no readable exposure
   negative_exposure: negative exposure after netting
@@ -74,6 +76,8 @@ notes:
     The claims file’s {{ n.transactions|counted("row") }} made {{ n.claims|counted("claim") }}:
     {{ n.matched|fixed(0) }} matched a policy row and {{ n.unmatched|fixed(0) }} did not.
   reversals: Netting took out {{ n|counted("reversal") }}, each with the row of the same policy that it cancels.
+  before loss: '{{ n|counted("claim is", "claims are")|opening }} dated as reported before the loss, and so counted without a report date.'
+  no report date: '{{ n|counted("claim has", "claims have")|opening }} no report date, and so no part in the pattern of reporting.'
   shared ids: '{{ n|counted("claim id is", "claim ids are")|opening }} on more than one policy, and counted on each.'
   skipped: 'The spec switches off these safeguards: {{ n|map("spaced")|listed }}.'
 in the workbook: The workbook gives these totals for each of the {{ r.periods|length }} periods.

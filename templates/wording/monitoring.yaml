@@ -16,7 +16,7 @@ reasons:
     no period in the extract after the reference is that old.
   undeveloped: No development factors cover these periods, and their raw claims would make the model look too cautious.
 ask:
-  no_period: Have the model owner supply development factors, or a pack at a later valuation date.
+  no_period: Have the model owner supply report dates or development factors, or a pack at a later valuation date.
   no_claims: &claims Have the model owner check the claims data and bring the pack back. Make no change to prices meanwhile.
   implausible: Have the model owner check the extract and its units and bring the pack back. Make no change to prices meanwhile.
   lost_claims: *claims

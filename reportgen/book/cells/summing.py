@@ -23,6 +23,7 @@ from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.quality.reconcile import model_rows
 from reportgen.book.timeline import Timeline
+from reportgen.development import Pattern
 from reportgen.reconciliation import ModelRows, Reconciliation
 from reportgen.stats.sample import Factor, Sample, Swings
 
@@ -38,6 +39,7 @@ class ModelBook:
     swings: Swings
     steadied: dict[int, Sample]
     """As `samples`, with each large loss at its usual size and without outlying policies."""
+    development: Pattern | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ def sum_book(
     cache: BatchCache | None,
     reconciliation: Reconciliation,
     known: Sequence[dict[int, Maturity]],
+    patterns: Sequence[Pattern | None],
 ) -> Book:
     """Fixes the bands and scales from the survey, and sums the rows into them. `known` is each model's maturities."""
     plan, spec, survey = prepare.plan, prepare.plan.spec, first.survey
@@ -96,6 +99,7 @@ def sum_book(
             model_rows(survey, position, plan),
             swings[position],
             steadied[position],
+            patterns[position],
         )
         for position, model in enumerate(spec.models)
     ]

@@ -14,6 +14,7 @@ from reportgen.book.extract.reader import Extract
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.impossible import marked_amounts
 from reportgen.book.prepare.netting import NOTHING
+from reportgen.book.prepare.reporting import as_known, transactions_of
 from reportgen.book.prepare.reversals import without_reversals
 from reportgen.book.prepare.scopes import viewed, with_own
 from reportgen.book.prepare.treatment import measures
@@ -42,10 +43,14 @@ class ClaimsFile:
     """Rows that cancelled another, and went with it."""
     shared_ids: int
     """Claim ids that are on more than one policy."""
+    reported_later: pl.DataFrame
+    """Claims that did not yet exist at the valuation date."""
+    booked: pl.DataFrame | None
+    """The transactions, where the file says when they became known."""
 
     @property
     def count(self) -> int:
-        return self.index.table.height + self.other_perils.height + self.without_peril.height
+        return sum(map(len, (self.index.table, self.other_perils, self.without_peril, self.reported_later)))
 
     def screened(self) -> "ClaimsFile":
         """With impossible amounts marked."""
@@ -69,6 +74,8 @@ def claim_fields(claims: Claims, plan: Plan) -> dict[str, Field]:
     fields = {alias: Field(claims.named.get(key.column, key.column), key.kind) for alias, key in keys.items()}
     optional = {
         "loss_date": claims.loss_date and Field(claims.loss_date, "date"),
+        "report_date": claims.report_date and Field(claims.report_date, "date"),
+        "booked": claims.transaction_date and Field(claims.transaction_date, "date"),
         "amount": claims.amount and Field(claims.amount, "number"),
         "claim": claims.claim_id and Field(claims.claim_id, "key"),
         "peril": claims.peril and Field(claims.peril.column, "category"),
@@ -89,13 +96,18 @@ def read_claims(extract: Extract, claims: Claims, plan: Plan, padded_in_policies
     # Where transactions are only counted as claims, a repeated one does no harm.
     can_repeat = "amount" in rows or "claim" not in rows
     rows = rows.with_columns(doubled=(copies > 1 if is_detailed else copies % 2 == 0) & can_repeat)
-    kept = pl.col("kept")
+    as_at, kept = plan.spec.as_at, pl.col("kept")
+    rows = as_known(rows, keys, as_at, extract.role)
     chosen, others, unknown = (
         _as_claims(rows.filter(mask).drop("kept"), keys) for mask in (kept, ~kept, kept.is_null())
     )
+    is_later = (pl.col("report_date") > as_at).fill_null(False) if "report_date" in rows else pl.lit(False)
+    later = pl.concat(part.filter(is_later) for part in (chosen, unknown))
+    chosen, unknown = (part.filter(~is_later) for part in (chosen, unknown))
     index, reversals = KeyIndex.of(chosen, keys, padded_in_policies), (read.height - rows.height) // 2
     shared = _shared_ids(chosen, policy_keys)
-    return ClaimsFile(index, read.height, others, unknown, is_detailed, policy_keys, reversals, shared)
+    booked = transactions_of(rows, keys)
+    return ClaimsFile(index, read.height, others, unknown, is_detailed, policy_keys, reversals, shared, later, booked)
 
 
 def _shared_ids(claims: pl.DataFrame, policy_keys: list[str]) -> int:
@@ -141,7 +153,8 @@ def of_scope(claims: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 def _as_claims(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     if "claim" not in rows:
         return rows
-    sums = [pl.col(name).min() for name in ("place", "loss_date") if name in rows] + [pl.col("doubled").all()]
+    sums = [pl.col(name).min() for name in with_own(rows, "place", "loss_date", "report_date")]
+    sums.append(pl.col("doubled").all())
     # A claim that has several perils is one claim of each, and one claim of the book.
     sums += [pl.col(name).max() for name in with_own(rows, "count")]
     for name in with_own(rows, "amount"):

@@ -40,7 +40,7 @@ def earned(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 
     `term` keeps the exposure of the whole cover, which is what a row's expected total is for.
     """
-    if "start" not in rows or (plan.spec.data.columns.exposure and not plan.splits_cover):
+    if not plan.earns_exposure:
         return rows
     rows = rows.with_columns(
         term="exposure", days=_days(pl.col("start"), pl.col("end")), end=pl.col("end").clip(upper_bound=plan.spec.as_at)

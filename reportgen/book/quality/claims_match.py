@@ -35,12 +35,18 @@ def loose_claims(claims: ClaimsFile, survey: Survey, plan: Plan) -> dict[Reason,
         "unmatched_claims": lost.filter(inside, ~bare),
         "no_peril": uncoded.filter(inside),
         "other_perils": claims.other_perils,
+        "reported_later": claims.reported_later,
         "claims_outside": pl.concat([lost, uncoded], how="diagonal").filter("outside"),
     }
 
 
 def matched_claims(claims: ClaimsFile, loose: Mapping[Reason, pl.DataFrame]) -> int:
     return claims.count - sum(part.height for part in loose.values())
+
+
+def with_slots(claims: ClaimsFile, survey: Survey) -> pl.DataFrame:
+    """The matched claims, each with the `slot` of its policy row."""
+    return _with_matches(claims.index.table, survey).filter(pl.col("sign") > 0)
 
 
 def unmatched(loose: Mapping[Reason, pl.DataFrame]) -> pl.DataFrame:

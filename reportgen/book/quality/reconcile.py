@@ -9,6 +9,7 @@ import polars as pl
 from reportgen.book.exact import UNIT, whole_sum
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.claims import ClaimsFile, of_scope
+from reportgen.book.prepare.reporting import misdated
 from reportgen.book.quality.claims_match import matched_claims, unmatched
 from reportgen.book.quality.row_totals import RowTotals, Sums
 from reportgen.book.quality.survey import Survey
@@ -57,6 +58,8 @@ def reconcile(
     extra = {
         reason: Sums(count=table.height * UNIT, amount=whole_sum(table, "amount")) for reason, table in loose.items()
     }
+    if claims and claims.booked is not None:
+        extra["booked_later"] = Sums(amount=whole_sum(claims.booked, "later"))
     everything = sum(extra.values(), row_totals.total(lambda *_: True))
     read = Totals(**_figures(everything, plan) | {"rows": survey.counts["read"]})
     set_aside = _by_reason(row_totals, extra, plan)
@@ -90,6 +93,7 @@ def reconcile(
             unmatched=unmatched(loose).height,
             reversals=claims.reversals,
             shared_ids=claims.shared_ids,
+            **misdated(claims.index.table),
         ),
         blank_counts=max(own.counts["blank_counts"] for own in (survey, *survey.scopes.values())),
         skipped_checks=list(data.skip_checks),

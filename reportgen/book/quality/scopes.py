@@ -31,11 +31,11 @@ def refuse_faulty_scopes(
             if claims and own.scope.perils:
                 index, none = replace(claims.index, table=of_scope(claims.index.table, own)), pl.DataFrame()
                 lost = {why: of_scope(part, own) for why, part in loose.items() if why not in _OF_NO_SCOPE}
-                file = replace(claims, index=index, other_perils=none, without_peril=none)
+                file = replace(claims, index=index, other_perils=none, without_peril=none, reported_later=none)
                 refuse_lost_claims(lost, file, survey.scopes[own.suffix], own, partitions)
 
 
-_OF_NO_SCOPE = ("no_peril", "other_perils")
+_OF_NO_SCOPE = ("no_peril", "other_perils", "reported_later")
 
 
 @contextmanager

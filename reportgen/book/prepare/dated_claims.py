@@ -1,0 +1,134 @@
+"""Sums a claims file's dated claims into triangles whose last diagonal is the valuation date."""
+
+import calendar
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+from scipy.special import stdtr
+
+from reportgen.book.exact import LARGEST, exact_sum
+from reportgen.book.prepare.reporting import BEFORE_LOSS, UNDATED
+from reportgen.book.timeline import Timeline
+from reportgen.errors import InputError
+from reportgen.spec.models import Model
+from reportgen.spec.periods import MONTHS_IN
+from reportgen.stats.cells import Floats
+
+LARGEST_SHARE = 0.05
+"""Of an average period's cost, the most that one claim counts for in a pattern."""
+QUIET_DAYS, FEWEST_MISSED, LEAST_MISSED = 7, 20, 0.01
+FEWEST_DELAYS, FEWEST_EARLIER, FREEDOM_OF_CHANCE = 20, 2, 4
+
+
+def _months_before(day: date, months: int) -> date:
+    """A month's end gives a month's end."""
+    year, month = divmod(day.year * 12 + day.month - 1 - months, 12)
+    last = calendar.monthrange(year, month + 1)[1]
+    return date(year, month + 1, last if day.day == calendar.monthrange(day.year, day.month)[1] else min(day.day, last))
+
+
+@dataclass(frozen=True)
+class DatedClaims:
+    """A `lag` counts valuations from the one within a claim's own period.
+
+    They are whole periods before `as_at`, so every period is seen at just the ages that later ones have now.
+    """
+
+    claims: pl.DataFrame
+    """Each one's `slot`, the `lag` of its report, the lag by which it had `occurred`, and its `delay` in days."""
+    movements: pl.DataFrame
+    """By claim and lag, the `total` known by then."""
+    slots: range
+    now: int
+    """The slot that holds `as_at`, which may lie beyond the pack's."""
+
+    @classmethod
+    def of(
+        cls, matched: pl.DataFrame, transactions: pl.DataFrame | None, timeline: Timeline, slots: range, as_at: date
+    ) -> "DatedClaims":
+        size = MONTHS_IN[timeline.grain]
+        now = (as_at.year * 12 + as_at.month - timeline.year_starts) // size - timeline.periods.start
+        valuations = pl.Series([_months_before(as_at, size * (now - slot)) for slot in range(slots.start, now + 1)])
+
+        def lag(day: pl.Expr) -> pl.Expr:
+            return (pl.lit(valuations).search_sorted(day).cast(pl.Int64) + slots.start - pl.col("slot")).clip(0)
+
+        claims = matched.filter(~UNDATED, ~BEFORE_LOSS, pl.col("slot").is_between(slots.start, slots.stop - 1))
+        claims = claims.with_columns(
+            lag=lag(pl.col("report_date")),
+            occurred=lag(pl.col("loss_date")),
+            delay=(pl.col("report_date") - pl.col("loss_date")).dt.total_days(),
+            amount=pl.col("amount") if "amount" in claims else pl.lit(1.0),
+        )
+        steps = claims.select("place", "slot", "occurred", "lag", "amount")
+        if transactions is not None:
+            priced = claims.filter(pl.col("amount").abs() <= LARGEST).drop("amount")
+            booked = priced.join(transactions.select("place", "booked", "amount"), "place")
+            booked = booked.with_columns(lag=lag(pl.max_horizontal("booked", "report_date").clip(upper_bound=as_at)))
+            steps = pl.concat([steps.with_columns(amount=pl.lit(0.0)), booked.select(steps.columns)])
+            steps = steps.group_by("place", "slot", "occurred", "lag").agg(exact_sum(pl.col("amount")).alias("amount"))
+        amount = pl.when(pl.col("amount").abs() <= LARGEST).then("amount")
+        total = amount if transactions is None else amount.cum_sum().over("place").round(6)
+        return cls(claims, steps.sort("place", "lag").with_columns(total=total), slots, now)
+
+    def cells(self, model: Model, *, is_money: bool) -> tuple[pl.DataFrame, float]:
+        """What was `added` by slot, lag and occurrence, as the model treats claims; and their size, Σx² / Σx."""
+        total, is_last = pl.col("total"), pl.col("place").is_last_distinct()
+        if is_money:
+            whole = self.movements.select(exact_sum(total.filter(is_last).clip(0))).item()
+            cap = min(model.large_loss_cap or np.inf, LARGEST_SHARE * whole / len(self.slots))
+            value = total.fill_null(0).clip(-cap if model.negative_claims == "keep" else 0, cap)
+        else:
+            is_nil = (total == 0) | ((total < 0) & (model.negative_claims == "zero"))
+            is_out = (is_nil & (model.nil_claims == "exclude")) | ((total < 0) & (model.negative_claims == "exclude"))
+            value = 1.0 - is_out.fill_null(False).cast(pl.Float64)
+        rows = self.movements.with_columns(value=value)
+        before = pl.when(pl.col("place") == pl.col("place").shift()).then(pl.col("value").shift()).otherwise(0.0)
+        rows = rows.with_columns(added=pl.col("value") - before)
+        sizes = np.sort(rows.filter(is_last)["value"].abs().to_numpy())
+        cells = rows.group_by("slot", "lag", "occurred").agg(exact_sum(pl.col("added")).alias("added"))
+        return cells.sort("slot", "lag", "occurred"), float(sizes @ sizes / sizes.sum()) if sizes.any() else 0.0
+
+    def triangle(self, cells: pl.DataFrame) -> Floats:
+        """Cumulative, with a row for each slot."""
+        added = np.zeros((len(self.slots), self.now - self.slots.start + 1))
+        slots, lags, values = (cells[name].to_numpy() for name in ("slot", "lag", "added"))
+        np.add.at(added, (slots - self.slots.start, lags), values)
+        rows, lags = np.indices(added.shape)
+        return np.where(self.slots.start + rows + lags <= self.now, added.cumsum(axis=1), np.nan)
+
+    def delays(self, slot: int) -> tuple[float, float, float] | None:
+        """This period's mean days to report, that of earlier periods at the same age, and the p-value of the gap."""
+        delay = pl.col("delay")
+        alike = self.claims.filter(pl.col("slot") <= slot, pl.col("lag") <= self.now - slot)
+        sums = alike.group_by("slot").agg(count=pl.len(), days=delay.sum(), squares=(delay * delay).sum())
+        sums = sums.filter(pl.col("count") >= FEWEST_DELAYS).sort("slot")
+        if sums.height <= FEWEST_EARLIER or sums["slot"][-1] != slot:
+            return None
+        _, counts, days, squares = sums.to_numpy().astype(float).T
+        means, usual, earlier = days / counts, days[:-1].sum() / counts[:-1].sum(), len(counts) - 1
+        within = (squares - days * means).sum() / counts.sum()
+        # Holidays and storms make periods differ by more than their claims' own scatter.
+        between = counts[:-1] @ (means[:-1] - usual) ** 2 / (earlier - 1)
+        if not (variance := max(within, between) * (1 / counts[-1] + 1 / counts[:-1].sum())):
+            return None
+        z = abs(means[-1] - usual) / np.sqrt(variance)
+        return float(means[-1]), float(usual), float(2 * stdtr(earlier - 1 + FREEDOM_OF_CHANCE, -z))
+
+
+def refuse_stale_claims(matched: pl.DataFrame, timeline: Timeline, slots: range, as_at: date) -> None:
+    """A file drawn before `as_at` looks as if reports had stopped, and its latest periods as if they were complete."""
+    reported, size = pl.col("report_date"), MONTHS_IN[timeline.grain]
+    last = matched.select(reported.max()).item()
+    if last is None or (as_at - last).days <= QUIET_DAYS:
+        return
+    window = reported.is_between(_months_before(last, size), _months_before(as_at, size), closed="right")
+    missed = matched.filter(window, pl.col("slot") < slots[-1]).height
+    if missed >= max(FEWEST_MISSED, LEAST_MISSED * matched.height / len(slots)):
+        raise InputError(
+            f"No claim of the pack's periods was reported between {last} and as_at ({as_at}), though {missed:,} were "
+            f"in the like days a {timeline.grain} before. Set 'as_at' to the date on which the claims were drawn, "
+            f"such as {last}, or export them again."
+        )

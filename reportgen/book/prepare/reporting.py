@@ -1,0 +1,82 @@
+"""The dates on which a claims file's claims and transactions became known."""
+
+from datetime import date
+
+import polars as pl
+
+from reportgen.book.prepare.scopes import with_own
+from reportgen.book.refusal import RowsRefused
+
+MOST_BEFORE_LOSS, MOST_UNDATED, FEW = 0.05, 0.5, 2
+LATEST_YEAR = 2100
+"""A later date is a slip, or a system's stand-in for a missing one."""
+_KEYS = {"report_date": "report_date", "booked": "transaction_date"}
+"""The spec's key for each column of dates."""
+BEFORE_LOSS = (pl.col("report_date") < pl.col("loss_date")).fill_null(False)
+UNDATED = pl.col("report_date").is_null()
+
+
+def as_known(rows: pl.DataFrame, keys: list[str], as_at: date, role: str) -> pl.DataFrame:
+    """With a `report_date` for the book and for each scope, where either date is named.
+
+    What was added to a known claim after `as_at`, be it a payment or another peril, moves to the column `later`.
+    """
+    if not (named := [name for name in _KEYS if name in rows]):
+        return rows
+    rows = rows.with_columns(pl.when(pl.col(name).dt.year() < LATEST_YEAR).then(name) for name in named)
+    for name in named:
+        _refuse_wrong_dates(rows, name, role)
+    first = _of_claim(pl.col(named[0]), rows, keys)
+    rows = rows.with_columns(report_date=pl.col(named[0]).fill_null(first), is_known=(first <= as_at).fill_null(True))
+    is_unreported, is_later = (
+        (day > as_at).fill_null(False) & pl.col("is_known") for day in (pl.col("report_date"), pl.max_horizontal(named))
+    )
+    columns = {name: pl.when(is_later).then(0.0).otherwise(name) for name in with_own(rows, "amount")}
+    for name in with_own(rows, "count"):
+        columns[name] = pl.when(is_unreported).then(0.0).otherwise(name)
+        columns[name.replace("count", "report_date")] = pl.when(pl.col(name) > 0).then("report_date")
+    if "amount" in rows:
+        columns["later"] = pl.when(is_later).then("amount")
+    return rows.with_columns(**columns).drop("is_known")
+
+
+def _of_claim(value: pl.Expr, rows: pl.DataFrame, keys: list[str]) -> pl.Expr:
+    """The least among the transactions of the row's claim."""
+    if "claim" not in rows:
+        return value
+    return pl.when(pl.col("claim").is_null()).then(value).otherwise(value.min().over(*keys, "claim", "kept"))
+
+
+def _refuse_wrong_dates(rows: pl.DataFrame, name: str, role: str) -> None:
+    # Some systems date a claim on its first transaction only.
+    is_undated = pl.col(name).is_null()
+    if name == "report_date" and "claim" in rows:
+        is_undated &= pl.col("claim").is_null() | is_undated.all().over("claim")
+    faults = (
+        (
+            pl.col(name) < pl.col("loss_date"),
+            MOST_BEFORE_LOSS,
+            "before their loss",
+            "Check that the two are not swapped",
+        ),
+        (is_undated, MOST_UNDATED, "that is blank or unreadable", "Fill it in, or take it out of the spec"),
+    )
+    for which, limit, fault, remedy in faults:
+        if len(places := rows.filter(which)["place"]) > max(FEW, limit * rows.height):
+            message = f"{len(places):,} of {rows.height:,} rows have a '{_KEYS[name]}' {fault}. {remedy}."
+            raise RowsRefused(message, places.to_list(), ["loss_date", name], role)
+
+
+def transactions_of(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame | None:
+    """Each one's amounts and any `booked` date, under the `place` of its claim."""
+    if "later" not in rows:
+        return None
+    names = with_own(rows, "booked", "later", "amount", "count")
+    return rows.select(*names, place=_of_claim(pl.col("place"), rows, keys))
+
+
+def misdated(claims: pl.DataFrame) -> dict[str, int]:
+    """The counts that the reconciliation gives."""
+    if "report_date" not in claims:
+        return {}
+    return claims.select(reported_before_loss=BEFORE_LOSS.sum(), without_report_date=UNDATED.sum()).row(0, named=True)

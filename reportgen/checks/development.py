@@ -1,0 +1,100 @@
+"""How much of each period's claims is known yet, and has the pace of reporting changed?"""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.blocks import Blocks
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, lead, text
+from reportgen.blocks.tables import OMIT, Styled, bold
+from reportgen.blocks.words import first_of
+from reportgen.checks.base import Check, Found
+from reportgen.checks.case import Case
+from reportgen.development import DevelopedPeriod, Pattern
+from reportgen.estimates import Estimate
+from reportgen.stats.inference import Z95
+
+PERIODS_SHOWN, AGREEMENT = 8, 0.02
+
+
+class DevelopmentCheck(Check[Pattern | None]):
+    """The pattern by which expected claims were scaled. It is estimated as the book is read, and decides nothing."""
+
+    name, sections = "development", {"monitoring": 75}
+
+    def run(self, case: Case, found: Found) -> Pattern | None:
+        return case.development
+
+    def sentence(self, own: Pattern | None, page: Page) -> str:
+        assert own is not None
+        if own.lack:
+            return page.say("lack", own.lack)
+        latest = next((p for p in reversed(own.periods) if p.share), None)
+        key = first_of(none=not latest, average=page.target.is_per_claim, amounts=page.target.is_money)
+        return page.say("sentence", key, p=latest)
+
+    def write(self, own: Pattern | None, page: Page) -> Blocks:
+        if own is None or own.source == "typed":
+            return
+        say, pace = page.say, own.pace
+        if own.lack:
+            yield lead(self.sentence(own, page))
+            return
+        yield lead(self.sentence(own, page), say("pace", (pace.change or "steady") if pace else "untested"))
+        unjudged = [p.period for p in own.periods if not p.share]
+        yield text(
+            say("sources", own.source),
+            say("evidence", pace.measure, pace=pace) if pace else "",
+            say("widened", when=pace and pace.change),
+            say("unjudged", when=unjudged, periods=unjudged),
+            _disagreement(own, page),
+        )
+        if len(shown := [p for p in own.periods if p.share]) > 1:
+            yield figure(say, "development", say("chart title"), pattern, shown, say("axes", "y"), size="wide")
+        style = "money" if page.target.is_money else "count"
+        rows = [
+            bold(
+                (
+                    p.period,
+                    round(p.months, 1),
+                    Styled(p.known, style, page.pack.currency) if any(p.known for p in own.periods) else OMIT,
+                    p.share,
+                    p.mack_error,
+                    p.error,
+                ),
+                when=p.period == page.quarterly.assessed_period,
+            )
+            for p in own.periods[-PERIODS_SHOWN:]
+        ]
+        yield say.table("development", rows, say("errors"))
+
+
+def _disagreement(own: Pattern, page: Page) -> str:
+    """A triangle may rightly be of a wider book, so one that differs from the extract is used, and said to differ."""
+    if own.source != "triangle" or page.target.is_per_claim:
+        return ""
+    actual = {period.period: period.ae.actual or 0 for period in page.trend}
+    apart = [p for p in own.periods if p.known and abs(p.known - actual[p.period]) > AGREEMENT * p.known]
+    return page.say("disagrees", p=apart[-1], count=len(apart), actual=actual[apart[-1].period]) if apart else ""
+
+
+def pattern(canvas: Canvas, periods: Sequence[DevelopedPeriod], title: str) -> None:
+    shares = [Estimate.around(p.share or 0, Z95 * (p.error or 0) * (p.share or 0)) for p in periods]
+    canvas.y_axis(title, [1, *(end for share in shares for end in (share.lower, share.upper))], percent=True)
+    canvas.categories([p.period for p in periods], skip=True)
+    canvas.level(1)
+    canvas.estimates(range(len(shares)), shares, linestyle="-")
+
+
+def development_cautions(page: Page) -> Iterator[str]:
+    """What page one says of late claims."""
+    m, own = page.quarterly, page.quarterly.development
+    say = page.say.on("development")
+    if own and own.pace and own.pace.change and m.reported_share not in (None, 1):
+        yield say("cautions", own.pace.change)
+    known = [period.ae for period in page.trend if period.reported_share and period.ae.ratio is not None]
+    if (own is None or own.lack) and m.assessed_period and len(known) > 1 and not page.target.is_probability:
+        (before, latest), band = known[-2:], page.limit("ae_green")
+        floor = min(1 - band, (before.ratio or 0) - band)
+        is_alone = (before.ratio or 0) >= 1 - band or (before.upper or 0) >= 1
+        has_fallen = 0 < (latest.ratio or 0) < floor and (latest.upper or 1) < 1
+        yield say("cautions", "late", when=is_alone and has_fallen)
