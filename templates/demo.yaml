@@ -1,11 +1,18 @@
 # A simulated UK motor book. Change anything here, then run: reportgen build spec.yaml --out pack
 kind: monitoring
 title: Private motor (simulated)
-as_at: 2025-06-30            # the date at which claims are valued
+as_at: 2025-03-31            # the date at which claims are valued; any reported later are left out
 currency: GBP
 data:
   policies: policies.parquet
-  columns: {period: quarter, exposure: exposure, claim_count: claims, claim_amount: incurred}
+  columns: {period: quarter, exposure: exposure}
+  claims:
+    file: claims.parquet
+    match_on: policy
+    claim_id: claim
+    amount: incurred
+    loss_date: loss_date
+    report_date: report_date # without this, only quarters that ended a year ago could be judged
   features:
     - {name: driver_age, label: Driver age, bands: [25, 30, 40, 50, 60, 70]}
     - {name: ncd_years, label: No-claims years}
@@ -23,6 +30,4 @@ models:
     target: frequency
     predicted: glm_frequency
     challenger: gbm_frequency
-    development:             # without this, the last mature quarter would be judged
-      reported: {6: 0.96, 9: 0.99}
     card: {owner: Motor pricing, tier: 1, version: "4.2"}

@@ -3,22 +3,27 @@
 import io
 from pathlib import Path
 
+import polars as pl
+
 from reportgen import progress
 from reportgen.archive.publish import replace_file
 from reportgen.blocks.words import TEMPLATES
-from reportgen.demo.motor import Drift, simulate
+from reportgen.demo.motor import Drift, dated_claims, simulate
 from reportgen.errors import InputError
 
-DRIFT = Drift(young_drivers=1.38, reported=(0.99, 0.96))
+DRIFT = Drift(young_drivers=1.38)
 SEED = 1
 
 
 def write_demo(folder: Path) -> Path:
     """Returns the spec's path."""
     progress.report("Simulating a motor book")
-    book = io.BytesIO()
-    simulate(DRIFT, SEED).write_parquet(book)
-    files = {folder / "policies.parquet": book.getvalue(), folder / "spec.yaml": (TEMPLATES / "demo.yaml").read_bytes()}
+    book = simulate(DRIFT, SEED).with_row_index("policy", 1)
+    files = {
+        folder / "policies.parquet": _as_parquet(book),
+        folder / "claims.parquet": _as_parquet(dated_claims(book, SEED)),
+        folder / "spec.yaml": (TEMPLATES / "demo.yaml").read_bytes(),
+    }
     for path, data in files.items():
         if path.exists() and path.read_bytes() != data:
             raise InputError(
@@ -29,3 +34,9 @@ def write_demo(folder: Path) -> Path:
     for path, data in files.items():
         replace_file(path, data)
     return folder / "spec.yaml"
+
+
+def _as_parquet(rows: pl.DataFrame) -> bytes:
+    file = io.BytesIO()
+    rows.write_parquet(file)
+    return file.getvalue()

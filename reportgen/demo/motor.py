@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from reportgen.spec.periods import Period
+
 QUARTERS = [f"{year}Q{quarter}" for year in (2023, 2024) for quarter in (1, 2, 3, 4)]
 FIRST_DRIFTED = QUARTERS.index("2024Q3")
 POLICIES = 100_000
 BASE_FREQUENCY, BASE_COST, COST_SIGMA = 0.112, 2900.0, 0.95
+LATE_SHARE, LATE_DAYS, PROMPT_DAYS = 0.25, 90, 8
 # The share of the book, and the effect on frequency.
 REGIONS = {
     "London": (0.11, 1.38),
@@ -32,22 +35,30 @@ class Drift:
     inflation: float = 1.0
     fading: float = 0.0
     """The share of their effect that mileage and no-claims discount lose."""
-    reported: tuple[float, ...] = ()
-    """The share of claims reported so far, in the last few quarters."""
 
 
 def simulate(drift: Drift, seed: int, policies: int = POLICIES) -> pl.DataFrame:
     random = np.random.default_rng(seed)
-    shares = (1.0,) * (len(QUARTERS) - len(drift.reported)) + drift.reported
     return pl.concat(
-        _quarter(
-            position, round(policies * 1.01**position), drift if position >= FIRST_DRIFTED else Drift(), share, random
-        )
-        for position, share in enumerate(shares)
+        _quarter(position, round(policies * 1.01**position), drift if position >= FIRST_DRIFTED else Drift(), random)
+        for position in range(len(QUARTERS))
     )
 
 
-def _quarter(position: int, rows: int, drift: Drift, reported: float, random: np.random.Generator) -> pl.DataFrame:
+def dated_claims(book: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """A row for each claim of a book that has a `policy` column, with the days of its loss and of its report."""
+    random, claims = np.random.default_rng(seed), book[np.repeat(np.arange(book.height), book["claims"])]
+    periods = {quarter: Period.of(quarter) for quarter in QUARTERS}
+    first = claims["quarter"].replace_strict({label: own.first_day for label, own in periods.items()}).to_numpy()
+    last = claims["quarter"].replace_strict({label: own.last_day for label, own in periods.items()}).to_numpy()
+    lost = first + random.integers(0, (last - first).astype(int) + 1)
+    delay = random.exponential(np.where(random.random(len(lost)) < LATE_SHARE, LATE_DAYS, PROMPT_DAYS)).astype(int)
+    incurred = (pl.col("incurred") / pl.col("claims")).round(2)
+    dates = {"loss_date": pl.Series(lost), "report_date": pl.Series(lost + delay)}
+    return claims.select("policy", **dates, incurred=incurred).with_row_index("claim", 1)
+
+
+def _quarter(position: int, rows: int, drift: Drift, random: np.random.Generator) -> pl.DataFrame:
     # The book changes slowly too: fewer miles, older cars, and more young drivers and new business.
     is_novice = random.random(rows) < 0.08 + 0.002 * position
     age = np.where(is_novice, random.integers(17, 25, rows), 24 + 62 * random.beta(1.7, 2.7, rows)).astype(int)
@@ -74,7 +85,7 @@ def _quarter(position: int, rows: int, drift: Drift, reported: float, random: np
     challenger = truth * np.exp(random.normal(0, 0.05, rows))
     truth = truth * drift.level * np.where(age < 25, drift.young_drivers, 1)
 
-    claims = random.poisson(exposure * truth * reported * random.gamma(4, 1 / 4, rows))
+    claims = random.poisson(exposure * truth * random.gamma(4, 1 / 4, rows))
     severity = BASE_COST * np.exp(0.02 * (group - 20) - 0.03 * (vehicle_age - 8) + 0.4 * by_age)
     each = np.repeat(np.arange(rows), claims)
     costs = severity[each] * drift.inflation * random.lognormal(-(COST_SIGMA**2) / 2, COST_SIGMA, len(each))
