@@ -80,7 +80,7 @@ mcb title:
 dsc title:
   always: The model beats a flat rate, beyond chance, in every period
   otherwise: The model beats a flat rate, beyond chance, in {{ count }} of {{ known }} periods
-losses: {poisson: Poisson deviance, gamma: Gamma deviance, tweedie: Tweedie deviance, squared: Squared error, pinball: "Pinball loss at {{ quantile|setting }}"}
+losses: {poisson: Poisson deviance, bernoulli: Bernoulli deviance, gamma: Gamma deviance, tweedie: Tweedie deviance, squared: Squared error, pinball: "Pinball loss at {{ quantile|setting }}"}
 rows: [Score, MCB, DSC, UNC, MCB’s noise floor, "Fit: intercept", "Fit: slope", Isotonic MCB, Isotonic DSC, Local MCB]
 tables:
   decomposition: ['Score = MCB − DSC + UNC, in {{ own.loss|term("losses") }}', Part, Value|figure, 95% interval|figure range, p|p]
