@@ -7,8 +7,8 @@
 {% macro line(side, width, colour, gap=0) -%}
 <w:{{ side }} w:val="single" w:sz="{{ (width * 8)|int }}" w:space="{{ gap }}" w:color="{{ palette[colour] }}"/>
 {%- endmacro %}
-{% macro paragraph(name, letters="", before=0, after=5, keep=false, frame="", more="", on="Normal") -%}
-<w:style w:type="paragraph" w:styleId="{{ name|replace(' ', '') }}"><w:name w:val="{{ name }}"/><w:basedOn w:val="{{ on }}"/>
+{% macro paragraph(name, letters="", before=0, after=5, keep=false, frame="", more="") -%}
+<w:style w:type="paragraph" w:styleId="{{ name|replace(' ', '') }}"><w:name w:val="{{ name }}"/><w:basedOn w:val="Normal"/>
 {%- if keep %}<w:next w:val="Normal"/>{% endif %}<w:qFormat/>
 <w:pPr>{% if keep %}<w:keepNext/><w:keepLines/>{% endif %}{{ frame }}
 <w:spacing w:before="{{ (before * 20)|int }}" w:after="{{ (after * 20)|int }}"/>{{ more }}</w:pPr>{{ letters }}</w:style>
@@ -39,8 +39,8 @@
 {{ character("Strong", font(bold=true)) }}
 {{ character("Emphasis", font(italic=true)) }}
 
-{{ paragraph("Pack Header", font(8, "muted"), after=0, frame=right_tab, on="header") }}
-{{ paragraph("Pack Footer", font(8, "muted"), after=0, frame=right_tab, on="footer") }}
+{{ paragraph("Pack Header", font(8, "muted"), after=0, frame=right_tab) }}
+{{ paragraph("Pack Footer", font(8, "muted"), after=0, frame=right_tab) }}
 {{ paragraph("Pack Kicker", font(10, "muted", true), 2, 0, true, border("top", 4, "primary", 6)) }}
 {{ paragraph("Pack Facts", font(9.5), after=7, frame=border("top", 0.5, "rule", 4)) }}
 {{ paragraph("Pack Lead", font(11.5, "heading"), keep=true) }}

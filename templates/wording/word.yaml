@@ -1,8 +1,10 @@
 # What only the Word copy says.
-working copy: >-
-  {{ "Working copy."|marked("bold") }} The pack of record is {{ record }}, in the pack whose results.json has a SHA-256
-  that begins {{ results[:12]|marked("hash") }}. To edit this file, save it outside that pack’s folder.
-record: {pdf: pack.pdf, html: pack.html, otherwise: results.json itself}
+working copy: '{{ "Working copy."|marked("bold") }}'
+record:
+  pdf: The pack of record is pack.pdf, with the results.json whose SHA-256 begins {{ results[:12]|marked("hash") }}.
+  html: The pack of record is pack.html, with the results.json whose SHA-256 begins {{ results[:12]|marked("hash") }}.
+  otherwise: The pack of record is the folder that holds the results.json whose SHA-256 begins {{ results[:12]|marked("hash") }}.
+editing: To edit this file, save it outside the pack’s folder.
 not applied: What the firm’s {{ names|join(" or ") }} adds to the pack of record, or hides in it, is not reflected here.
 stylesheet: stylesheet
 running: Working copy

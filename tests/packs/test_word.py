@@ -148,3 +148,13 @@ def test_a_template_that_is_no_word_file_is_refused_by_name(tmp_path):
     with pytest.raises(reportgen.InputError, match=r"firm\.docx: this is not a readable Word file"):
         built(tmp_path / "pack", spec(look={"word_template": str(tmp_path / "firm.docx")}))
     assert not (tmp_path / "pack").exists()
+
+
+def test_an_earlier_copy_as_the_template_leaves_no_old_date_or_marking(packs, tmp_path):
+    look = {"word_template": str(packs / "committee/pack.docx"), **BRIEF}
+    page = word_of(built(tmp_path / "pack", spec(look=look), "docx")).sections[0]
+    assert [line.text for line in (*page.header.paragraphs, *page.footer.paragraphs)] == [
+        "Test book\t2023 · As at 31\u00a0December 2024",
+        "Working copy\tPage 1 of 1",
+    ]
+    assert "DRAFT" not in page.header._element.xml

@@ -51,11 +51,13 @@ def write_word(
 def _standing(pen: Pen, house: House, formats: Sequence[str], results: bytes) -> str:
     """The pack's own hash covers this file, so the results' hash names the pack."""
     say = pen.say
-    record = say("record", first_of(pdf="pdf" in formats, html="html" in formats))
+    record = first_of(pdf="pdf" in formats, html="html" in formats)
     unused = [name for name in _LAYOUTS if house.templates and (house.templates / name).is_file()]
     unused += [say("stylesheet")] * bool(house.stylesheet)
     return joined(
-        say("working copy", record=record, results=hashlib.sha256(results).hexdigest()),
+        say("working copy"),
+        say("record", record, results=hashlib.sha256(results).hexdigest()),
+        say("editing"),
         say("not applied", when=unused, names=unused),
     )
 
@@ -80,14 +82,15 @@ def _furnish_pages(pen: Pen, width: int) -> None:
     kinds += [(page.first_page_header, page.first_page_footer)] * page.different_first_page_header_footer
     kinds += [(page.even_page_header, page.even_page_footer)] * word.settings.odd_and_even_pages_header_footer
     for header, footer in kinds:
+        has_header, _ = (_cleared(pen, own) for own in (header, footer))
         is_numbered = any("PAGE" in code.upper().split() for own in (header, footer) for code in _field_codes(own))
-        if _emptied(header):
+        if pack.look.draft or not has_header:
+            line = pen.paragraph(Place(header, width), "Pack Header")
+        if not has_header:
             title = shortened(" ".join(pack.title.split()), LONGEST_RUNNING_TITLE)
-            pen.run(pen.paragraph(Place(header, width), "Pack Header"), f"{title}\t{say('dateline')}")
+            pen.run(line, f"{title}\t{say('dateline')}")
         if pack.look.draft:
-            line = header.paragraphs[-1] if header.paragraphs else header.add_paragraph()
             line._p.append(parse_xml((TEMPLATES / "watermark.xml").read_text("utf-8")))
-        _emptied(footer)
         line = pen.paragraph(Place(footer, width), "Pack Footer")
         pen.plain(line, " · ".join(filter(None, (say("running"), pen.document.marking))))
         if not is_numbered:
@@ -102,9 +105,11 @@ def _field_codes(part: Any) -> list[str]:
     return part._element.xpath(".//w:instrText/text() | .//w:fldSimple/@w:instr")
 
 
-def _emptied(part: Any) -> bool:
-    """Whether a header or a footer held nothing, in which case its blank paragraphs go."""
-    is_empty = not part._element.xpath(".//w:r | .//w:tbl | .//w:fldSimple")
-    if is_empty:
-        part._element[:] = []
-    return is_empty
+def _cleared(pen: Pen, part: Any) -> bool:
+    """Leaves only the firm's own in a header or a footer, and says whether there is any."""
+    # The template may be an earlier Word copy, with that pack's title, date and marking.
+    ours, own = {pen.styles["pack header"], pen.styles["pack footer"]}, part._element
+    own[:] = [child for child in own if getattr(child, "style", None) not in ours]
+    if not own.xpath(".//w:r | .//w:tbl | .//w:fldSimple"):
+        own[:] = []
+    return len(own) > 0

@@ -3,12 +3,14 @@
 import base64
 import io
 import re
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
+from reportgen.writers.word.package import element
 from reportgen.writers.word.pen import Pen, Place
 from reportgen.writers.word.tables import grid, repeat
 
@@ -130,6 +132,11 @@ class _Reader:
         table = grid(self.pen, setting.place, len(rows), [width] * columns)
         for cell in table._tbl.iter_tcs():
             cell.add_p()
+        if setting.place.style:
+            # Within commentary, the author's figures must not pass for the pack's.
+            edge = self.pen.word.styles.element.get_by_id(self.pen.styles[setting.place.style.lower()])
+            borders = element("tblBorders", *map(deepcopy, edge.xpath("w:pPr/w:pBdr/w:left")))
+            table._tbl.tblPr.insert_element_before(borders, "w:tblLook")
         if rows[0].find("th"):
             repeat(table.rows[0])
         for top, left, bottom, right, source in cells:

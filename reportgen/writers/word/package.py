@@ -23,11 +23,11 @@ from reportgen.writers.typefaces import STYLES
 MAX_TEMPLATE_BYTES, MAX_UNPACKED_BYTES = 20_000_000, 200_000_000
 PAPERS = {"a4": (210, 297), "letter": (215.9, 279.4)}
 """In millimetres."""
-_KEPT = {"styles", "settings", "numbering", "theme", "fontTable", "footnotes", "endnotes"}
+_KEPT = {"styles", "settings", "numbering", "theme", "fontTable"}
 """The parts of a template that serve any text. Others, such as pictures and comments, belong to its own."""
-_DROPPED_SETTINGS = ("attachedTemplate", "mailMerge", "updateFields", "savePreviewPicture")
+_DROPPED_SETTINGS = ("attachedTemplate", "mailMerge", "updateFields", "savePreviewPicture", "footnotePr", "endnotePr")
 _AFTER_UPDATE_FIELDS = (
-    "w:hdrShapeDefaults", "w:footnotePr", "w:endnotePr", "w:compat", "w:docVars", "w:rsids", "m:mathPr",
+    "w:hdrShapeDefaults", "w:compat", "w:docVars", "w:rsids", "m:mathPr",
     "w:attachedSchema", "w:themeFontLang", "w:clrSchemeMapping", "w:shapeDefaults", "w:decimalSymbol",
 )  # fmt: skip
 
@@ -79,7 +79,7 @@ def blank(template: bytes | None, paper: str) -> Document:
         page.header_distance = page.footer_distance = Mm(9)
         page.gutter = Mm(0)
     if not template:
-        word.styles.element[:] = []
+        word.styles.element[:] = word.part.numbering_part.element[:] = []
         # Otherwise Word opens it in compatibility mode.
         word.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']")[0].set(qn("w:val"), "15")
         word.settings.element.find(qn("w:zoom")).attrib.update({qn("w:val"): "none", qn("w:percent"): "100"})
@@ -124,7 +124,7 @@ def add_styles(word: Document, palette: dict[str, str]) -> dict[str, str]:
             while style.styleId in ids.values():
                 style.styleId += "1"
             for parent in style.xpath("w:basedOn | w:next"):
-                parent.set(qn("w:val"), ids[parent.get(qn("w:val")).lower()])
+                parent.set(qn("w:val"), ids["normal"])
             ids[name] = style.styleId
             styles.append(style)
     return ids

@@ -26,8 +26,8 @@ from reportgen.writers.word.pen import Pen, Place, colour_of
 EMS = {"Pack Cell": 170, "Pack Small Cell": 150}
 """The size of each style's type."""
 PADDING, INSET, SIGNING_HEIGHT = 110, 100, 520
-SLACK, LEAST_WRAPPED = 1.06, 8
-"""A margin for a firm's wider typeface; and the ems below which wrapped text is hard to read."""
+SLACK, LEAST_WRAPPED = 1.35, 7
+"""Room for a typeface as wide as Verdana, lest a figure be split; and the ems below which wrapped text reads badly."""
 KEPT_AT_ENDS = 2
 """Rows that are never left alone at the top or the foot of a page."""
 
@@ -101,13 +101,14 @@ def _ruler() -> ImageFont.FreeTypeFont:
 def _span(pen: Pen, column: Column, cells: Sequence[str]) -> tuple[float, float]:
     """A column's width in ems: with its text wrapped as far as it may be, and not wrapped at all."""
     texts = ["".join(words for words, _ in _stretches(pen, text, column.style)) for text in cells]
-    pieces = [word[:LONGEST_WORD] for text in (column.heading, *texts) for word in text.split(" ")]
-    pieces += texts if column.is_number or column.style in ("word", "marked", "status") else []
-    least, most = (
-        SLACK * max(_ruler().getlength(without_controls(text)) for text in own) / 100
-        for own in (pieces, (column.heading, *texts))
-    )
-    return least, max(least, most)
+    words = [word[:LONGEST_WORD] for text in (column.heading, *texts) for word in text.split(" ")]
+    unwrapped = texts if column.is_number or column.style in ("word", "marked", "status") else []
+    least = max(SLACK * _longest(words), _longest(unwrapped))
+    return least, max(least, _longest([column.heading, *texts]))
+
+
+def _longest(texts: Sequence[str]) -> float:
+    return max((_ruler().getlength(without_controls(text)) for text in texts), default=0) / _ruler().size
 
 
 def _fitted(spans: Sequence[tuple[float, float]], insets: Sequence[int], room: int) -> tuple[str, list[int]]:
