@@ -27,10 +27,11 @@ class Page:
 
     @classmethod
     def of(cls, pack: "BookResults", model: "MonitoringResult | ValidationResult", say: Words) -> "Page":
-        """Every sentence may quote `m`, its target's `nouns` and the period `judged`."""
+        """Every sentence may quote `m`, its target's `nouns`, the period `judged` and the `rarer` outcome."""
         m = model.as_judged()
         judged = getattr(m, "assessed_period", None) if say.kind == "monitoring" else say.on(SHARED)("holdout")
-        return cls(pack, m, say.about(TARGETS[m.target]).on(say.topic, m=m, judged=judged))
+        say = say.about(TARGETS[m.target], is_turned=m.ae.is_turned)
+        return cls(pack, m, say.on(say.topic, m=m, judged=judged))
 
     def on(self, topic: str, **values: Any) -> "Page":
         """The same model on another topic."""

@@ -71,9 +71,10 @@ class Words:
     target: Target | None = None
     """What the pack or the page is about. Its dialect has sentences of its own, and other words for the rest."""
 
-    def about(self, target: Target | None) -> Self:
-        """The same voice, in one target's words."""
-        return replace(self, target=target, values={**self.values, "nouns": target and target.nouns})
+    def about(self, target: Target, *, is_turned: bool = False) -> Self:
+        """The same voice, with one target's `nouns`. `rarer` is the outcome on which its segments are compared."""
+        rarer = target.nouns.opposite if is_turned else target.nouns.subject
+        return replace(self, target=target, values={**self.values, "nouns": target.nouns, "rarer": rarer})
 
     def reworded(self, text: str) -> str:
         """A text that is written about claims, in the target's own words. It must hold nothing that a user wrote."""
@@ -122,8 +123,8 @@ class Words:
         return Table.of(name or key, caption, columns, rows, self.currency, note, printed)
 
     def _filled(self, text: str, values: Mapping[str, Any]) -> str:
+        text = self.reworded(text)
         try:
-            text = self.reworded(text)
             return Marked(_template(text).render({**self.values, **values, "_say": self}) if "{" in text else text)
         except Exception as error:
             if self.own.get(self.topic, built_in(self.topic)) == built_in(self.topic):
@@ -134,8 +135,8 @@ class Words:
 @cache
 def _reworded(text: str, target: Target) -> str:
     phrases = {old: new.format(**vars(target.nouns)) for old, new in built_in(target.dialect)["phrases"].items()}
-    phrases |= {old.capitalize(): new[:1].upper() + new[1:] for old, new in phrases.items()}
-    pattern = re.compile(rf"\b({'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True)))})\b")
+    phrases = {old.capitalize(): new[:1].upper() + new[1:] for old, new in phrases.items()} | phrases
+    pattern = re.compile(rf"\b({'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True)))})(?!\w)")
 
     def swapped(words: str) -> str:
         return pattern.sub(lambda found: phrases[found[0]], words)

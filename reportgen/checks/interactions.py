@@ -36,7 +36,7 @@ class Interaction(Result):
 
 
 def _tested(case: Case) -> dict[tuple[int, int], tuple[float, float, Floats]]:
-    tested = {pair: interaction(table, case.noise) for pair, table in case.current.sample.crossed.items()}
+    tested = {pair: interaction(own, case.noise) for pair, own in case.of_rarer().current.sample.crossed.items()}
     return {pair: found for pair, found in tested.items() if found[0] < 1}
 
 

@@ -66,8 +66,10 @@ def limitations(paper: Paper) -> Blocks:
 def glossary(paper: Paper) -> Blocks:
     """The terms that a pack uses."""
     say = paper.say.on("appendices")
-    terms = say.entry("glossary").items()
-    yield Items([say("term", term=term, meaning=say.reworded(meaning)) for term, meaning in terms], "glossary")
+    terms = sorted((say.entry("glossary") | (say.entry("own terms") or {})).items(), key=lambda own: own[0].lower())
+    yield Items(
+        [say("term", term=term, meaning=say.reworded(meaning)) for term, meaning in terms if meaning], "glossary"
+    )
 
 
 def regulation(paper: Paper) -> Blocks:

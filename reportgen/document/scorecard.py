@@ -32,8 +32,8 @@ def write(page: Page) -> Blocks:
         yield _money(page)
 
 
-def _of_a_check(page: Page, *path: str) -> str | None:
-    return next(filter(None, (found.voice(page.say).entry(*path) for found in each(page.m))), None)
+def _of_a_check(page: Page, *path: str) -> str:
+    return page.say.reworded(next(filter(None, (found.voice(page.say).entry(*path) for found in each(page.m))), ""))
 
 
 def _rule(page: Page) -> Blocks:

@@ -101,7 +101,7 @@ def interaction(table: Floats, noise: Noise) -> tuple[float, float, Floats]:
 
     `table` holds the actual, the expected and the spread. Cells with too few claims to test are NaN.
     """
-    actual, expected, spread = table
+    actual, expected, spread = table[:3]
     tested = divide(expected**2, noise.dispersion * spread) >= _FEWEST_EFFECTIVE_CLAIMS
     actual, fitted = np.maximum(actual, 0) * tested, expected * tested
     for _ in range(_BALANCING_ROUNDS):

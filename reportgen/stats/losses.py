@@ -152,3 +152,6 @@ class Bernoulli(Loss):
             middle = (low + high) / 2
             low, high = (middle, high) if (weight * self.unlink(linear + middle)).sum() < total else (low, middle)
         return float(low + high) / 2
+
+
+BERNOULLI = Bernoulli(1.0)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
-from reportgen.stats.cells import AnyCells, BandCells, Floats, Observations, PairCells, RateCells
+from reportgen.stats.cells import AnyCells, BandCells, Floats, Observations, PairCells, RateCells, divide, grid_key
+from reportgen.stats.losses import BERNOULLI
 
 MOST_CROSSED_FEATURES = 20
 
@@ -52,7 +53,7 @@ class Sample:
     """The mean and the variance of ln m in each band, weighted by expected claims, after the reference."""
     contest: Contest | None = None
     crossed: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
-    """Actual, expected and spread for two features' bands."""
+    """Actual, expected, spread and, for a probability, weight, for two features' bands."""
     observations: Observations | None = None
     top_key: int | None = None
     """The grid point of the highest prediction, where `rates` are too coarse to show it."""
@@ -89,6 +90,22 @@ class Sample:
             observations=rows and replace(rows, rate=rows.rate * factor),
         )
 
+    def at_odds(self, factor: float) -> "Sample":
+        """Its rates, totals and bands with the odds of every probability multiplied by `factor`.
+
+        `scaled` would take them past 1. `Bernoulli.factor_for` gives the factor that brings them to a total.
+        """
+        rates = self.rates
+        expected = rates.weight * BERNOULLI.corrected(rates.rate, factor)
+        rates = replace(rates, expected=expected, key=grid_key(np.log(expected / rates.weight)))
+        total = rates.as_bands(BERNOULLI.variance).total()
+        log_rates = [np.array([np.log(BERNOULLI.corrected(np.exp(mean), factor)), v]) for mean, v in self.log_rates]
+        bands = [_at_odds(own, factor, float(total.expected[0])) for own in (self.totals, *self.bands)]
+        rows = self.observations and replace(
+            self.observations, rate=BERNOULLI.corrected(self.observations.rate, factor)
+        )
+        return replace(self, rates=rates, totals=bands[0], bands=bands[1:], log_rates=log_rates, observations=rows)
+
     def opposite(self) -> "Sample":
         """Its rates, totals and bands for the other outcome, where there are two."""
         log_rates = []
@@ -98,7 +115,8 @@ class Sample:
             log_rates.append(np.array([np.log1p(-rate) + own / 2, own]))
         rates, totals, bands = self.rates.opposite(), self.totals.opposite(), [own.opposite() for own in self.bands]
         # A row's loss is the same for either outcome.
-        return Sample(rates, totals, float(totals.actual[0]), 0, self.outcome_terms, bands, log_rates)
+        crossed = {pair: np.array([w - a, w - e, spread, w]) for pair, (a, e, spread, w) in self.crossed.items()}
+        return Sample(rates, totals, float(totals.actual[0]), 0, self.outcome_terms, bands, log_rates, crossed=crossed)
 
     @classmethod
     def empty(cls, factors: Sequence["Factor"]) -> "Sample":
@@ -123,6 +141,16 @@ class Sample:
             {name: sum(part.outcome_terms[name] for part in parts) for name in parts[0].outcome_terms},
             [summed(bands) for bands in zip(*(part.bands for part in parts), strict=True)],
         )
+
+
+def _at_odds(bands: BandCells, factor: float, total: float) -> BandCells:
+    """Chances that differ within a band damp the move in its overall odds. What that misses of `total` is shared."""
+    damping = divide(bands.spread, bands.expected * (1 - bands.rate), 1.0)
+    rate = BERNOULLI.corrected(bands.rate, factor**damping)
+    spread = damping * bands.weight * BERNOULLI.variance(rate)
+    expected = bands.weight * rate + (total - (bands.weight * rate).sum()) * divide(spread, spread.sum())
+    growth = divide(expected, bands.expected)
+    return replace(bands, expected=expected, spread=spread, ee=bands.ee * growth**2, ae=bands.ae * growth)
 
 
 @dataclass(frozen=True)

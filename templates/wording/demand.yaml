@@ -31,4 +31,167 @@ phrases:
   underprices: under-predicts
   price dislocation: change in predictions
   Poisson: binomial
+  safest: lowest
+  high risks: likely customers
+  expected claims or of all exposure: expected outcomes of the rarer kind, or of all {weight}
+  A/E is green: The ratio of actual to expected odds is green
+  A/E is amber: That ratio is amber
+  A/E beyond: That ratio beyond
+  a typical prediction by: the odds of a typical prediction by
+  a typical one by: the odds of a typical one by
+  would move predictions by: would move the odds by
+  with fewer claims than this: with fewer of either outcome than this
+  there are no claims: every customer has the same outcome
+  too few claims: too few of the rarer outcome
+  outcomes are regressed on the logarithm: outcomes are regressed on the log odds
+  the tariff: the predictions
+  make no change to prices: make no change to the model
 # The sentences below stand in for those of the topic that heads them.
+terms:
+  factor title:
+    changed: '{{ f.label }}: {{ rarer }} in {{ s.bands }} have {{ s.change|way("risen", "fallen") }} {{ s.change|abs|percent(0) }} against the rest'
+    standing: "{{ f.label }}: the model {{ s.direction }}-predicts {{ rarer }} in {{ s.bands }}, as before"
+first_page:
+  subtitle: "{{ name }} · {{ nouns.title }} model"
+  terms: >-
+    {{ "A/E"|marked("bold") }} is actual {{ nouns.subject }} divided by those that the model expected. The level is judged on the {{ "odds"|marked("bold") }}
+    ({{ nouns.subject }} to {{ nouns.opposite }}), actual over expected; 1 is exact.
+    {{ "AUC"|marked("bold") }} measures how well the model sorts likely customers from unlikely; 0.5 is no better than chance, and {{ "Gini"|marked("bold") }} is twice AUC, less 1.
+    {{ "Calibration"|marked("bold") }} is roughly how far a typical prediction’s odds would move if corrected.
+    {{ "PSI"|marked("bold") }} and {{ "CSI"|marked("bold") }} measure shifts in the kind of customer; 0 is none.
+level:
+  score: {abbreviation: odds, question: Actual over expected odds}
+  figures:
+    counts: >-
+      {{ nouns.title|sentence }} is {{ (own.actual / own.trials)|percent }} against an expected {{ (own.expected / own.trials)|percent }} (A/E {{ own.ratio|fixed }}),
+      so the odds of a {{ nouns.one }} are {{ own.odds.value|fixed }} times those expected
+  sentence:
+    thin: "{{ figures }}, but the data is too thin to be sure of seeing an error in them of less than {{ own.detectable|percent(0) }}."
+  steps:
+    level:
+      text: >-
+        The odds are {{ step.figure|fixed }} times those expected ({{ step.p_value|p_statement }}).
+        The test is a ratio outside {{ step.threshold|band }}, with p under {{ step.alpha|styled("setting") }}.
+  causes:
+    level:
+      headline: The odds of a {{ nouns.one }} are running {{ own.odds.value|off }} expected {{ extent }}{{ ranking }}.
+      pattern: a shift in level, of the kind that a move in competitors’ prices causes
+  remedy:
+    factor: Approve multiplying the odds of every prediction by {{ r.factor.value|fixed }}, which keeps each below 1.
+    slope: >-
+      Approve a recalibration that {{ r.slope.value|way("widens", "narrows", 1) }} the gaps between customers: raise the odds of each {{ prediction }}
+      to the power {{ r.slope.value|fixed(places) }} and multiply them by {{ multiplier|significant(4) }}.
+  finding: On the holdout the odds of a {{ nouns.one }} are {{ own.odds.value|off }} expected (A/E {{ own.ratio|fixed }}), beyond chance.
+  interval:
+    alone: &odds >-
+      There were {{ own.actual|fixed(0) }} {{ nouns.subject }} and {{ (own.trials - own.actual)|fixed(0) }} {{ nouns.opposite }},
+      against {{ own.expected|fixed(0) }} and {{ (own.trials - own.expected)|fixed(0) }} expected.
+      The 95% interval for the ratio of odds is {{ own.odds.lower|fixed }} to {{ own.odds.upper|fixed }}.
+    otherwise: *odds
+  methods:
+    - >-
+      {{ "Level."|marked("bold") }} A/E is the sum of actual {{ nouns.subject }} over the sum of expected. It says little where nearly all do the same,
+      so the level is judged by the one factor on every prediction’s odds that would make A/E 1. Its interval holds every value that a binomial test does not reject.
+ranking:
+  figures:
+    stored: AUC {{ m.auc.current|fixed }}; Gini {{ own.current|fixed }}, against {{ own.test.stored.value|fixed }} at validation
+    otherwise: AUC {{ m.auc.current|fixed }} and Gini {{ own.current|fixed }}, against {{ m.auc.reference|fixed }} and {{ own.reference|fixed }} in {{ pack.reference }}
+  sentence:
+    holdout: >-
+      On the holdout the model’s AUC is {{ m.auc.current|fixed }}. Its Gini is {{ own.current|fixed }},
+      with a 95% interval of {{ own.interval.lower|fixed }} to {{ own.interval.upper|fixed }}.
+  refit:
+    review: Until it is approved, allow no use of this model without human review.
+  lorenz axes: ["Share of {{ nouns.opposite }}, lowest prediction first", "Share of {{ nouns.subject }}"]
+  charts: {lorenz_curves: ROC curve}
+  rows:
+    auc reference: {monitoring: "AUC, {{ pack.reference }}", validation: "AUC, training"}
+    auc current: {monitoring: "AUC, {{ judged }}", validation: "AUC, holdout"}
+  methods:
+    - >-
+      {{ "Ranking."|marked("bold") }} AUC is the chance that a customer who did {{ nouns.verb }} had a higher prediction than one who did not, with ties counting half.
+      Gini is twice AUC, less 1. Its errors come from {{ pack.replicates|fixed(0) }} bootstrap samples. The part owed to mix is the change that would be seen
+      if both periods followed the reference’s own recalibration curve. The rest is the model’s.
+segments:
+  sentence:
+    drifted: >-
+      In one segment ({{ lead|segment }}), {{ rarer }} are {{ lead.ae.value|off }} expected, while in the rest of the book they are {{ lead.rest_ae|off }} it.
+      Against the rest, they have {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} since the reference.
+    slight: No segment has drifted by enough to act on, though in one ({{ own.changed[0]|segment }}) {{ rarer }} have moved {{ own.changed[0].change|abs|percent(0) }} against the rest{{ standing }}.
+  standing: ; in one ({{ own.standing[0]|segment }}), {{ rarer }} are {{ own.standing[0].direction }}-predicted against the rest, as in the reference
+  steps:
+    segment:
+      text: The test is a change in {{ rarer }} of over {{ step.threshold|setting }}, worth over {{ limits.segment_excess|setting }} of the book, with p under {{ step.alpha|styled("setting") }}.
+      explained: The rest of the book is off too (A/E of {{ rarer }} {{ lead.rest_ae|fixed }}), so this is not one segment’s doing.
+  causes:
+    segment:
+      new: The model {{ lead.direction }}-predicts {{ rarer }} in one part of the book ({{ lead|segment }}) against the rest, and this is new.
+      otherwise: The model {{ lead.direction }}-predicts {{ rarer }} in one part of the book ({{ lead|segment }}) against the rest, though by less than before.
+      overcharged: ""
+  finding: On the holdout, {{ rarer }} in one segment ({{ lead|segment }}) have an A/E of {{ lead.ae.value|fixed }} against {{ lead.rest_ae|fixed }} for the rest, a gap unlike that in training.
+  note: "Every figure is of {{ rarer }}, the rarer outcome. Ratio: the segment’s A/E over the rest’s. Excess: its number beyond what the rest’s A/E implies. Segments of different features overlap."
+  captions:
+    over: Segments with fewer {{ rarer }} than predicted, against the rest
+    under: Segments with more {{ rarer }} than predicted, against the rest
+relativities:
+  sentence:
+    segment: No factor is missed in both samples, but on the holdout {{ rarer }} in one segment ({{ lead|segment }}) have an A/E of {{ lead.ae.value|fixed }} against {{ lead.rest_ae|fixed }} for the rest.
+  finding:
+    rated: "The model leaves out {{ f.label }}, or does not fit it: the A/E of {{ rarer }} differs across its bands by {{ f.gap|percent }} typically, in both samples."
+    otherwise: "The model leaves out {{ f.label }}: the A/E of {{ rarer }} differs across its bands by {{ f.gap|percent }} typically, in both samples."
+  note: "Typical gap: how far a band’s A/E of {{ rarer }} lies from the book’s, less what chance would give. The holdout’s p is corrected for the number of factors."
+interactions:
+  cells: Each cell is the holdout’s A/E of {{ rarer }} once both factors’ own effects are taken out; 1 is exact, and a blank cell has too few.
+challenger:
+  held: On {{ own.share_held|percent(2) }} of {{ nouns.weight }} the two differ more than sevenfold, and the test holds them at that.
+  methods:
+    - >-
+      {{ "Challenger."|marked("bold") }} The evidence is the wealth from betting on one model against the other, customer by customer;
+      a model that is no better seldom grows rich, however long the betting runs.
+scorecard:
+  last period: Except for mix, the last period is {{ m.last_period }}.
+  overlap: >-
+    Findings overlap, so they must not be added up. A positive number is {{ nouns.subject }} beyond those expected; for ranking and relativities,
+    it is the number that the model puts with the wrong customers.
+  unpriced: ""
+monitoring:
+  headline:
+    no_period: No period after the reference is old enough, so the model cannot yet be judged.
+    implausible: The odds of a {{ nouns.one }} in {{ judged }} are {{ m.ae.odds.value|significant(2) }} times those expected, which points to the data before the model.
+  reasons:
+    undeveloped: Some {{ nouns.weight }} in these periods may still be open.
+  ask:
+    no_period: Have the model owner bring the pack back at a later date.
+  cautions:
+    immature: Some {{ nouns.weight }} of {{ pack.period }} may still be open, so outcomes are judged on {{ judged }} and the mix on {{ pack.period }}.
+    segment: The change is clearest in one segment ({{ lead|segment }}), whose {{ rarer }} have {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} against the rest.
+validation:
+  findings:
+    thin: The holdout is too small to confirm the model’s {{ checks|listed }}.
+data:
+  reasons:
+    blank_claims: a blank outcome
+    zero_exposure: no {{ nouns.weight }}
+    impossible_prediction: a prediction of 1 or more
+  notes:
+    blank: '{{ n|counted("row") }} with a blank outcome {{ n|way("were", "was", 1) }} read as {{ nouns.opposite }}.'
+appendices:
+  methods: Each of the {{ nouns.weight }} counts once, and every test allows for outcomes that vary more than a binomial count would.
+  rule:
+    monitoring:
+      - >-
+        {{ "False alarms."|marked("bold") }} A model’s deciding tests share a {{ limits.false_alarm_budget|setting }} chance of a false alarm.
+  limitations:
+    - Outcomes are taken as they stood at {{ pack.as_at|long_date }}. Any {{ nouns.weight }} that were still open, but are marked as {{ nouns.opposite }}, lower the rate.
+    - Customers are taken to be independent. A competitor’s campaign moves many at once, and can look like a lasting shift in level.
+    - Only the features named in the spec are examined. Drift elsewhere shows only if it moves the whole book.
+    - The pack counts customers, whatever their premium.
+  # These join the glossary. An empty one takes a term out.
+  own terms:
+    AUC: "The chance that a customer who said yes had a higher prediction than one who said no; 0.5 is no better than chance."
+    Burning cost: ""
+    Exposure: ""
+    Gini: "Twice AUC, less 1."
+    Mature: ""
+    Odds: "The chance of yes over the chance of no. A rate of 90% is odds of 9 to 1."
+    Severity: ""

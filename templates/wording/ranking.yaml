@@ -48,6 +48,7 @@ histogram title:
 lorenz title:
   clear: Claims are concentrated among the risks that the model rates highest
   otherwise: Claims are not clearly concentrated among the risks that the model rates highest
+lorenz axes: ["Share of {{ nouns.weight }}, lowest prediction first", Share of claims]
 range title: Gini has ranged from {{ low|fixed }} to {{ high|fixed }}; the dashed line is its value over the reference
 rows:
   reference: {monitoring: "Gini, {{ pack.reference }}", validation: "Gini, training"}

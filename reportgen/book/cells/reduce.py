@@ -130,6 +130,7 @@ class _Reducer:
             figures.deposit_policies(table, blocks[shared] * widths[feature] + band[shared])
         for first, second in crossed_features(len(bands)) if is_validation else ():
             names, cells = ["rows", "actual", "expected", *spread], bands[first] * widths[second] + bands[second]
+            names += ["weight"] * figures.model.measure.is_probability
             self._deposit((position, f"f{first}x{second}"), figures, names, widths[first] * widths[second], cells)
 
     def _add_challenger(self, position: int, figures: FixedPointRows, is_scored: Mask) -> None:

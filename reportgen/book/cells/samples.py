@@ -164,7 +164,8 @@ class SampleBuilder:
         down, across = self.foldings[first], self.foldings[second]
         sums = self._dense(model, f"f{first}x{second}", block, (down[:, None] * len(across) + across).ravel())
         table = np.array([sums["actual"], sums["expected"], sums.get("spread", sums["expected"])])
-        return (table * (sums["rows"] >= FEWEST_ROWS)).reshape(3, len(down), len(across))
+        table = np.vstack([table, sums["weight"]]) if "weight" in sums else table
+        return (table * (sums["rows"] >= FEWEST_ROWS)).reshape(-1, len(down), len(across))
 
     def _observations(self, model: int, block: int) -> Observations | None:
         if self.layout.observed_slots[model] != self.layout.slots[block]:

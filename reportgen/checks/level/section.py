@@ -26,7 +26,7 @@ def section(own: Level, page: Page) -> Blocks:
     """A/E by period and by band of prediction, and the large losses."""
     m, say = page.m, page.say
     if own.ratio is not None:
-        is_dispersed = not page.target.is_money and (own.dispersion or 1) > 1.005
+        is_dispersed = not (page.target.is_money or own.odds) and (own.dispersion or 1) > 1.005
         yield text(
             say("interval", first_of(alone=m.reference_ae.ratio is None)),
             say("dispersion", first_of(exact=own.is_poisson), when=is_dispersed),
@@ -56,7 +56,11 @@ def section(own: Level, page: Page) -> Blocks:
 
 
 def _deciles_title(own: Level, page: Page) -> str:
-    fit, uneven = page.m.decomposition, sum(not band.ae.holds(own.ratio or 0) for band in page.m.deciles)
+    def overall(rate: float) -> float:
+        """A band's A/E, if the level is all that is off."""
+        return own.odds.value / (1 - rate + rate * own.odds.value) if own.odds else own.ratio or 0
+
+    fit, uneven = page.m.decomposition, sum(not band.ae.holds(overall(band.expected_rate)) for band in page.m.deciles)
     key = first_of(
         uneven=uneven > CHANCE_MISSES,
         sloped=fit.test and not fit.reason and not fit.test.slope.holds(1),

@@ -30,7 +30,7 @@ def section(own: Ranking, page: Page) -> Blocks:
         concentration = say("lorenz title", first_of(clear=interval.lower > 0))
         yield from side_by_side(
             figure(say, "bootstrap", title, gini_histogram, own, *names),
-            figure(say, "lorenz", concentration, lorenz_curves, own.lorenz, *names, page.target.nouns.weight),
+            figure(say, "lorenz", concentration, lorenz_curves, own.lorenz, *names, say.each("lorenz axes")),
         )
     if test:
         yield say.table("gini", _rows(own, test, page), say("note"))
@@ -44,6 +44,8 @@ def _rows(own: Ranking, test: RankingTest, page: Page) -> Iterator[Sequence[Any]
     def row(key: str, value: Any, p_value: float | None = None, style: str = "change") -> tuple[Any, ...]:
         return page.say("rows", key), Styled(value, style), Styled(value, style), p_value
 
+    if auc := page.m.auc:
+        yield from (row(f"auc {name}", value, style="ratio") for name, value in auc)
     yield row("reference", test.reference, style="ratio")
     yield row("current", own.interval, style="ratio")
     yield row("change", test.change, own.p_value)
@@ -74,15 +76,15 @@ def gini_histogram(canvas: Canvas, ranking: Ranking, reference: str, current: st
     canvas.x_axis("Gini", (min(ends) - margin, max(ends) + margin))
 
 
-def lorenz_curves(canvas: Canvas, curves: Mapping[str, Curve], reference: str, current: str, weight: str) -> None:
-    canvas.y_axis(
-        "Share of claims", [1, *(y for curve in curves.values() for y in curve.y)], from_zero=True, percent=True
-    )
+def lorenz_curves(
+    canvas: Canvas, curves: Mapping[str, Curve], reference: str, current: str, axes: Sequence[str]
+) -> None:
+    canvas.y_axis(axes[1], [1, *(y for curve in curves.values() for y in curve.y)], from_zero=True, percent=True)
     canvas.line([0, 1], [0, 1], "muted", linewidth=0.8, linestyle=":", label="No ranking")
     canvas.line(curves["current"].x, curves["current"].y, "primary", label=current)
     if "reference" in curves:
         canvas.line(curves["reference"].x, curves["reference"].y, "accent", linestyle="--", label=reference)
-    canvas.x_axis(f"Share of {weight}, lowest prediction first", (0, 1), percent=True)
+    canvas.x_axis(axes[0], (0, 1), percent=True)
 
 
 def gini_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", reference: float | None) -> None:
