@@ -55,6 +55,8 @@ def packs(tmp_path_factory):
 def test_it_holds_the_tables_words_and_figures_of_the_html(packs, name):
     page, word = BeautifulSoup(markup(packs / name), "lxml").main, word_of(packs / name)
     body = word.element.body
+    for screen_only in page.select(".picker"):
+        screen_only.decompose()
     charts = [svg.extract()["aria-label"] for svg in page.find_all("svg")]
     alts = body.xpath("//wp:docPr/@descr")
     assert all(alt.startswith(title) for alt, title in zip(alts, charts, strict=True))
