@@ -82,7 +82,8 @@ class Plan:
     @property
     def own_fields(self) -> dict[str, Field]:
         """The scope's own columns."""
-        return {_FIGURES[role] + self.suffix: Field(name, "number") for role, name in self.scope.columns}
+        kinds: dict[str, Kind] = {"claim_count": "outcome"} if self.spec.data.columns.outcome else {}
+        return {_FIGURES[r] + self.suffix: Field(name, kinds.get(r, "number")) for r, name in self.scope.columns}
 
     def own_aliases(self, aliases: Iterable[str]) -> list[str]:
         """The scope's own in place of the book's."""
@@ -92,7 +93,7 @@ class Plan:
     def summed(self) -> dict[str, list[str]]:
         """For `count` and `amount`, where only models name a column: the aliases that add up to the book's."""
         summed = {}
-        for role in () if self.suffix else ("claim_count", "claim_amount"):
+        for role in () if self.suffix or self.spec.data.columns.outcome else ("claim_count", "claim_amount"):
             named = ((scope.claim_columns.get(role), own.suffix) for scope, own in self.scoped.items())
             aliases = {folded(name): _FIGURES[role] + suffix for name, suffix in named if name}
             if aliases and not getattr(self.spec.data.columns, role):

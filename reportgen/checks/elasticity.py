@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reportgen.blocks import Blocks, side_by_side
+from reportgen.blocks import Blocks
 from reportgen.blocks.page import Page, figure, lead, text
 from reportgen.blocks.words import Words, first_of
 from reportgen.checks.base import Check, Found, Outcome, Raised
@@ -101,6 +101,6 @@ class ElasticityCheck(Check[Elasticity | None]):
             return
         yield text(say("tilt", when=own.tilt), say("caveat"))
         title = say("chart title", first_of(alarm=own.is_alarm))
-        chart = figure(say, "price change", title, one_way, own.bands, page.unit, page.target.nouns.weight)
+        yield figure(say, "price change", title, one_way, own.bands, page.unit, page.target.nouns.weight, size="wide")
         rows = ((b.label, b.weight, b.actual_rate.value, b.expected_rate, b.ae) for b in own.bands)
-        yield from side_by_side(chart, say.table("price change", rows), fits=False)
+        yield say.table("price change", rows)

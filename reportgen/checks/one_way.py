@@ -113,9 +113,11 @@ def one_way(
     # A tiny band's interval may run off the top, or the others could not be read.
     solid = [band.actual_rate.upper for band in bands if band.share > 0.02]
     ceiling = 1.6 * max([*expected, *(rate.value for rate in actual)], default=1)
-    canvas.y_axis(
-        unit, [*expected, *(rate.value for rate in actual), *(min(end, ceiling) for end in solid)], from_zero=True
-    )
+    shown = [*expected, *(rate.value for rate in actual), *(min(end, ceiling) for end in solid)]
+    # Drawn from zero, retention rates would make one flat line.
+    is_near_one = bool(shown) and min(shown) > 0.5 and max(shown) <= 1 + 1e-9
+    room_for_bars = [2 * min(shown) - max(shown)] if is_near_one else []
+    canvas.y_axis(unit, shown + room_for_bars, from_zero=not is_near_one)
     low, high = canvas.axes.get_ylim()
     largest = max((band.share for band in bands), default=1)
     canvas.estimates(places, actual, label="Actual", zorder=3)

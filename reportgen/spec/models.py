@@ -116,6 +116,8 @@ class OwnColumns(Section):
     """Their cost."""
     premium: Name | None = None
     """Earned premium for this cover."""
+    outcome: Name | None = None
+    """Whether the customer did what this demand model predicts."""
 
 
 class Model(Section):

@@ -1,6 +1,7 @@
 """The three kinds of run spec."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
@@ -50,6 +51,15 @@ class PackSpec(Section):
     """The folder of ledgers, so that the pack remembers earlier decisions."""
 
 
+def _with_outcome(content: Any) -> Any:
+    """Where only the models name an outcome, the first one's is the book's."""
+    with suppress(LookupError, TypeError):
+        data, models = content["data"], content["models"]
+        first = (models if isinstance(models, list | tuple) else [models])[0]["columns"]["outcome"]
+        return {**content, "data": {**data, "columns": {"outcome": first, **data["columns"]}}}
+    return content
+
+
 class BookSpec(PackSpec):
     """A spec that reads a book."""
 
@@ -70,7 +80,7 @@ class BookSpec(PackSpec):
     @classmethod
     def _in_its_year(cls, content: Any, validate: Callable[[Any], Self]) -> Self:
         with labels_read_by(content.get("periods") if isinstance(content, dict) else None):
-            return validate(content)
+            return validate(_with_outcome(content))
 
     @field_validator("data")
     @classmethod

@@ -53,6 +53,8 @@ class Scope:
 def _stated(model: Model, data: Data) -> Scope:
     named = {role: name for role, name in model.columns if name}
     own = [(role, name) for role, name in named.items() if folded(name) != folded(getattr(data.columns, role) or "")]
+    # An outcome is counted as a number of claims is.
+    own = [("claim_count" if role == "outcome" else role, name) for role, name in own]
     return Scope(frozenset(map(folded, model.peril)), tuple(own))
 
 
@@ -83,6 +85,9 @@ def scope_problems(model: Model, data: Data) -> Iterator[str]:
     """What is wrong with a model's `peril` and `columns`."""
     has_columns = any(getattr(model.columns, role) for role in CLAIM_ROLES)
     peril = data.claims.peril if data.claims else None
+    if model.measure.is_probability and (has_columns or model.peril):
+        yield f"model '{model.id}' is of demand, so it has no 'peril' or claim columns. Give it an 'outcome'"
+        return
     if data.claims and has_columns:
         yield f"model '{model.id}' names claim columns, but claims come from data.claims. Give it a 'peril' instead"
     elif model.peril and not (peril or has_columns):

@@ -52,7 +52,6 @@ terms:
     changed: '{{ f.label }}: {{ rarer }} in {{ s.bands }} have {{ s.change|way("risen", "fallen") }} {{ s.change|abs|percent(0) }} against the rest'
     standing: "{{ f.label }}: the model {{ s.direction }}-predicts {{ rarer }} in {{ s.bands }}, as before"
 first_page:
-  subtitle: "{{ name }} · {{ nouns.title }} model"
   terms: >-
     {{ "A/E"|marked("bold") }} is actual {{ nouns.subject }} divided by those that the model expected. The level is judged on the {{ "odds"|marked("bold") }}
     ({{ nouns.subject }} to {{ nouns.opposite }}), actual over expected; 1 is exact.
@@ -103,7 +102,7 @@ ranking:
   refit:
     review: Until it is approved, allow no use of this model without human review.
   lorenz axes: ["Share of {{ nouns.opposite }}, lowest prediction first", "Share of {{ nouns.subject }}"]
-  charts: {lorenz_curves: ROC curve}
+  charts: {lorenz_curves: mirrored ROC curve}
   rows:
     auc reference: {monitoring: "AUC, {{ pack.reference }}", validation: "AUC, training"}
     auc current: {monitoring: "AUC, {{ judged }}", validation: "AUC, holdout"}
@@ -166,6 +165,7 @@ monitoring:
     immature: Some {{ nouns.weight }} of {{ pack.period }} may still be open, so outcomes are judged on {{ judged }} and the mix on {{ pack.period }}.
     segment: The change is clearest in one segment ({{ lead|segment }}), whose {{ rarer }} have {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} against the rest.
 validation:
+  raises: Its AUC on the holdout is {{ m.auc.current|fixed }}. The validation raises {{ tally }}.
   findings:
     thin: The holdout is too small to confirm the model’s {{ checks|listed }}.
 data:

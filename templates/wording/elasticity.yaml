@@ -13,7 +13,7 @@ tilt: >-
 caveat: Unless prices were set at random, customers in different bands differ in other ways too.
 chart title:
   alarm: "{{ own.label }}: the gap between actual and expected moves with the price"
-  otherwise: "{{ own.label }}: actual against expected in each band"
+  otherwise: "{{ own.label }}: no clear and material trend in the gap"
 tables:
   price change: ["By band of {{ own.label }}", Band, "{{ nouns.weight|sentence }}|count", Actual rate|percent, Expected rate|percent, A/E|ratio]
 methods:

@@ -147,6 +147,17 @@ def test_words_for_yes_and_no_are_read(plain, words):
     assert rounded(judged(frame).ae) == rounded(plain.ae)
 
 
+def test_each_model_may_have_its_own_outcome(plain):
+    frame = invitations().with_columns(
+        addon=pl.when(pl.col("tenure") < 3).then(pl.lit("Y")).otherwise(pl.lit("N")), p=0.3
+    )
+    content = spec({"columns": {"outcome": "renewed"}})
+    content["data"]["columns"] = {"period": "period"}
+    content["models"].append({"id": "addon", "target": "conversion", "predicted": "p", "columns": {"outcome": "addon"}})
+    kept, sold = reportgen.assess(content, frame).models
+    assert (rounded(kept.ae), sold.ae.actual) == (rounded(plain.ae), frame.filter(LATER, addon="Y").height)
+
+
 def test_a_few_bad_rows_are_counted():
     frame = changed(changed(invitations(), [1, 2], renewed=2), [5], predicted=1.0)
     results = reportgen.assess(spec(), frame)

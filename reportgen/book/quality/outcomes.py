@@ -43,14 +43,14 @@ def refuse_opposite_outcome(survey: Survey, plan: Plan) -> None:
     """A flag of lapses set against a chance of renewing, or the other way about, in any period."""
     if "reference_level" in plan.spec.data.skip_checks:
         return
-    outcome = plan.spec.data.columns.outcome or ""
-    if re.match(r"(?i)((is|has)[\W_]*)?(lapse|churn)", outcome):
-        raise safeguard_refusal(
-            "reference_level",
-            f"The outcome '{outcome}' seems to mark lapses, which the pack would call renewals. Name a column that is "
-            "1 for a renewal, and predict the chance of renewing.",
-        )
     for model, surveyed in zip(plan.spec.models, survey.models, strict=True):
+        outcome = model.columns.outcome or plan.spec.data.columns.outcome or ""
+        if re.match(r"(?i)((is|has)[\W_]*)?(lapse|churn)", outcome):
+            raise safeguard_refusal(
+                "reference_level",
+                f"The outcome '{outcome}' seems to mark lapses, which the pack would call renewals. Name a column "
+                "that is 1 for a renewal, and predict the chance of renewing.",
+            )
         columns = ((model.predicted, surveyed.diagnostics), (model.challenger, surveyed.challenger_diagnostics))
         for column, diagnostics in columns if model.measure.is_probability else ():
             slots = [s for s in survey.row_totals.used_slots if diagnostics.at(s)["rows"]]
