@@ -12,6 +12,7 @@ from reportgen.archive.manifest import MANIFEST, RESULTS, Manifest, as_json, dig
 from reportgen.archive.pack_folder import require_replaceable, stored_results
 from reportgen.archive.publish import publish, restored
 from reportgen.book import CLAIMS, HOLDOUT, POLICIES, Baseline
+from reportgen.book.scoring.mlflow_models import models_unpacked
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
 from reportgen.results.contradictions import contradictions
@@ -58,7 +59,9 @@ def build(
     run = load(spec, period=period, as_at=as_at)
     _check_ready(Path(out), formats := chosen(formats), charts)
     house = House.of(run)
-    return _write(_computed(run, policies, claims), house, Path(out), formats, charts)
+    with models_unpacked(run) as unpacked:
+        contents = _computed(unpacked, policies, claims)
+    return _write(contents, house, Path(out), formats, charts)
 
 
 def load_results(source: Folder) -> notebook.Results:

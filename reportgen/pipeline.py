@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from reportgen.assessment.monitoring import assess_monitoring
 from reportgen.book import Book, read_book
+from reportgen.book.scoring.mlflow_models import models_unpacked
 from reportgen.results.pack import MonitoringResults, Results, ValidationResults
 from reportgen.spec import CommitteeSpec, MonitoringSpec, Run, Spec, SpecLike, ValidationSpec, load
 from reportgen.writers import notebook
@@ -21,7 +22,8 @@ def assess(
     as_at: date | str | None = None,
 ) -> notebook.Results:
     """Computes every figure and renders nothing. A frame stands in for the spec's file of that name."""
-    return notebook.shown(compute(load(spec, period=period, as_at=as_at), policies, claims)[0])
+    with models_unpacked(load(spec, period=period, as_at=as_at)) as run:
+        return notebook.shown(compute(run, policies, claims)[0])
 
 
 def compute(

@@ -135,6 +135,20 @@ class ClaimTreatment(Result):
     inflation_base: str | None
 
 
+class ScoredWith(Result):
+    """A model file that scored the rows."""
+
+    role: Literal["predicted", "approved", "challenger"]
+    kind: str
+    sha256: str
+    origin: str | None
+    columns: list[str]
+    notes: list[tuple[str, str]]
+    """How it was read where the file left that open, and of which input."""
+    unknown: dict[str, int] = {}  # noqa: RUF012
+    """By column, the rows whose value it does not know."""
+
+
 class ModelRows(Result):
     """What one model could not use, beyond the book's own reconciliation."""
 

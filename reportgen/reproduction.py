@@ -19,6 +19,7 @@ from reportgen.archive.publish import restored
 from reportgen.archive.snapshot import require_unused, write_snapshot
 from reportgen.book.cells.summing import Book
 from reportgen.book.extract.reader import Part
+from reportgen.book.scoring.mlflow_models import fetched_again
 from reportgen.errors import InputError
 from reportgen.pipeline import compute
 from reportgen.results.provenance import Input
@@ -80,10 +81,7 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
     finder = Finder([Path(data)] if data else [pack.resolve().parent, Path.cwd()])
     frames = {"data.policies": policies, "data.claims.file": claims}
     needed = [own for own in manifest.inputs if own.role.startswith(_DECIDE_FIGURES)]
-    found = [
-        (own, None if own.kind in ("frame", "spark") else finder.original(own) or finder.snapshot(own))
-        for own in needed
-    ]
+    found = [(own, None if own.kind in ("frame", "spark") else _sought(own, finder)) for own in needed]
     if lost := [_not_found(own, finder) for own, path in found if path is None and frames.get(own.role) is None]:
         return _Rerun(lost)
     results, book = compute(load(_spec_with(manifest.spec, found, pack)), policies, claims, reads_ledgers=False)
@@ -106,9 +104,15 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
     return _Rerun([*problems, *_compared(stored, fresh, "", skipped, tolerance)], book, found)
 
 
+def _sought(wanted: Input, finder: Finder) -> Path | None:
+    return finder.original(wanted) or finder.snapshot(wanted) or Finder(fetched_again(wanted.origin)).original(wanted)
+
+
 def _not_found(wanted: Input, finder: Finder) -> str:
     if wanted.kind in ("frame", "spark"):
         return f"{wanted.name}: the pack was built from a frame, so pass it to reportgen.reproduce in Python"
+    if wanted.version and wanted.origin:
+        return f"{wanted.origin}: not found. Give --data a folder that holds it, or set MLFLOW_TRACKING_URI"
     state = "its SHA-256 hash differs" if any(path.name == wanted.name for path in finder.paths) else "not found"
     return f"{wanted.name}: {state}. Give --data a folder that holds the original, or its snapshot"
 

@@ -10,6 +10,7 @@ from reportgen.archive.manifest import MANIFEST
 from reportgen.archive.publish import replace_file
 from reportgen.book.prepare.sources import BookRun
 from reportgen.book.read import read_unmatched
+from reportgen.book.scoring.mlflow_models import models_unpacked
 from reportgen.errors import InputError
 from reportgen.spec import CommitteeSpec, SpecLike, load
 
@@ -28,7 +29,8 @@ def unmatched_claims(
     run = load(spec, period=period, as_at=as_at)
     if isinstance(run.spec, CommitteeSpec) or not run.spec.data.claims:
         raise InputError(f"{run.document.name} has no claims file (data.claims), so no claim can be unmatched.")
-    return read_unmatched(cast(BookRun, run), policies, claims)
+    with models_unpacked(cast(BookRun, run)) as unpacked:
+        return read_unmatched(unpacked, policies, claims)
 
 
 def require_place_for_list(path: Path, pack: Path | None) -> None:

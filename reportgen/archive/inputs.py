@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -43,9 +44,18 @@ def _other_inputs(run: Run[PackSpec]) -> Iterator[Input]:
                 yield Input(role=role, name=bare_name(name), sha256=pack_hash(path), kind="pack")
         elif role == "look.templates":
             yield from (_file(role, file) for file in sorted(path.rglob("*")) if file.suffix in (".html", ".j2"))
+        elif role.endswith("score_with.model"):
+            yield _model_input(role, path, run)
         # The results hold the ledger's head hash.
         elif role != "ledger" and not role.startswith("data."):
             yield _file(role, path)
+
+
+def _model_input(role: str, path: Path, run: Run[Any]) -> Input:
+    _, position, key, _ = role.split(".")
+    given = getattr(run.spec.models[int(position)], key)
+    version = re.fullmatch(r"models:/.+/(\d+)", given.origin or "")
+    return _file(role, path).model_copy(update={"origin": given.origin, "version": version and int(version[1])})
 
 
 def table_input(role: str, part: Part, frame: Any = None) -> Input:

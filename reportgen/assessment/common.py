@@ -1,6 +1,7 @@
 """What a monitoring pack and a validation assemble alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isclose
 from typing import Any
 
@@ -15,11 +16,24 @@ from reportgen.results.pack import Threshold
 from reportgen.spec import BookSpec, MonitoringSpec, ValidationSpec
 from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
+from reportgen.stats.implementation import PriceTest
 from reportgen.stats.sample import Sample
 
 
 def setting_of(spec: BookSpec, book: Book, position: int) -> Setting:
-    return Setting(spec.models[position], spec.thresholds, book.factors, spec.seed, spec.replicates, budget_shares())
+    setting = Setting(spec.models[position], spec.thresholds, book.factors, spec.seed, spec.replicates, budget_shares())
+    own = book.models[position]
+    return replace(setting, scored_with=own.scored_with, price_test=_price_test(own, book))
+
+
+def _price_test(own: ModelBook, book: Book) -> PriceTest | None:
+    if own.price_gaps is None:
+        return None
+    timeline, labels = book.timeline, book.timeline.labels
+    if timeline.is_sampled:
+        return PriceTest(own.price_gaps, labels, [(" and ".join(labels), range(len(labels)))])
+    slots = (slot for slot in (timeline.current, own.judged) if slot is not None)
+    return PriceTest(own.price_gaps, labels, [(labels[slot], [slot]) for slot in slots])
 
 
 def voice_of(spec: MonitoringSpec | ValidationSpec, *, is_yearly: bool = True) -> Words:

@@ -16,6 +16,7 @@ from reportgen.checks.listing import Evidence, Findings, run_checks
 from reportgen.checks.mix.measure import check_features, check_prediction
 from reportgen.checks.ranking.measure import gini_interval
 from reportgen.decision.follow_up import escalation, remedy
+from reportgen.decision.implementation import with_implementation
 from reportgen.decision.money import price, staked_on, total_gap
 from reportgen.decision.rationale import explained
 from reportgen.decision.rule import decide, status_of
@@ -50,7 +51,8 @@ def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults
 
 def _assess(spec: MonitoringSpec, book: Book, position: int) -> MonitoringResult:
     own, model = book.models[position], spec.models[position]
-    return judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
+    result = judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
+    return with_implementation(result)
 
 
 class _Periods:

@@ -24,6 +24,8 @@ class _Prediction:
     """The weight by which the column must be divided to give a rate, if it holds totals."""
     suffix: str = ""
     """Of the scope whose weight that is."""
+    scored_by: str | None = None
+    """The id of the model whose file gives it, if it is no column of the extract."""
 
 
 @dataclass(frozen=True)
@@ -114,31 +116,32 @@ class Plan:
         return "amount" in self.summed or has_figure("claim_amount", self.scope, self.spec.data)
 
     def _prediction(self, model: Model, column: str) -> _Prediction:
-        if model.predicted_is != "total":
-            return _Prediction(column, None)
+        scored_by = model.id if column in model.model_files else None
+        if not model.is_total(column):
+            return _Prediction(column, None, "", scored_by)
         scopes = [scope for scope in dict.fromkeys(self.scopes) if scope != Scope()]
         scope = self.scopes[self.spec.models.index(model)]
-        return _Prediction(column, model.measure.weight, f"@{scopes.index(scope)}" if scope in scopes else "")
+        return _Prediction(
+            column, model.measure.weight, f"@{scopes.index(scope)}" if scope in scopes else "", scored_by
+        )
 
     @cached_property
     def predictions(self) -> dict[_Prediction, str]:
         """The alias of each distinct column of predictions."""
-        named = (self._prediction(m, c) for m in self.spec.models for c in (m.predicted, m.challenger) if c)
+        named = (self._prediction(m, c) for m in self.spec.models for c in m.prediction_names)
         return {prediction: f"p{position}" for position, prediction in enumerate(dict.fromkeys(named))}
 
     @cached_property
     def targets(self) -> dict[str, Target]:
         """By the alias of each column of predictions."""
-        return {
-            self.alias(m, name): m.measure for m in self.spec.models for name in (m.predicted, m.challenger) if name
-        }
+        return {self.alias(m, name): m.measure for m in self.spec.models for name in m.prediction_names}
 
     def alias(self, model: Model, column: str) -> str:
         return self.predictions[self._prediction(model, column)]
 
     def aliases(self, model: Model) -> list[str]:
-        """Of its predictions and its challenger's."""
-        return [self.alias(model, name) for name in (model.predicted, model.challenger) if name]
+        """Of all its predictions."""
+        return [self.alias(model, name) for name in model.prediction_names]
 
     @property
     def features(self) -> list[str]:
@@ -169,7 +172,7 @@ class Plan:
             return ["k0"]
         if self.has_reversals:
             # A reversal's total is the negative of the original's, and predictions in another file come later.
-            rates = [alias for prediction, alias in self.predictions.items() if not prediction.total_of]
+            rates = [alias for p, alias in self.predictions.items() if not (p.total_of or p.scored_by)]
             return ["j0"] if self.spec.data.predictions else rates + self.features or ["blank"]
         return []
 
@@ -190,7 +193,7 @@ class Plan:
 
     @property
     def prediction_fields(self) -> dict[str, Field]:
-        return {alias: Field(prediction.column, "number") for prediction, alias in self.predictions.items()}
+        return {alias: Field(p.column, "number") for p, alias in self.predictions.items() if not p.scored_by}
 
     @property
     def policy_fields(self) -> dict[str, Field]:

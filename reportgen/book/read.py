@@ -106,7 +106,8 @@ def _surveyed(sources: Sources, cache: BatchCache | None) -> tuple[ClaimsFile | 
     claims, predictions = sources.side_tables()
     if claims and "impossible_values" not in data.skip_checks:
         claims = claims.screened()
-    prepare, first = _survey(sources.partitions(), Preparer(plan, claims.index if claims else None, predictions), cache)
+    prepare = Preparer(plan, claims.index if claims else None, predictions, sources.scorings)
+    prepare, first = _survey(sources.partitions(), prepare, cache)
     first.survey.row_totals.drop_grand_total()
     return claims, prepare, first
 

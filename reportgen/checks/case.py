@@ -9,12 +9,14 @@ import numpy as np
 
 from reportgen.development import Pattern
 from reportgen.estimates import Status, Why
+from reportgen.reconciliation import ScoredWith
 from reportgen.spec.labels import Grain
 from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.cells import BandCells, Floats
 from reportgen.stats.decomposition import Parts, decompose
 from reportgen.stats.gini import Ranker, bootstrap
+from reportgen.stats.implementation import PriceTest
 from reportgen.stats.level import Noise
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Serial
@@ -37,6 +39,8 @@ class Setting:
     replicates: int
     shares: Mapping[str, float]
     """Each deciding check's share of the chance of a false alarm."""
+    scored_with: Sequence[ScoredWith] = ()
+    price_test: PriceTest | None = None
     grain: Grain = "year"
 
     def alpha(self, test: str) -> float:

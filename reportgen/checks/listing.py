@@ -16,6 +16,7 @@ from reportgen.checks.development import DevelopmentCheck
 from reportgen.checks.dislocation import Dislocation, check_dislocation
 from reportgen.checks.elasticity import Elasticity, ElasticityCheck
 from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
+from reportgen.checks.implementation import Implementation, ImplementationCheck
 from reportgen.checks.interactions import Interaction, InteractionCheck, count_tested
 from reportgen.checks.large_losses import LargeLosses, check_large_losses
 from reportgen.checks.level import LevelCheck
@@ -33,10 +34,12 @@ from reportgen.checks.relativities import (
     check_relativities,
     compare_tables,
 )
+from reportgen.checks.scoring import ScoringCheck
 from reportgen.checks.segments import SegmentCheck
 from reportgen.checks.segments.result import Segments
 from reportgen.development import Pattern
 from reportgen.estimates import Result
+from reportgen.reconciliation import ScoredWith
 
 
 class Evidence(Result):
@@ -62,6 +65,8 @@ class Findings(Evidence):
     psi: Annotated[PredictionStability, PredictionCheck()]
     csi: Annotated[list[FeatureStability], FeatureCheck()]
     challenger: Annotated[Challenger | None, ChallengerCheck()]
+    implementation: Annotated[Implementation | None, ImplementationCheck()] = None
+    scoring: Annotated[list[ScoredWith] | None, ScoringCheck()] = None
 
 
 class ValidationFindings(Findings):

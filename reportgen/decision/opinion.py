@@ -8,6 +8,7 @@ from reportgen.blocks.words import Words, first_of
 from reportgen.checks.base import UNPROVEN, Grade, Raised
 from reportgen.checks.listing import ValidationFindings, each
 from reportgen.decision.data_cautions import rows_and_claims
+from reportgen.decision.implementation import with_evidence
 from reportgen.errors import InputError
 from reportgen.estimates import Status
 from reportgen.reconciliation import Reconciliation
@@ -18,6 +19,7 @@ from reportgen.spec.review import ModelReview, Review
 MATTERS = ("conceptual_soundness", "implementation", "documentation")
 STATUS: dict[Opinion, Status] = {"APPROVE": "green", "APPROVE_WITH_CONDITIONS": "amber", "REJECT": "red"}
 _ORDER = (
+    "live-price",
     "no-skill",
     "overfitting",
     "ranking",
@@ -68,6 +70,7 @@ def opine(
     own, say = review.models.get(model.id, ModelReview()), say.on("validation")
     said = {matter: getattr(own, matter) for matter in MATTERS}
     judgements = [Judgement(matter=m, outcome=j and j.outcome, reason=j and j.reason) for m, j in said.items()]
+    judgements = [with_evidence(judgement, found.implementation, say) for judgement in judgements]
     raised = [*_from_tests(found, reconciliation, say), *_from_people(model, review, judgements, say)]
     findings = [Finding(**one._asdict()) for one in raised]
     findings += [Finding(**dict(finding), by_validator=True) for finding in own.findings]

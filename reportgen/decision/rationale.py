@@ -31,7 +31,9 @@ def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
         return model.model_copy(update={"rationale": _of_validation(page)})
     steps = steps_of(page.m, limits)
     worded = [step.model_copy(update={"text": _step_text(step, found, page)}) for step, found in steps]
-    account = _account(next((found for step, found in steps if step.outcome == "met"), None), page)
+    # A check without a step, such as that of the implementation, is the cause by its own name.
+    stepless = (found for found in each(page.m) if found.check.name == model.decision.cause and not found.check.budget)
+    account = _account(next(stepless, next((found for step, found in steps if step.outcome == "met"), None)), page)
     decision, escalation = model.decision.model_copy(update={"steps": worded}), model.decision.escalation
     rationale = Rationale(
         headline=account.headline,
@@ -82,7 +84,7 @@ def _account(deciding: Checked | None, page: Page) -> Account:
 def _why_not(answer: Recommendation, page: Page) -> str:
     m = page.quarterly
     outcomes = [step.outcome for step in m.decision.steps if step.leads_to == answer]
-    if m.decision.cause in _FAULTS_IN_DATA:
+    if m.decision.cause in (*_FAULTS_IN_DATA, "implementation"):
         return page.say("why not", m.decision.cause)
     if "met" in outcomes:
         return page.say("why not", "outranked", m.recommendation)
@@ -112,6 +114,8 @@ def _cautions(page: Page) -> Iterator[str]:
     yield from development_cautions(page)
     yield say("cautions", "unproven", when=m.assessed_period and m.decision.unproven, tests=m.decision.unproven)
     yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment, lead=segment)
+    if m.implementation and m.implementation.status in ("amber", "untested"):
+        yield _reason("implementation", page)
     if m.challenger and m.challenger.verdict == "adopt":
         yield _reason("challenger", page)
     if m.elasticity and m.elasticity.is_alarm:

@@ -27,7 +27,11 @@ def findings(page: Page) -> Blocks:
         )
         yield say.table("findings", rows, say("unused", when=m.unused_responses))
     judged = (
-        (say("matter", j=j), _STATUSES[j.outcome], say("conclusion" if j.outcome else "not provided", j=j))
+        (
+            say("matter", j=j),
+            _STATUSES[j.outcome],
+            joined(say("conclusion" if j.outcome else "not provided", j=j), say("evidence", when=j.evidence, j=j)),
+        )
         for j in m.judgements
     )
     yield say.table("judgements", judged)

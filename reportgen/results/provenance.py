@@ -18,6 +18,8 @@ class Input(Result):
     version: int | None = None
     partition: str | None = None
     """The folders that gave its rows columns, such as `year=2024/region=East`."""
+    origin: str | None = None
+    """Of a file from an MLflow model, such as `models:/motor/3`."""
 
 
 class Origin(Result):

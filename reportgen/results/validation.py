@@ -29,6 +29,8 @@ class Judgement(Result):
     matter: str
     outcome: str | None
     reason: str | None
+    evidence: str | None = None
+    """What a test in this pack shows on the matter."""
 
 
 class GivenOpinion(Result):

@@ -1,12 +1,13 @@
 """The spec's `models` section."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positive, Section, Share, Text
 from reportgen.spec.periods import PeriodLabel
+from reportgen.spec.scoring import SCORED, ModelFile, ScoreWith
 from reportgen.targets import TARGETS, AnyLoss, LossName, Target, power_of
 
 if TYPE_CHECKING:
@@ -129,8 +130,10 @@ class Model(Section):
     """The name to print. By default, the id."""
     target: Keyword[TargetName]
     """What it predicts."""
-    predicted: Name
-    """The column of predictions."""
+    predicted: Name = SCORED
+    """The column of predictions. Leave it out to judge those of `score_with`."""
+    score_with: ScoreWith | None = None
+    """The model itself. With `predicted` too, the two are compared row by row."""
     predicted_is: Keyword[Literal["rate", "total"]] = "rate"
     """A rate for each year of exposure (each claim, for severity), or the row's expected total."""
     peril: OneOrMore[Name] = ()
@@ -139,6 +142,8 @@ class Model(Section):
     """Its own columns in a wide extract."""
     challenger: Name | None = None
     """A second column of predictions, in the same units."""
+    challenger_score_with: ScoreWith | None = None
+    """The challenger's own file, in place of a column. `challenger` is then the name to print."""
     challenger_fitted_to: PeriodLabel | None = None
     """The last period that either model was fitted on. By default, the end of the reference."""
     reference_in_sample: bool = False
@@ -182,6 +187,46 @@ class Model(Section):
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise ValueError(f"'{key}' is for claims, and has no meaning for {self.target}. Remove it")
         return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_a_name_for_its_challenger(cls, content: Any) -> Any:
+        if isinstance(content, dict) and content.get("challenger_score_with") and not content.get("challenger"):
+            return content | {"challenger": "challenger"}
+        return content
+
+    @model_validator(mode="after")
+    def _has_predictions(self) -> Self:
+        if self.predicted == SCORED and not self.score_with:
+            raise ValueError("'predicted' is missing. Name the column of predictions, or a model file as 'score_with'")
+        if self.challenger_score_with and self.challenger in (self.predicted, SCORED):
+            raise ValueError(
+                "'challenger' names the file of 'challenger_score_with', so it must differ from 'predicted'"
+            )
+        return self
+
+    @property
+    def model_files(self) -> dict[str, ModelFile]:
+        """By the name of the predictions that each gives."""
+        files = {SCORED: self.score_with, self.challenger or "": self.challenger_score_with}
+        return {name: file for name, file in files.items() if file}
+
+    @property
+    def prediction_names(self) -> list[str]:
+        """Its columns of predictions, and those that its files give."""
+        return [name for name in dict.fromkeys((self.predicted, self.challenger, *self.model_files)) if name]
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether it has both a live price and an approved model."""
+        return self.score_with is not None and self.predicted != SCORED
+
+    def is_total(self, name: str) -> bool:
+        """Whether these predictions are each row's expected total, and not a rate."""
+        if file := self.model_files.get(name):
+            has_column = len(self.model_files) < len(self.prediction_names)
+            return (file.gives or ("rate" if has_column else self.predicted_is)) == "total"
+        return self.predicted_is == "total"
 
     @property
     def measure(self) -> Target:

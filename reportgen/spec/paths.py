@@ -12,6 +12,7 @@ _PLACES = (
     "models.*.development.file", "models.*.factor_tables.old", "models.*.factor_tables.new",
     "look.logo", "look.templates", "look.stylesheet", "look.regulatory_map", "look.fonts.*", "look.word_template",
     "models.*.development.triangle",
+    "models.*.score_with.model", "models.*.challenger_score_with.model",
 )  # fmt: skip
 
 
@@ -48,4 +49,7 @@ def for_the_record(spec: PackSpec) -> dict[str, Any]:
     content = spec.model_dump(mode="json")
     for role, path in paths_in(content).items():
         put(content, role, bare_name(path))
+        if role.endswith("score_with.model"):
+            # Its address may hold a password.
+            put(content, role.removesuffix("model") + "registry", None)
     return content

@@ -44,6 +44,10 @@ class Thresholds(Section):
     """Ranking is green only if a fall this large could have been seen."""
     detectable_segment: Positive = 0.40
     """Segments are green only if this change in an eighth of the book could have been seen."""
+    implementation_tolerance: Share = 0.001
+    """A live price differs from the approved model's if it is further from it than this share."""
+    implementation_gap: Share = 0.001
+    """Such differences are material if they come to this share of all that the model expects."""
     min_claims: int = Field(30, ge=5)
     """With fewer claims than this, ranking, calibration and segments are not tested."""
 

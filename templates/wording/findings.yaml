@@ -16,6 +16,7 @@ due: by {{ due|long_date }}
 unused: "The spec has responses to findings that were not raised: {{ m.unused_responses|listed }}."
 matter: "{{ j.matter|spaced|sentence }}"
 conclusion: "{{ j.outcome|spaced|sentence }}. {{ j.reason|sentence }}"
+evidence: "(Tested: {{ j.evidence }})"
 judged: {over_time: "back-tested on {{ pack.period }} after being fitted on {{ pack.reference }}", otherwise: judged on a holdout sample}
 scope:
   tiered: "{{ m.name }} is a tier {{ m.card.tier }} model of {{ nouns.title }}, {{ how }}."

@@ -47,6 +47,7 @@ why not:
   no_claims: With no claims at all, the data must be checked before the model is judged.
   implausible: With claims so far from expected, the data must be checked before the model is judged.
   lost_claims: With claims left out, the data must be made whole before prices are cut.
+  implementation: The live price must be made the approved model’s before the model is judged on it.
   outranked:
     REFIT: Its test is met too, but it would not mend the ranking, and a refit covers it.
     INVESTIGATE: Its test is met too, but one segment is the cause, and a change to the whole book would misprice the rest.

@@ -20,6 +20,7 @@ from reportgen.targets import TARGETS
 from reportgen.writers.house import House
 from tests.books import ROOT, book, spec, validation_spec
 from tests.pages import assert_reads_cleanly, squeezed
+from tests.scoring.tariffs import written
 
 CHECKS = {check.name: check for check in listed(ValidationFindings).values() if check.name}
 TOY_CHECK = """
@@ -62,8 +63,8 @@ TARGET = Target("claim_rate", "count", "premium", "poisson", Nouns("claim rate",
 
 
 @pytest.fixture(scope="module")
-def documents():
-    rival = {"challenger": "rival"}
+def documents(tmp_path_factory):
+    rival = {"challenger": "rival", "score_with": str(written(tmp_path_factory.mktemp("model") / "tariff.csv"))}
     rows = book().with_columns(rival=pl.col("predicted") * 1.1)
     kinds = {"monitoring": spec(rival), "validation": validation_spec(rival)}
     return {kind: compose(House().paper(reportgen.assess(own, rows))) for kind, own in kinds.items()}

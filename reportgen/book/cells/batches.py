@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +17,7 @@ from reportgen.book.extract.distinct import Positions, numbered, numbered_intege
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.quality.screening import Scored, Usable, score, screen
+from reportgen.spec.scoring import SCORED
 from reportgen.stats.cells import Floats, Ints
 
 BYTES_IN_MEMORY = 1 << 26
@@ -58,6 +59,8 @@ class CompactBatch:
     time: Floats | None
     month: Ints | None
     """Only in a back-test, whose holdout is also shown by period."""
+    approved: Mapping[int, Floats]
+    """By the position of each model that has a live price too, the rate that its file gives."""
 
     @classmethod
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
@@ -67,6 +70,11 @@ class CompactBatch:
             rows.policy,
             rows.frame["time"].cast(pl.Float64).to_numpy() if "time" in rows.frame else None,
             rows.frame["month"].fill_null(0).to_numpy() if plan.timeline.is_sampled and "month" in rows.frame else None,
+            {
+                position: rows.frame[plan.alias(model, SCORED)].to_numpy()[models[position].take]
+                for position, model in enumerate(plan.spec.models)
+                if model.is_compared
+            },
         )
 
     @classmethod

@@ -14,10 +14,12 @@ from reportgen.book.cells.batches import CompactBatch
 from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
 from reportgen.book.cells.influence import InfluenceFilter, PolicyRows
 from reportgen.book.cells.layout import Grid, ModelLayout, Steps, crossed_features
+from reportgen.book.cells.price_gaps import price_gaps
 from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Mask, loss_of, picked
 from reportgen.stats.cells import Floats
+from reportgen.stats.implementation import PriceGaps
 from reportgen.stats.losses import POISSON
 
 _BASIC = ("rows", "weight", "actual", "expected")
@@ -52,6 +54,7 @@ class Reduction:
     unseen_levels: list[Counter[str]]
     observations: dict[int, list[Floats]]
     candidates: dict[int, list[PolicyRows]]
+    price_gaps: dict[int, PriceGaps] = field(default_factory=dict)
 
 
 @dataclass
@@ -63,6 +66,7 @@ class _Reducer:
     """By model and group of features. A row goes once into each, and each feature's own table is a margin."""
     observations: dict[int, list[Floats]] = field(default_factory=lambda: defaultdict(list))
     candidates: dict[int, list[PolicyRows]] = field(default_factory=lambda: defaultdict(list))
+    price_gaps: dict[int, PriceGaps] = field(default_factory=lambda: defaultdict(PriceGaps))
 
     def __post_init__(self) -> None:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
@@ -78,6 +82,9 @@ class _Reducer:
             policy, month, time = (picked(values, scored.take) for values in (rows.policy, rows.month, rows.time))
             policies = PolicyRows(scored, [band[scored.take] for band in bands], policy, month, time)
             self.add_rows(position, policies)
+            if (approved := rows.approved.get(position)) is not None:
+                gaps = price_gaps(scored, approved, policies.bands, self.plan.spec.models[position], self.plan)
+                self.price_gaps[position] = PriceGaps.merged([self.price_gaps[position], gaps])
             if candidates := self.layout.filters[position].candidates(policies):
                 self.candidates[position].append(candidates)
 
@@ -160,7 +167,7 @@ class _Reducer:
             for axis, feature in enumerate(group, 1):
                 self.tables[position, f"f{feature}"].add_margin(joint, shape, {0, axis})
         tables = {key: table.filled() for key, table in self.tables.items()}
-        return Reduction(tables, self.unseen, dict(self.observations), dict(self.candidates))
+        return Reduction(tables, self.unseen, dict(self.observations), dict(self.candidates), dict(self.price_gaps))
 
 
 def _groups(widths: Sequence[int], most: int) -> list[tuple[int, ...]]:

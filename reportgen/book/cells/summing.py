@@ -24,7 +24,8 @@ from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.quality.reconcile import model_rows
 from reportgen.book.timeline import Timeline
 from reportgen.development import Pattern
-from reportgen.reconciliation import ModelRows, Reconciliation
+from reportgen.reconciliation import ModelRows, Reconciliation, ScoredWith
+from reportgen.stats.implementation import PriceGaps
 from reportgen.stats.sample import Factor, Sample, Swings
 
 
@@ -40,6 +41,8 @@ class ModelBook:
     steadied: dict[int, Sample]
     """As `samples`, with each large loss at its usual size and without outlying policies."""
     development: Pattern | None
+    scored_with: Sequence[ScoredWith] = ()
+    price_gaps: PriceGaps | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,13 @@ def sum_book(
             swings[position],
             steadied[position],
             patterns[position],
+            scored_with=[
+                sources.scorings[alias].recorded(survey.unknowns, alias)
+                for alias in (plan.alias(model, name) for name in model.model_files)
+            ],
+            price_gaps=PriceGaps.merged(part.price_gaps.get(position, PriceGaps()) for part in parts)
+            if model.is_compared
+            else None,
         )
         for position, model in enumerate(spec.models)
     ]

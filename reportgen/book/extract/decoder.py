@@ -137,7 +137,7 @@ class Decoder:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
             numbers = values.cast(pl.Float64).rechunk()
             # Or one file's 0.1 would be another's 0.10000000149.
-            numbers = numbers.round_sig_figs(7) if values.dtype == pl.Float32 else numbers
+            numbers = numbers.round_sig_figs(7) if values.dtype == pl.Float32 and not spec.is_exact else numbers
             has_nan = values.dtype.is_float() and isnan(numbers.sum())
             return numbers.fill_nan(None) if has_nan else numbers
         text = values.cast(pl.String)

@@ -25,6 +25,9 @@ class Field:
     has_times: bool = False
     """Its timestamps are moments of the day, and not dates that were stored as midnights."""
 
+    is_exact: bool = False
+    """Its numbers are a model's inputs, which must be just as they were stored to fall on the right side of a split."""
+
     @property
     def is_dated(self) -> bool:
         """Whether its values are read against the calendar."""

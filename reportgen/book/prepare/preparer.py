@@ -1,6 +1,7 @@
 """From a decoded batch to rows that can be screened: earned, matched, netted and with predictions as rates."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from reportgen.book.prepare.impossible import marked, without_codes
 from reportgen.book.prepare.netting import netted
 from reportgen.book.prepare.predictions import with_predictions
 from reportgen.book.prepare.scopes import put_back, viewed, with_own, with_totals
+from reportgen.book.scoring.scored import Scoring, with_scores
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,14 @@ class Preparer:
     plan: Plan
     claims: KeyIndex | None = None
     predictions: KeyIndex | None = None
+    scorings: Mapping[str, Scoring] = field(default_factory=dict)
 
     def __call__(self, rows: pl.DataFrame) -> Prepared:
         plan, read, matches = self.plan, rows.height, None
         if self.predictions:
             rows = with_predictions(rows, self.predictions)
+        if self.scorings:
+            rows = with_scores(rows, self.scorings)
         rows, coded = _without_codes(with_exposure(rows, plan), plan)
         rows = _in_slots(self._as_rates(rows, "exposure", "premium"), plan)
         repeats = _repeats(rows)

@@ -11,6 +11,7 @@ from reportgen.book.extract.spark import SparkPartitions, is_spark
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.claims import ClaimsFile, claim_fields, read_claims
 from reportgen.book.prepare.predictions import index_predictions
+from reportgen.book.scoring.scored import Scoring
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, Run, ValidationSpec
 from reportgen.spec.labels import MONTHS_IN, Period, read_label
@@ -24,10 +25,14 @@ class Sources:
     plan: Plan
     extracts: dict[str, Extract]
     spark: SparkPartitions | None
+    scorings: dict[str, Scoring]
+    """By the alias of the predictions that each gives."""
 
     @classmethod
     def open(cls, run: BookRun, plan: Plan, kinds: dict[str, Field], policies: Any, claims: Any) -> "Sources":
         data, grain, fields = run.spec.data, plan.timeline.grain, plan.policy_fields | kinds
+        scorings = {plan.alias(m, name): Scoring.of(m, name, run) for m in run.spec.models for name in m.model_files}
+        fields |= {alias: own for scoring in scorings.values() for alias, own in scoring.fields.items()}
         # A feature that is to be a number may be stored as dates.
         fields |= {
             alias: replace(fields[alias], kind="time") for alias in plan.features if fields[alias].kind == "number"
@@ -49,7 +54,7 @@ class Sources:
         extracts = {role: e.reading_as(dated_keys(e, *extracts.values())) for role, e in extracts.items()}
         plan = replace(plan, file_months=_file_months(extracts[POLICIES], plan, run))
         _refuse_what_needs_periods(plan, run)
-        return cls(plan, extracts, spark and replace(spark, extract=extracts[POLICIES]))
+        return cls(plan, extracts, spark and replace(spark, extract=extracts[POLICIES]), scorings)
 
     def partitions(self) -> Partitions:
         return self.spark or LocalPartitions(self.extracts[POLICIES])
@@ -97,7 +102,7 @@ def _file_months(extract: Extract, plan: Plan, run: BookRun) -> tuple[int, ...]:
 def _refuse_what_needs_periods(plan: Plan, run: BookRun) -> None:
     for position, model in enumerate(run.spec.models):
         where = run.document.at("models", position)
-        if plan.splits_cover and model.measure.is_per_claim and model.predicted_is == "total":
+        if plan.splits_cover and model.measure.is_per_claim and any(map(model.is_total, model.prediction_names)):
             raise InputError(
                 f"{where}: a row's expected total cannot be split over periods. Give the cost of one claim."
             )

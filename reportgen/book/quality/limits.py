@@ -9,6 +9,7 @@ from reportgen.book.quality import outcomes
 from reportgen.book.quality.row_totals import RowTotals, Sums
 from reportgen.book.quality.survey import Survey
 from reportgen.book.refusal import RowsRefused
+from reportgen.book.scoring.scored import unknown_levels
 from reportgen.book.timeline import HOLDOUT, TRAIN, UNKNOWN
 from reportgen.errors import InputError
 from reportgen.reconciliation import OUT_OF_SCOPE, Reason
@@ -81,21 +82,37 @@ def refuse_unusable_rows(survey: Survey, plan: Plan) -> None:
     for slot in (UNKNOWN, *slots):
         _refuse(survey.row_totals, [survey.row_totals], slot, plan, [])
     for position, (model, surveyed) in enumerate(zip(plan.spec.models, survey.models, strict=True)):
-        own = plan.of_model(position)
+        own, alias = plan.of_model(position), plan.alias(model, model.predicted)
         totals = survey.within(own).row_totals
         for slot in slots:
-            _refuse(totals, [totals, surveyed.set_aside], slot, own, [plan.alias(model, model.predicted)], model.id)
+            _refuse(
+                totals,
+                [totals, surveyed.set_aside],
+                slot,
+                own,
+                [alias],
+                model.id,
+                unknown_levels(survey.unknowns, alias),
+            )
             rows, missing = surveyed.diagnostics.at(slot)["rows"], surveyed.without_challenger[slot]
-            if missing < rows and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
+            # A column may begin in a later period, but a file scores them all.
+            unknown = unknown_levels(survey.unknowns, plan.alias(model, model.challenger)) if model.challenger else ""
+            if (missing < rows or unknown) and is_past_limit(missing, rows, plan.spec.data.max_set_aside):
                 raise RowsRefused(
                     f"In {plan.timeline.labels[slot]}, the challenger '{model.challenger}' is missing, zero, "
                     f"negative or impossible on {missing:,} of {rows:,.0f} rows. "
-                    "Score every row of the period, or none."
+                    f"{unknown or 'Score every row of the period, or none'}."
                 )
 
 
 def _refuse(
-    book: RowTotals, counted: Sequence[RowTotals], slot: int, plan: Plan, predictions: list[str], model: str = ""
+    book: RowTotals,
+    counted: Sequence[RowTotals],
+    slot: int,
+    plan: Plan,
+    predictions: list[str],
+    model: str = "",
+    unknown: str = "",
 ) -> None:
     faults = {
         reason: (sums, row_totals.examples[at, reason])
@@ -121,6 +138,7 @@ def _refuse(
     if worst in ("no_prediction", "impossible_prediction"):
         aliases = ("j0", "j1", "j2", *predictions)
         fault += " in '" + next(p.column for p, alias in plan.predictions.items() if alias in predictions) + "'"
+        remedy = unknown if unknown and worst == "no_prediction" else remedy
     share, noun = abs(lost[measure] / (total[measure] or 1)), _noun(measure, plan)
     where = "In the extract" if slot == UNKNOWN else f"In {plan.timeline.labels[slot]}"
     where += f", for the model '{model}'" * bool(plan.suffix)

@@ -19,6 +19,7 @@ from reportgen.book.quality.model_survey import ModelSurvey
 from reportgen.book.quality.row_totals import RowTotals
 from reportgen.book.quality.screening import Mask, Scored, Usable, score, screen
 from reportgen.book.refusal import examples_by_slot, remember
+from reportgen.book.scoring.scored import Unknowns, unknowns_in
 from reportgen.stats.cells import Floats
 
 _NEARLY_ONE, _ROUNDING = 0.9, 0.03
@@ -40,6 +41,7 @@ class Survey:
     largest_policy: int = 1
     months: set[int] = field(default_factory=set)
     samples: set[str] = field(default_factory=set)
+    unknowns: Unknowns = field(default_factory=Counter)
     scopes: dict[str, "Survey"] = field(default_factory=dict)
     """By suffix, the totals and counts of each scope's own figures."""
 
@@ -60,6 +62,7 @@ class Survey:
         rows, others = screen(prepared.rows, plan)
         self._add_counts(prepared, rows, plan)
         self.row_totals.add_used(rows)
+        self.unknowns.update(unknowns_in(rows.frame))
         for reason, part in others:
             self.row_totals.add_set_aside(reason, part)
             for own in plan.scoped.values():
@@ -164,6 +167,7 @@ class Survey:
         self.repeats.merge(other.repeats)
         self.row_totals.merge(other.row_totals)
         self.counts.update(other.counts)
+        self.unknowns.update(other.unknowns)
         self.by_slot.update(other.by_slot)
         remember(self.examples, other.examples)
         self.longest_exposure = np.maximum(self.longest_exposure, other.longest_exposure)

@@ -1,0 +1,154 @@
+"""Is the live price the approved model's?"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from reportgen.blocks import Blocks
+from reportgen.blocks.page import Page, lead, text
+from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.base import Account, Check, Found, Raised
+from reportgen.checks.case import Case, Setting
+from reportgen.estimates import Result, Status
+from reportgen.stats.cells import FEWEST_ROWS
+from reportgen.stats.implementation import PriceGaps, gathering
+from reportgen.stats.sample import Factor
+
+MOST_UNSCORED = 0.01
+"""With more than this share of its rows left out, the test is not green."""
+
+
+class Comparison(Result):
+    """Of some periods."""
+
+    period: str
+    rows: int
+    differing: int
+    unscored: int
+    """Rows that have a live price but none from the model, and so are not among `rows`."""
+    gross: float
+    """The differences, whatever their sign, as a share of all that the approved model expects."""
+    net: float
+    """The same with their signs: above zero where the live price is the higher."""
+    typical_gap: float | None
+    """The mean size of a difference, as a share of the approved price of the rows that differ."""
+
+
+class Place(Result):
+    """The bands of one feature in which the differences gather."""
+
+    feature: str
+    label: str
+    bands: str
+    rows: int
+    differing: int
+    ratio: float
+    """Live over approved, on its rows that differ."""
+
+
+class Implementation(Result):
+    """`rows`, `differing` and `largest_gap` are of every period in the pack."""
+
+    status: Status
+    is_material: bool
+    rows: int
+    differing: int
+    largest_gap: float
+    judged: Comparison
+    """What the status rests on: the current period or the one judged, or both samples of a validation."""
+    segment: Place | None
+    periods: list[Comparison]
+
+
+def _compared(gaps: PriceGaps, label: str, slots: Collection[int]) -> Comparison:
+    expected, affected, gross, net = (gaps.total(name, slots) for name in ("expected", "affected", "gross", "net"))
+    return Comparison(
+        period=label,
+        **{name: gaps.total(name, slots) for name in ("rows", "differing", "unscored")},
+        gross=gross / (expected or 1),
+        net=net / (expected or 1),
+        typical_gap=gross / affected if affected else None,
+    )
+
+
+def _place(gaps: PriceGaps, slots: Collection[int], factors: Sequence[Factor]) -> Place | None:
+    best, place = 0.0, None
+    for feature, factor in enumerate(factors):
+        rows, differing, affected, net = (
+            gaps.by_band(name, slots, feature, len(factor.bands)) for name in ("rows", "differing", "affected", "net")
+        )
+        match, bands = gathering(rows, differing)
+        if match > best and differing[bands].sum() >= FEWEST_ROWS:
+            best, names = match, ", ".join(factor.bands[band] for band in bands)
+            counts = {"rows": rows[bands].sum(), "differing": differing[bands].sum()}
+            ratio = 1 + net[bands].sum() / (affected[bands].sum() or 1)
+            place = Place(feature=factor.name, label=factor.label, bands=names, ratio=ratio, **counts)
+    return place
+
+
+def check_implementation(setting: Setting) -> Implementation | None:
+    """Older periods may have been priced by an older model, so they are shown and do not decide."""
+    if (test := setting.price_test) is None:
+        return None
+    limit = setting.limits.implementation_gap
+    candidates = [(_compared(test.gaps, label, slots), slots) for label, slots in test.deciding]
+    judged, slots = next((pair for pair in candidates if pair[0].gross > limit), candidates[0])
+    periods = [_compared(test.gaps, label, [slot]) for slot, label in enumerate(test.labels)]
+    is_watched = any(own.differing or own.unscored > MOST_UNSCORED * own.rows for own, _ in candidates)
+    return Implementation(
+        status="red" if judged.gross > limit else "untested" if not judged.rows else "amber" if is_watched else "green",
+        is_material=judged.gross > limit,
+        rows=sum(own.rows for own in periods),
+        differing=sum(own.differing for own in periods),
+        largest_gap=test.gaps.largest,
+        judged=judged,
+        segment=_place(test.gaps, slots, setting.factors),
+        periods=[own for own in periods if own.rows or own.unscored],
+    )
+
+
+def implementation_finding(own: Implementation, say: Words) -> str:
+    """How many rows differ, by how much and where."""
+    say, judged = say.on("implementation", own=own, j=own.judged), own.judged
+    say = say.on(say.topic, where=say("where"))
+    if not judged.differing:
+        key = first_of(untested=not judged.rows, earlier=own.differing)
+        return joined(say("agrees", key), say("unscored", when=judged.unscored and judged.rows))
+    way = first_of(above=judged.net > 0.99 * judged.gross, below=judged.net < -0.99 * judged.gross)
+    is_spread = judged.differing > 0.9 * judged.rows
+    return joined(
+        say("differs", way),
+        say("segment", first_of(all=own.segment.differing == judged.differing)) if own.segment else "",
+        say("throughout", when=is_spread and not own.segment),
+        say("slight", when=not own.is_material),
+    )
+
+
+class ImplementationCheck(Check[Implementation | None]):
+    """The live price against the approved model's, row by row. Nothing in it is left to chance."""
+
+    name, sections = "implementation", {"monitoring": 5, "validation": -5}
+
+    def run(self, case: Case, found: Found) -> Implementation | None:
+        return check_implementation(case.setting)
+
+    def score(self, own: Implementation | None, found: Found) -> Mapping[str, Any] | None:
+        return {"style": "count", "value": own.judged.differing} if own else None
+
+    def findings(self, own: Implementation | None, found: Found, say: Words) -> Iterable[Raised]:
+        if own and own.status != "green":
+            grade: Any = "high" if own.is_material else "low" if own.judged.rows > own.judged.unscored else "medium"
+            yield Raised("live-price", grade, implementation_finding(own, say))
+
+    def sentence(self, own: Implementation | None, page: Page) -> str:
+        return implementation_finding(own, page.say) if own else ""
+
+    def account(self, own: Implementation | None, page: Page) -> Account:
+        return Account(page.say("headline"), [self.name, "level", "ranking"], page.say("ask"))
+
+    def write(self, own: Implementation | None, page: Page) -> Blocks:
+        if own:
+            say = page.say
+            yield lead(self.sentence(own, page))
+            yield text(say("meaning", when=own.is_material), say("largest", when=own.differing), say("rule"))
+            rows = ((p.period, p.rows, p.differing, p.typical_gap, p.gross, p.net, p.unscored) for p in own.periods)
+            yield say.table("implementation", rows, say("note"))

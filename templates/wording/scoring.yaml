@@ -1,0 +1,23 @@
+title: Model files
+roles:
+  predicted: The predictions were scored for this pack from {{ kind }}.
+  approved: The approved model, with which the live price is compared, is {{ kind }}.
+  challenger: The challenger was scored from {{ kind }}.
+kinds:
+  rating table: a rating table
+  CatBoost: a CatBoost model
+  LightGBM: a LightGBM model
+  XGBoost: an XGBoost model
+  ONNX: an ONNX model
+uses: {predicted: Predictions, approved: Approved model, challenger: Challenger}
+whose: {challenger: The challenger, otherwise: The model}
+a file: A file
+unknown: "{{ whose }} does not know the value of {{ column }} on {{ rows|counted('row') }}, and gives no prediction there."
+notes:
+  shared ends: "{{ whose }}’s bands of {{ subject }} share their ends. A value on an end is in the band that it begins, unless the first band takes in its own top."
+  unchecked: "{{ whose }}’s file does not list the levels of {{ subject }}, so a new level would go unnoticed."
+  offset: "{{ whose }}’s first tree shows that it was fitted with an offset, which is taken to be the logarithm of exposure."
+  best iteration: "{{ whose }} stopped early, and is scored with its first {{ subject }} rounds."
+  wrapped: "{{ whose }} is the table alone. The code that MLflow keeps round it was not run."
+tables:
+  scoring: [The files that were scored, Use|word, From, Columns used, SHA-256|hash]

@@ -1,0 +1,94 @@
+"""MLflow models, from a folder and from a real registry in SQLite."""
+
+import json
+import os
+import warnings
+
+import pytest
+
+import reportgen
+from tests.books import BRIEF, book, judged, refusal, saved, spec
+from tests.scoring.tariffs import scores, written
+
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+ROWS = book(1000)
+# MLflow and what it stands on warn of each other.
+pytestmark = pytest.mark.filterwarnings("ignore:::(mlflow|sqlalchemy|alembic)")
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory):
+    """Its folder, and the predictions of each of a model's two versions."""
+    with warnings.catch_warnings(action="ignore"):
+        mlflow, lightgbm = pytest.importorskip("mlflow"), pytest.importorskip("lightgbm")
+    folder, inputs = (
+        tmp_path_factory.mktemp("registry"),
+        ROWS["age", "region"].to_pandas().astype({"region": "category"}),
+    )
+    address = f"sqlite:///{folder}/mlflow.db"
+    client, predictions = mlflow.MlflowClient(address, address), {}
+    client.create_registered_model("motor", {"Owner": "Pricing"}, "Prices private cars.")
+    for version in (1, 2):
+        rows = lightgbm.Dataset(inputs, ROWS["claims"].to_numpy(), init_score=ROWS["exposure"].log().to_numpy())
+        model = lightgbm.train({"objective": "poisson", "verbose": -1, "num_threads": 1}, rows, 20 * version)
+        mlflow.lightgbm.save_model(model, folder / f"v{version}", pip_requirements=[])
+        if version == 1:
+            client.create_model_version("motor", (folder / "v1").as_uri())
+        else:
+            mlflow.set_tracking_uri(address)
+            with mlflow.start_run(experiment_id=client.create_experiment("fits", (folder / "runs").as_uri())):
+                mlflow.lightgbm.log_model(model, name="fit", registered_model_name="motor", pip_requirements=[])
+            mlflow.set_tracking_uri(None)
+        predictions[version] = pytest.approx(list(model.predict(inputs)))
+    client.set_registered_model_alias("motor", "live", "1")
+    return folder, predictions
+
+
+def test_a_folder_a_version_and_an_alias(registry):
+    folder, predictions = registry
+    address = f"sqlite:///{folder}/mlflow.db"
+    assert scores(folder / "v2", ROWS) == predictions[2]
+    assert scores("models:/motor/2", ROWS, registry=address) == predictions[2]
+    assert scores("models:/motor@live", ROWS, registry=address) == predictions[1]
+
+
+def test_the_pack_records_the_version_and_comes_out_again_without_the_registry(registry, tmp_path, monkeypatch):
+    folder = registry[0]
+    given = {"model": "models:/motor/2", "registry": "sqlite:///mlflow.db"}
+    content = spec({"predicted": None, "score_with": given, "card": {"owner": "Ann"}}, look=BRIEF)
+    card = reportgen.build(saved(folder, ROWS, content), folder / "pack").models[0].card
+    assert (card.version, card.owner, card.purpose, card.method[:8]) == ("2", "Ann", "Prices private cars.", "LightGBM")
+    manifest = (folder / "pack/manifest.json").read_text()
+    (entry,) = (own for own in json.loads(manifest)["inputs"] if "score_with" in own["role"])
+    assert (entry["origin"], entry["version"]) == ("models:/motor/2", 2)
+    assert "mlflow.db" not in manifest
+    assert reportgen.reproduce(folder / "pack", folder) == []
+    ROWS.write_parquet(tmp_path / "book.parquet")
+    assert "set MLFLOW_TRACKING_URI" in reportgen.reproduce(folder / "pack", tmp_path)[0]
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{folder}/mlflow.db")
+    assert reportgen.reproduce(folder / "pack", tmp_path) == []
+
+
+def test_what_the_registry_lacks_is_refused(registry, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI"):
+        monkeypatch.delenv(name, raising=False)
+    real = f"sqlite:///{registry[0]}/mlflow.db"
+    for model, address, message in (
+        ("models:/motor/3", real, "the registry did not give this model"),
+        ("models:/motor/latest", real, "names no one version"),
+        ("models:/motor/1", "sqlite:///absent.db", "There is no registry"),
+        ("models:/motor/1", None, "no registry is named"),
+    ):
+        assert message in refusal(ROWS, {"score_with": {"model": model, "registry": address}})
+    assert list(tmp_path.iterdir()) == []
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", real)
+    assert scores("models:/motor/1", ROWS) == registry[1][1]
+
+
+def test_a_folder_may_hold_a_table_but_no_pickle(tmp_path):
+    written(tmp_path / "tariff.csv")
+    (tmp_path / "MLmodel").write_text("flavors: {python_function: {artifacts: {table: {path: tariff.csv}}}}")
+    assert judged(ROWS, {"score_with": str(tmp_path)}).scoring[0].notes == [("wrapped", "")]
+    (tmp_path / "MLmodel").write_text("flavors: {sklearn: {pickled_model: model.pkl}}")
+    assert "holds a pickle or code" in refusal(ROWS, {"score_with": str(tmp_path)})
