@@ -30,6 +30,8 @@ class Pace(Result):
     usual: float
     p_value: float
     change: Literal["faster", "slower"] | None
+    since: str | None = None
+    """The period whose delay `latest` is: the first of those that differ most from the rest."""
 
 
 class Pattern(Result):

@@ -6,7 +6,7 @@ from reportgen.blocks import Blocks
 from reportgen.blocks.canvas import Canvas
 from reportgen.blocks.page import Page, figure, lead, text
 from reportgen.blocks.tables import OMIT, Styled, bold
-from reportgen.blocks.words import first_of
+from reportgen.blocks.words import first_of, joined
 from reportgen.checks.base import Check, Found
 from reportgen.checks.case import Case
 from reportgen.development import DevelopedPeriod, Pattern
@@ -39,7 +39,7 @@ class DevelopmentCheck(Check[Pattern | None]):
         if own.lack:
             yield lead(self.sentence(own, page))
             return
-        yield lead(self.sentence(own, page), say("pace", (pace.change or "steady") if pace else "untested"))
+        yield lead(self.sentence(own, page), say("pace", _pace(own)))
         unjudged = [p.period for p in own.periods if not p.share]
         yield text(
             say("sources", own.source),
@@ -68,6 +68,12 @@ class DevelopmentCheck(Check[Pattern | None]):
         yield say.table("development", rows, say("errors"))
 
 
+def _pace(own: Pattern) -> str:
+    if own.pace is None:
+        return "untested"
+    return f"{own.pace.change} {own.pace.measure}" if own.pace.change else "steady"
+
+
 def _disagreement(own: Pattern, page: Page) -> str:
     """A triangle may rightly be of a wider book, so one that differs from the extract is used, and said to differ."""
     if own.source != "triangle" or page.target.is_per_claim:
@@ -90,9 +96,11 @@ def development_cautions(page: Page) -> Iterator[str]:
     m, own = page.quarterly, page.quarterly.development
     say = page.say.on("development")
     if own and own.pace and own.pace.change and m.reported_share not in (None, 1):
-        yield say("cautions", own.pace.change)
+        yield joined(say("pace", _pace(own)), say("cautions", "pace"))
+        return
     known = [period.ae for period in page.trend if period.reported_share and period.ae.ratio is not None]
-    if (own is None or own.lack) and m.assessed_period and len(known) > 1 and not page.target.is_probability:
+    is_open = own is None or own.lack or (m.reported_share or 0) < 1 - page.limit("ae_green")
+    if is_open and m.assessed_period and len(known) > 1 and not page.target.is_probability:
         (before, latest), band = known[-2:], page.limit("ae_green")
         floor = min(1 - band, (before.ratio or 0) - band)
         is_alone = (before.ratio or 0) >= 1 - band or (before.upper or 0) >= 1

@@ -5,8 +5,10 @@ sentence:
   amounts: About {{ p.share|percent(0) }} of the cost of {{ p.period }}’s claims is known so far.
   otherwise: About {{ p.share|percent(0) }} of {{ p.period }}’s claims have been reported so far.
 pace:
-  faster: Reporting has sped up.
-  slower: Reporting has slowed.
+  faster delay: Reporting has sped up.
+  slower delay: Reporting has slowed.
+  faster diagonal: Late claims have come in faster than usual, so either reporting has sped up or a backlog is being cleared.
+  slower diagonal: Late claims have come in more slowly than usual, so either reporting has slowed or fewer were left to come.
   steady: There is no proof that reporting has sped up or slowed.
   untested: There is too little history to say whether reporting has sped up or slowed.
 lack:
@@ -22,13 +24,12 @@ sources:
   triangle: The shares come from the triangle supplied, by the chain ladder, with more weight on recent experience.
 evidence:
   delay: >-
-    The latest claims took {{ pace.latest|fixed(1) }} days on average to be reported, against {{ pace.usual|fixed(1) }} for earlier periods
+    Claims of {{ pace.since }} took {{ pace.latest|fixed(1) }} days on average to be reported, against {{ pace.usual|fixed(1) }} for earlier periods
     at the same age ({{ pace.p_value|p_statement }}).
   diagonal: >-
     Earlier periods’ claims grew by {{ pace.latest|fixed(0) }} in the latest step, against a usual {{ pace.usual|fixed(0) }} ({{ pace.p_value|p_statement }}).
-    A change in the backlog would look the same.
 widened: A change of pace imitates a change in claims, so the tests allow a wider error.
-unjudged: No share is given for {{ periods|listed }}, which is not over or has too few claims known.
+unjudged: No share is given for {{ periods|listed }}, since a period must be over and have enough claims known.
 disagrees: >-
   The triangle does not agree with the extract in {{ count|counted("period") }}: for {{ p.period }} it has {{ p.known|fixed(0) }}, and the extract {{ actual|fixed(0) }}.
   Its pattern is used as that of a like book.
@@ -40,6 +41,5 @@ errors: >-
 tables:
   development: [Development by period, Period, Months since its end|setting, Known so far|count, Share known|percent, Mack’s error|percent, Error in tests|percent]
 cautions:
-  faster: Reporting has sped up, which can look like a rise in claims.
-  slower: Reporting has slowed, which can look like a fall in claims.
+  pace: That can look like a change in claims.
   late: Only {{ judged }} has fallen, and nothing shows it to be fully reported, so late claims could explain the fall.

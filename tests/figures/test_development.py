@@ -80,9 +80,13 @@ def test_typed_factors_win():
     assert (model.reported_share, model.development.source) == (0.6, "typed")
 
 
-@pytest.mark.parametrize(("delay", "words"), [(60.0, "has slowed"), (10.0, "has sped up")])
-def test_a_change_of_pace_is_told_and_is_no_reason_to_act(delay, words):
-    policies, claims = late_book(8000, delay=pl.when(pl.col("period") == "2023Q4").then(delay).otherwise(25.0))
+@pytest.mark.parametrize(
+    ("delay", "periods", "words"), [(60.0, 1, "has slowed."), (50.0, 2, "has slowed."), (10.0, 1, "has sped up.")]
+)
+def test_a_change_of_pace_is_told_and_is_no_reason_to_act(delay, periods, words):
+    policies, claims = late_book(
+        8000, delay=pl.when(pl.col("period").is_in(QUARTERS[-periods:])).then(delay).otherwise(25.0)
+    )
     results = assessed(claims, policies)
     assert words in section(results)
     assert any(words in caution for caution in results.models[0].rationale.cautions)

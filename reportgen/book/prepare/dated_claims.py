@@ -3,6 +3,7 @@
 import calendar
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,9 @@ from reportgen.stats.cells import Floats
 LARGEST_SHARE = 0.05
 """Of an average period's cost, the most that one claim counts for in a pattern."""
 QUIET_DAYS, FEWEST_MISSED, LEAST_MISSED = 7, 20, 0.01
-FEWEST_DELAYS, FEWEST_EARLIER, FREEDOM_OF_CHANCE = 20, 2, 4
+FEWEST_DELAYS, FEWEST_EARLIER, FREEDOM_OF_CHANCE = 20, 2, 10
+LONGEST_RUN = 4
+"""Half of the test's level goes to the last period alone, and the rest to longer runs up to this."""
 
 
 def _months_before(day: date, months: int) -> date:
@@ -99,23 +102,50 @@ class DatedClaims:
         rows, lags = np.indices(added.shape)
         return np.where(self.slots.start + rows + lags <= self.now, added.cumsum(axis=1), np.nan)
 
-    def delays(self, slot: int) -> tuple[float, float, float] | None:
-        """This period's mean days to report, that of earlier periods at the same age, and the p-value of the gap."""
-        delay = pl.col("delay")
-        alike = self.claims.filter(pl.col("slot") <= slot, pl.col("lag") <= self.now - slot)
-        sums = alike.group_by("slot").agg(count=pl.len(), days=delay.sum(), squares=(delay * delay).sum())
-        sums = sums.filter(pl.col("count") >= FEWEST_DELAYS).sort("slot")
-        if sums.height <= FEWEST_EARLIER or sums["slot"][-1] != slot:
+    def delays(self, slot: int) -> tuple[float, float, float, int] | None:
+        """Has the delay differed, in the last few periods up to this one, from that of those before at the same age?
+
+        Gives the first such period's mean days to report, the usual, the p-value and that period's slot.
+        """
+        delay, tests = pl.col("delay"), []
+        cells = self.claims.group_by("slot", "lag").agg(count=pl.len(), days=delay.sum(), squares=(delay**2).sum())
+        for since in range(slot, slot - LONGEST_RUN, -1):
+            gaps = [
+                _delay_gap(cells.filter(pl.col("lag") <= self.now - at), at, since) for at in range(since, slot + 1)
+            ]
+            if len(found := [gap for gap in gaps if gap]) < len(gaps):
+                break
+            z = sum(gap.z for gap in found) / np.sqrt(len(found))
+            # One slow period that is over is no change of pace.
+            if all(gap.z * z > 0 for gap in (found[0], found[-1])) or since == slot:
+                tests.append((float(2 * stdtr(found[0].freedom, -abs(z))), since, found[0]))
+        if not tests:
             return None
-        _, counts, days, squares = sums.to_numpy().astype(float).T
-        means, usual, earlier = days / counts, days[:-1].sum() / counts[:-1].sum(), len(counts) - 1
-        within = (squares - days * means).sum() / counts.sum()
-        # Holidays and storms make periods differ by more than their claims' own scatter.
-        between = counts[:-1] @ (means[:-1] - usual) ** 2 / (earlier - 1)
-        if not (variance := max(within, between) * (1 / counts[-1] + 1 / counts[:-1].sum())):
-            return None
-        z = abs(means[-1] - usual) / np.sqrt(variance)
-        return float(means[-1]), float(usual), float(2 * stdtr(earlier - 1 + FREEDOM_OF_CHANCE, -z))
+        p_value, since, first = min(tests)
+        return first.mean, first.usual, min(1.0, p_value * (2 if since == slot else 2 * (LONGEST_RUN - 1))), since
+
+
+class _Gap(NamedTuple):
+    mean: float
+    usual: float
+    z: float
+    freedom: int
+
+
+def _delay_gap(cells: pl.DataFrame, slot: int, since: int) -> _Gap | None:
+    """This period's mean delay against that of the periods before `since`."""
+    sums = cells.filter((pl.col("slot") < since) | (pl.col("slot") == slot)).group_by("slot").sum()
+    sums = sums.filter(pl.col("count") >= FEWEST_DELAYS).sort("slot")
+    if sums.height <= FEWEST_EARLIER or sums["slot"][-1] != slot:
+        return None
+    counts, days, squares = sums.select("count", "days", "squares").to_numpy().astype(float).T
+    means, usual, earlier = days / counts, days[:-1].sum() / counts[:-1].sum(), len(counts) - 1
+    within = (squares - days * means).sum() / counts.sum()
+    # Holidays and storms make periods differ by more than their claims' own scatter.
+    between = counts[:-1] @ (means[:-1] - usual) ** 2 / (earlier - 1)
+    variance = max(within, between) * (1 / counts[-1] + 1 / counts[:-1].sum())
+    z = (means[-1] - usual) / np.sqrt(variance) if variance > 0 else 0.0
+    return _Gap(float(means[-1]), float(usual), float(z), earlier - 1 + FREEDOM_OF_CHANCE)
 
 
 def refuse_stale_claims(matched: pl.DataFrame, timeline: Timeline, slots: range, as_at: date) -> None:

@@ -69,7 +69,9 @@ def from_claims(dated: DatedClaims, model: Model, plan: Plan, slots: Sequence[in
         counts = _shares(dated, *dated.cells(model, is_money=False), plan, slots)
         shares = {slot: share.over(counts[slot]) for slot, share in shares.items()}
     judged = max((slot for slot, share in shares.items() if share.is_usable), default=slots[-1])
-    paces = [_pace("delay", dated.delays(judged)), _pace("diagonal", latest_diagonal(triangle, size))]
+    delays = dated.delays(judged)
+    by_delay = _pace("delay", delays[:3], plan.timeline.labels[delays[3]]) if delays else None
+    paces = [by_delay, _pace("diagonal", latest_diagonal(triangle, size))]
     found = sorted(filter(None, paces), key=lambda pace: pace.change is None)
     return _pattern(source, shares, found[0] if found else None, plan)
 
@@ -136,13 +138,17 @@ def _reaches_the_end(triangle: Floats, oldest: float, mature_at: int) -> bool:
     return oldest >= mature_at or abs(ChainLadder.fit(triangle).factors[-1] - 1) <= RUN_OFF
 
 
-def _pace(measure: Literal["delay", "diagonal"], found: tuple[float, float, float] | None) -> Pace | None:
+def _pace(
+    measure: Literal["delay", "diagonal"], found: tuple[float, float, float] | None, since: str | None = None
+) -> Pace | None:
     if found is None:
         return None
     latest, usual, p_value = found
     has_changed = p_value < PACE_ALPHA and abs(latest - usual) > LEAST_CHANGE[measure] * usual
     way: Literal["faster", "slower"] = "slower" if (latest > usual) == (measure == "delay") else "faster"
-    return Pace(measure=measure, latest=latest, usual=usual, p_value=p_value, change=way if has_changed else None)
+    return Pace(
+        measure=measure, latest=latest, usual=usual, p_value=p_value, change=way if has_changed else None, since=since
+    )
 
 
 def _pattern(source: Source, shares: dict[int, _Share], pace: Pace | None, plan: Plan) -> Pattern:
