@@ -25,7 +25,7 @@ from reportgen.book.quality.claims_match import loose_claims, refuse_lost_claims
 from reportgen.book.quality.duplicates import refuse_copied_files
 from reportgen.book.quality.limits import refuse_empty_periods, refuse_unusable_rows
 from reportgen.book.quality.order_of_magnitude import refuse_wrong_magnitude
-from reportgen.book.quality.outcomes import refuse_opposite_outcome
+from reportgen.book.quality.outcomes import refuse_opposite_outcome, refuse_percentages
 from reportgen.book.quality.reconcile import reconcile
 from reportgen.book.quality.safeguards import refuse_mistakes
 from reportgen.book.quality.scopes import refuse_faulty_scopes
@@ -50,6 +50,7 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
             refuse_lost_claims(loose, file, survey, plan, sources.partitions())
         refuse_faulty_scopes(survey, plan, file, loose, sources.partitions())
         reconciliation = reconcile(survey, plan, file, loose)
+        refuse_percentages(survey, plan)
         refuse_opposite_outcome(survey, plan)
         refuse_mistakes(survey, plan)
         slots = survey.row_totals.used_slots

@@ -65,7 +65,7 @@ class Noise:
 
 @dataclass(frozen=True)
 class BinomialNoise(Noise):
-    """Var(a) = dispersion · w · m(1 − m). No outcome can be large, so the residuals need not guard a tail."""
+    """Var(a) = dispersion · w · m(1 − m)."""
 
     def expected_variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
         # Half a failure keeps a cell in which all succeeded from having no variance.
@@ -73,7 +73,8 @@ class BinomialNoise(Noise):
         return self._inflation(cells) * cells.weight * rate * (1 - rate)
 
     def variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
-        return self.expected_variance(cells, ratio)
+        # Where few are expected, the count is skewed, and its own variance guards that tail.
+        return np.maximum(self.expected_variance(cells, ratio), self.expected_variance(cells, cells.ratio))
 
     def interval(self, cells: BandCells) -> tuple[Floats, Floats]:
         """Wilson's."""

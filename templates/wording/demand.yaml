@@ -80,6 +80,8 @@ level:
     slope: >-
       Approve a recalibration that {{ r.slope.value|way("widens", "narrows", 1) }} the gaps between customers: raise the odds of each {{ prediction }}
       to the power {{ r.slope.value|fixed(places) }} and multiply them by {{ multiplier|significant(4) }}.
+  reading: {immature: Still open}
+  immature: Some {{ nouns.weight }} of the latest periods may still be open, so those periods decide nothing.
   finding: On the holdout the odds of a {{ nouns.one }} are {{ own.odds.value|off }} expected (A/E {{ own.ratio|fixed }}), beyond chance.
   interval:
     alone: &odds >-

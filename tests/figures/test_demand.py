@@ -183,9 +183,10 @@ def test_a_slip_is_refused_in_demands_words(column, said):
     assert not re.search(r"\bclaims?\b", message)
 
 
-def test_a_spec_that_mixes_demand_with_claims_is_refused():
+def test_a_spec_that_does_not_suit_demand_is_refused():
     frame = invitations(50)
     assert "no meaning for retention" in refusal(frame, {"large_loss_cap": 5})
+    assert "Divide percentages" in refusal(frame.with_columns(rival=pl.col("predicted") * 100), {"challenger": "rival"})
     assert "is judged on claims" in refusal(frame, {"target": "frequency"})
     assert "seems to mark lapses" in refusal(
         frame.rename({"renewed": "lapsed"}), data={"columns": {"outcome": "lapsed"}}

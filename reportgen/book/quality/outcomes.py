@@ -5,7 +5,7 @@ from math import sqrt
 
 from reportgen.book.plan import Plan
 from reportgen.book.quality.survey import Survey
-from reportgen.book.refusal import safeguard_refusal
+from reportgen.book.refusal import RowsRefused, safeguard_refusal
 from reportgen.reconciliation import Reason
 
 _BETWEEN = "Give a probability between 0 and 1, such as 0.87"
@@ -37,6 +37,17 @@ _SURE_ERRORS = 6
 _TIMES_NEARER = 4
 """The outcome is taken for the opposite of what is predicted if it lies this many times nearer to that."""
 _LEAST_GAP = 0.2
+
+
+def refuse_percentages(survey: Survey, plan: Plan) -> None:
+    """A challenger with no usable prediction would otherwise pass as one that was never scored."""
+    for model in (model for model in plan.spec.models if model.challenger):
+        rows = survey.counts[f"{plan.alias(model, model.challenger or '')} above one"]
+        if rows > plan.spec.data.max_set_aside * survey.counts["read"]:
+            raise RowsRefused(
+                f"The challenger '{model.challenger}' is above 1 on {rows:,} rows. "
+                f"{_BETWEEN}. Divide percentages by 100."
+            )
 
 
 def refuse_opposite_outcome(survey: Survey, plan: Plan) -> None:

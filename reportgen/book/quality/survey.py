@@ -112,6 +112,9 @@ class Survey:
         )
         if not plan.spec.data.claims and ("count" if "count" in rows.frame else "amount") not in plan.summed:
             self._add_blanks(rows)
+        for alias, target in plan.targets.items():
+            if target.is_probability:
+                self.counts[f"{alias} above one"] += int((rows.frame[alias] > 1).sum())
         if prepared.matches is not None:
             sums = (pl.len().alias("matches"), pl.col("sign").cast(pl.Int32).sum(), pl.col("slot").cast(pl.Int32).max())
             self.matches.append(prepared.matches.group_by("entry").agg(sums))

@@ -113,7 +113,7 @@ def _check_odds(case: Case, loss: Bernoulli) -> Level:
 
     def p_value_of(odds: float) -> float:
         mean = mean_at(odds)
-        variance = float(noise.variance(sample.totals, mean / expected)[0])
+        variance = float(noise.expected_variance(sample.totals, mean / expected)[0])
         normal = float(two_sided((actual - mean) / sqrt(variance)))
         seen, due = (actual, mean) if mean < trials / 2 else (trials - actual, trials - mean)
         return max(normal, _skewed_p_value(seen, due, variance)) if due**2 / variance < FEWEST_FOR_NORMAL else normal
