@@ -154,6 +154,8 @@ def _pointed_at(registry: str) -> Iterator[None]:
         yield
     finally:
         mlflow.set_tracking_uri(before[0])
+        # MLflow copies this setting to the environment, and never clears it there.
+        os.environ.pop("MLFLOW_REGISTRY_URI", None)
         mlflow.set_registry_uri(before[1])
 
 
