@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import isclose
 from typing import Any
 
+from reportgen.assessment.loss_ratio import loss_ratios
 from reportgen.assessment.steadying import SWAY
 from reportgen.blocks.words import Words
 from reportgen.book import Book, ModelBook
@@ -89,6 +90,7 @@ def book_fields(spec: BookSpec, book: Book) -> dict[str, Any]:
     return {
         "thresholds": thresholds,
         "reconciliation": book.reconciliation,
+        "loss_ratios": loss_ratios(spec, book),
         "seed": spec.seed,
         "replicates": spec.replicates,
     }

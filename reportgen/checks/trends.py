@@ -1,16 +1,26 @@
 """What the charts of figures over time share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from reportgen.blocks.canvas import Canvas
 from reportgen.estimates import Estimate
 
-if TYPE_CHECKING:
-    from reportgen.results.monitoring import PeriodResult
+
+class Dated(Protocol):
+    """A period, as a chart needs to know it."""
+
+    @property
+    def period(self) -> str: ...
+    @property
+    def is_reference(self) -> bool: ...
+    @property
+    def is_mature(self) -> bool: ...
+    @property
+    def reported_share(self) -> float | None: ...
 
 
-def period_axis(canvas: Canvas, trend: "Sequence[PeriodResult]") -> None:
+def period_axis(canvas: Canvas, trend: Sequence[Dated]) -> None:
     """The axis, with the reference marked above and immature periods hatched."""
     canvas.categories([period.period for period in trend], skip=True)
     axes = canvas.axes
@@ -23,7 +33,7 @@ def period_axis(canvas: Canvas, trend: "Sequence[PeriodResult]") -> None:
         axes.axvspan(start, end, label="Immature", facecolor="none", hatch="////", hatchcolor=colour, zorder=1.5)
 
 
-def series(canvas: Canvas, trend: "Sequence[PeriodResult]", points: dict[int, Estimate]) -> None:
+def series(canvas: Canvas, trend: Sequence[Dated], points: dict[int, Estimate]) -> None:
     """Raw immature figures are hollow and stand off the line, since they are not comparable."""
     judged = {at: point for at, point in points.items() if trend[at].reported_share}
     raw = {at: point for at, point in points.items() if at not in judged}

@@ -71,7 +71,9 @@ def origin_of(origin: "Origin") -> str:
 
 
 def say_verdicts(results: "Results", *, in_full: bool) -> None:
+    from reportgen.blocks.inline import runs
     from reportgen.blocks.words import Words
+    from reportgen.document import loss_ratio
     from reportgen.document.standing import notes
     from reportgen.figures import STYLES
 
@@ -81,6 +83,8 @@ def say_verdicts(results: "Results", *, in_full: bool) -> None:
     for row in results.models if results.kind == "committee" else ():
         if not row.summary:
             say(f"{row.name}: pack {row.state}")
+    for note in loss_ratio.notes(getattr(results, "loss_ratios", []), Words(results.kind, None, {})):
+        paragraph("".join(run.text for run in runs(note)), "! ")
     for summary in results.summaries():
         name = summary.name if results.kind == "committee" else summary.id
         say(f"{name}, {summary.period}: {summary.verdict}{' (too little data)' * (summary.status == 'thin')}")

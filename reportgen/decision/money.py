@@ -1,6 +1,6 @@
 """What each finding costs in a year."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import hypot
 from typing import Literal, cast
@@ -13,7 +13,7 @@ from reportgen.results.model import ModelResult, Money, Priced
 from reportgen.results.validation import Finding
 from reportgen.spec.scopes import Scope
 from reportgen.spec.thresholds import Thresholds
-from reportgen.targets import TARGETS
+from reportgen.targets import TARGETS, Target
 
 _FINDINGS = {
     "level": ["level"],
@@ -75,35 +75,38 @@ def staked_on_finding(money: Money, findings: Sequence[Finding], lead: Segment |
 
 def total_gap(models: Sequence[ModelResult], scopes: Sequence[Scope]) -> tuple[Estimate | None, list[str]]:
     """The sum over perils that share no claim, and the models that it comes from. `scopes` are the models' own."""
-    perils: dict[Scope, list[ModelResult]] = {}
-    for model, scope in zip(models, scopes, strict=True):
-        if model.money.level_gap:
-            perils.setdefault(next((known for known in perils if known.has_claims_of(scope)), scope), []).append(model)
-    counted = {scope: _counted_once(own) for scope, own in perils.items()}
-    chosen: list[Scope] = []
-    # Where two overlap, the one that measures all its cost is taken, and then the one with more perils.
-    for scope in sorted(
-        counted, key=lambda own: (not _is_whole_cost(counted[own]), own.has_own_claims, -len(own.perils))
-    ):
-        chosen += [scope] * (not any(map(scope.overlaps, chosen)))
-    parts = [model for scope, own in counted.items() if scope in chosen for model in own]
-    gaps = [gap for model in parts if (gap := model.money.level_gap)]
+    priced = {at: (TARGETS[model.target], scopes[at]) for at, model in enumerate(models) if model.money.level_gap}
+    counted = [models[at] for peril in counted_once(priced) for at in peril]
+    gaps = [gap for model in counted if (gap := model.money.level_gap)]
     if not gaps:
         return None, []
     total = sum(gap.value for gap in gaps)
     down, up = hypot(*(gap.value - gap.lower for gap in gaps)), hypot(*(gap.upper - gap.value for gap in gaps))
-    return Estimate(value=total, lower=total - down, upper=total + up), [model.id for model in parts]
+    return Estimate(value=total, lower=total - down, upper=total + up), [model.id for model in counted]
 
 
-def _counted_once(models: Sequence[ModelResult]) -> list[ModelResult]:
-    """Of models that share one set of claims, either cost or frequency and severity is counted, never both."""
-    parts: dict[tuple[str, str], ModelResult] = {}
-    for model in models:
-        parts.setdefault((TARGETS[model.target].actual, TARGETS[model.target].weight), model)
-    whole = [model for (actual, weight), model in parts.items() if actual == "amount" and weight != "count"]
-    return whole[:1] or sorted(parts.values(), key=lambda model: TARGETS[model.target].is_money)
+def counted_once(models: Mapping[int, tuple[Target, Scope]]) -> list[list[int]]:
+    """The positions, peril by peril, of models that between them measure no claim's cost twice."""
+    perils: dict[Scope, dict[int, Target]] = {}
+    for at, (target, scope) in models.items():
+        perils.setdefault(next((known for known in perils if known.has_claims_of(scope)), scope), {})[at] = target
+    counted = {scope: _of_one_peril(targets) for scope, targets in perils.items()}
+
+    def preference(scope: Scope) -> tuple[bool, bool, int]:
+        """Where two overlap, the one that measures all its cost is taken, and then the one with more perils."""
+        targets = [perils[scope][at] for at in counted[scope]]
+        is_whole = any(target.is_money for target in targets) and not all(target.is_per_claim for target in targets)
+        return not is_whole, scope.has_own_claims, -len(scope.perils)
+
+    chosen: list[Scope] = []
+    for scope in sorted(counted, key=preference):
+        chosen += [scope] * (not any(map(scope.overlaps, chosen)))
+    return [own for scope, own in counted.items() if scope in chosen]
 
 
-def _is_whole_cost(models: Sequence[ModelResult]) -> bool:
-    targets = [TARGETS[model.target] for model in models]
-    return any(target.is_money for target in targets) and not all(target.is_per_claim for target in targets)
+def _of_one_peril(targets: Mapping[int, Target]) -> list[int]:
+    """Either cost or frequency and severity, never both."""
+    parts: dict[tuple[bool, bool], int] = {}
+    for at, target in targets.items():
+        parts.setdefault((target.is_money, target.is_per_claim), at)
+    return [parts[True, False]] if (True, False) in parts else [parts[kind] for kind in sorted(parts)]

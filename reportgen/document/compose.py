@@ -8,7 +8,7 @@ from typing import TypeVar
 from reportgen.blocks import Block, Commentary, Figure, walk
 from reportgen.blocks.inline import Run, runs
 from reportgen.blocks.tables import Table
-from reportgen.document import first_page, overview
+from reportgen.document import first_page, overview, shared_page
 from reportgen.document.outline import Entry, entries
 from reportgen.document.paper import Paper
 from reportgen.results.summary import Comment
@@ -84,8 +84,8 @@ def compose(paper: Paper, replace: Replace = lambda name, paper, model, blocks: 
                 block.name = scope + block.name
         return blocks
 
-    opening = overview.first_page(paper) if paper.pack.kind == "committee" else first_page.opening(paper)
-    document.first_page = numbered(replace("first_page", paper, None, [opening]), "")
+    opening = [overview.first_page(paper)] if paper.pack.kind == "committee" else shared_page.opening(paper)
+    document.first_page = numbered(replace("first_page", paper, None, [*opening]), "")
     placed = []
     for entry in entries(paper):
         if blocks := replace(f"sections/{entry.name}", paper, entry.model, list(entry.write())):

@@ -1,27 +1,26 @@
-"""Page one: a model's own, or one that the models of a pack share."""
+"""A model's own first page, or its half of one where it has nothing to report."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from reportgen.blocks import Block, Blocks, Figure, FirstPage, Group, Heading, Items, Masthead, Paragraph, Verdict
-from reportgen.blocks.page import figure, lead, text
+from reportgen.blocks.page import figure
 from reportgen.blocks.tables import Styled
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.level.section import trend_figure
 from reportgen.checks.one_way import one_way, prediction_figure
-from reportgen.decision.data_cautions import accepted_loss
-from reportgen.document import standing
+from reportgen.document import loss_ratio, standing
 from reportgen.document.paper import Paper
 from reportgen.figures import shortened
-from reportgen.results.pack import MonitoringResults
+from reportgen.results.loss_ratio import LossRatioSummary
 from reportgen.results.summary import Comment, Summary
 from reportgen.targets import TARGETS
 
-LONGEST_POINT, LONGEST_SHARED_POINT = 420, 300
+LONGEST_POINT = 420
 ROOMY, CROWDED, TIGHT = 700, 1150, 1350
 """A page's load, in characters. A note or a comment costs more than its own."""
 NOTE_LOAD, COMMENT_LOAD = 60, 150
-MOST_WITH_REASONS, MOST_LOOSE = 3, 4
-"""Of the models that share a page."""
 
 
 def opening_comments(paper: Paper) -> list[Comment]:
@@ -31,17 +30,27 @@ def opening_comments(paper: Paper) -> list[Comment]:
     return paper.summaries[0].commentary
 
 
-def opening(paper: Paper) -> FirstPage:
-    """Of a monitoring pack or a validation."""
-    if len(paper.summaries) == 1:
-        return of_model(paper, paper.summaries[0], opening_comments(paper), "first-page")
-    return FirstPage("first-page", True, ["tight"] * (len(paper.summaries) > MOST_LOOSE), list(_shared(paper)))
-
-
 def of_one_among_several(paper: Paper, position: int) -> Blocks:
     """With which a model's own sections begin."""
     summary = paper.summaries[position]
     yield of_model(paper, summary, [own for own in summary.commentary if own.model], f"page-one-{position}")
+
+
+def in_brief(paper: Paper, position: int) -> Blocks:
+    """The verdict, the scorecard and one chart."""
+    s = paper.summaries[position]
+    say = paper.say.about(TARGETS[s.target]).on("first_page", s=s)
+    verdict = Verdict(
+        s.status, say("label", "otherwise"), answer(s, say), [Paragraph(s.rationale.headline)], is_small=True
+    )
+    notes: list[Block] = [Items([shortened(note, LONGEST_POINT) for note in s.rationale.cautions], "cautions")]
+    blocks: list[Block] = [
+        Heading(say("subtitle", name=s.name)),
+        verdict,
+        *notes * bool(s.rationale.cautions),
+        _glance(s, say, "", "small"),
+    ]
+    yield Group("together", blocks)
 
 
 def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, prefix: str = "") -> FirstPage:
@@ -50,14 +59,16 @@ def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, pre
     opens, words, remarks = anchor == "first-page", s.rationale, standing.remarks(paper, comments, s.period)
     overdue = say("overdue", first_of(several=s.overdue[1:]), first=s.overdue[0]) if s.overdue else ""
     notes = list(filter(None, (say("proposal", when=s.proposal), overdue, *standing.notes(s, say), *words.cautions)))
+    # In a pack of several, the page that they share has said it.
+    notes = loss_ratio.notes(s.loss_ratios, say) * (opens or paper.pack.kind == "committee") + notes
     texts = (s.title, s.name, s.name, words.headline, *words.reasons, words.ask, *notes, *(r.markdown for r in remarks))
     load = sum(map(len, texts)) + NOTE_LOAD * len(notes) + COMMENT_LOAD * len(remarks)
     title, other = (s.title, s.name) if opens else (s.name, s.title)
     subtitle = joined(say("subtitle", name=other), say("version", when=s.version))
     blocks: list[Block] = [
-        Masthead(say("kicker"), title, subtitle, _facts(s, say)),
+        Masthead(say("kicker"), title, subtitle, _facts(s, say) + loss_ratio_fact(s.loss_ratios, say)),
         Verdict(
-            s.status, say("label", first_of(given=s.is_given)), _answer(s, say), [Paragraph(words.headline, "headline")]
+            s.status, say("label", first_of(given=s.is_given)), answer(s, say), [Paragraph(words.headline, "headline")]
         ),
         Heading(say("why")),
         Items([shortened(reason, LONGEST_POINT) for reason in words.reasons], "numbered"),
@@ -66,15 +77,19 @@ def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, pre
     blocks += [Heading(say("bear in mind")), Items([shortened(n, LONGEST_POINT) for n in notes], "cautions")] * bool(
         notes
     )
+    blocks += [*remarks, _glance(s, say, prefix, "small" if load > CROWDED else "half"), key_terms(say)]
+    return FirstPage(anchor, opens, ["tight"] if load > TIGHT else ["roomy"] * (load < ROOMY), blocks)
+
+
+def _glance(s: Summary, say: Words, prefix: str, size: Literal["small", "half"]) -> Group:
     rows = (
         (_test_name(row.key, row.label, say), Styled(row.value, row.style), row.limit, row.status)
         for row in s.scorecard
     )
     pair: list[Block] = [replace(say.table("summary", rows, name=f"{prefix}summary"), is_numbered=False)]
     if chart := _chart(s, say, f"{prefix}summary"):
-        pair.append(replace(chart, size="small" if load > CROWDED else "half", has_long_title=False, is_numbered=False))
-    blocks += [*remarks, Group("pair", pair), _key_terms(say)]
-    return FirstPage(anchor, opens, ["tight"] if load > TIGHT else ["roomy"] * (load < ROOMY), blocks)
+        pair.append(replace(chart, size=size, has_long_title=False, is_numbered=False))
+    return Group("pair", pair)
 
 
 def _test_name(key: str, label: str, say: Words) -> str:
@@ -82,11 +97,19 @@ def _test_name(key: str, label: str, say: Words) -> str:
     return f"{label} ({abbreviation})" if abbreviation else label
 
 
-def _answer(s: Summary, say: Words) -> str:
+def answer(s: Summary, say: Words) -> str:
+    """The verdict in words."""
     return say("answer", first_of(escalated=s.is_escalated), s=s)
 
 
-def _key_terms(say: Words) -> Paragraph:
+def loss_ratio_fact(loss_ratios: Sequence[LossRatioSummary], say: Words) -> list[tuple[str, str]]:
+    """For the masthead, where there is one."""
+    now = loss_ratio.of_the_book(loss_ratios)
+    return [(own[0], own[1]) for own in ([say.each("facts", "loss ratio", now=now)] if now else [])]
+
+
+def key_terms(say: Words) -> Paragraph:
+    """With which a first page ends."""
     return Paragraph(joined(say("terms"), say("more terms")), "terms")
 
 
@@ -121,33 +144,3 @@ def _chart(s: Summary, say: Words, name: str) -> Figure | None:
     if s.deciles:
         return prediction_figure(say, name, say("deciles title", first_of(several=s.deciles[1:])), s.deciles, target)
     return trend_figure(say, name, s.trend, s.ae_limits) if s.trend else None
-
-
-def _shared(paper: Paper) -> Blocks:
-    pack, say = paper.book, paper.say.on("first_page", s=paper.pack)
-    facts = [(fact[0], fact[1]) for key in ("period", "reference", "as at") if (fact := say.each("facts", key))]
-    yield Masthead(say("kicker"), pack.title, say("models"), facts)
-    if isinstance(pack, MonitoringResults) and pack.total_gap:
-        yield lead(say("total"))
-    if sum(s.verdict == "RECALIBRATE" for s in paper.summaries) > 1:
-        yield text(say("each alone"))
-    for s, model in zip(paper.summaries, pack.models, strict=True):
-        own, words, rival = say.about(TARGETS[s.target]).on("first_page", s=s), s.rationale, model.challenger
-        label = joined(own("subtitle", name=s.name), own("judged on", when=s.assessed_period not in (None, s.period)))
-        answer = joined(_answer(s, own), own("proposed", when=s.kind == "validation" and not s.is_given))
-        why: Block = Items([shortened(reason, LONGEST_SHARED_POINT) for reason in words.reasons], "numbered")
-        ask = text(
-            own("asked"),
-            own("challenger", when=rival and rival.verdict == "adopt", rival=rival),
-            own("last", first_of(decided=s.previous and s.previous.decision), when=s.previous),
-            own("overdue", "count", when=s.overdue),
-            own.on("standing")("no ledger", when=s.ledger == "not_found") or standing.tally(standing.facts(s), say),
-        )
-        why = why if len(pack.models) <= MOST_WITH_REASONS else Paragraph(words.headline, "headline")
-        yield Verdict(s.status, label, answer, [why, ask], is_small=True)
-    if pack.reconciliation.status == "red":
-        yield text(say("controls"))
-    if loss := accepted_loss(pack.reconciliation, say):
-        yield text(loss)
-    yield from standing.remarks(paper, opening_comments(paper), pack.period)
-    yield _key_terms(say)

@@ -1,17 +1,18 @@
 """The committee's overview: a row for each model, the decisions asked for, and each model's own first page."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from reportgen.blocks import Block, Blocks, FirstPage, Heading, Items, Masthead
 from reportgen.blocks.page import lead
-from reportgen.blocks.tables import Styled
+from reportgen.blocks.tables import OMIT, Styled
 from reportgen.blocks.words import Words, first_of
-from reportgen.document import standing
+from reportgen.document import loss_ratio, standing
 from reportgen.document.first_page import of_model, opening_comments
 from reportgen.document.paper import Paper
 from reportgen.figures import shortened
-from reportgen.results.summary import CommitteeRow
+from reportgen.results.summary import CommitteeRow, Summary
 
 LINES = 24
 """What the table and its notes share."""
@@ -37,6 +38,7 @@ def first_page(paper: Paper) -> FirstPage:
     facts = sorted((fact for s in summaries for fact in standing.facts(s)), key=lambda fact: not fact.has_expired)
     needs = say("needs", first_of(some=counts["asking"]), noun=say("noun", first_of(twins=len(set(ids)) < len(ids))))
     overdue = sum(len(summary.overdue) for summary in summaries)
+    has_ratios = any(summary.loss_ratios for summary in summaries)
     blocks: list[Block] = [
         Masthead(say("kicker"), paper.pack.title, ""),
         lead(
@@ -44,7 +46,9 @@ def first_page(paper: Paper) -> FirstPage:
             say("actions", first_of(none=unknown == len(rows), some=unknown), overdue=overdue, unknown=unknown),
             standing.tally(facts, say),
         ),
-        say.table("overview", (_row(row, 30 if len(rows) > MANY_ROWS else 60, say) for row in rows), say("note")),
+        say.table(
+            "overview", (_row(row, 30 if len(rows) > MANY_ROWS else 60, has_ratios, say) for row in rows), say("note")
+        ),
     ]
     notes, room = _notes(paper)
     if notes:
@@ -55,10 +59,21 @@ def first_page(paper: Paper) -> FirstPage:
     return FirstPage("first-page", True, styles, [*blocks, *standing.remarks(paper, opening_comments(paper))])
 
 
-def _row(row: CommitteeRow, longest: int, say: Words) -> tuple[Any, ...]:
+def _row(row: CommitteeRow, longest: int, has_ratios: bool, say: Words) -> tuple[Any, ...]:
     s, name = row.summary, shortened(row.name, longest, TWIN_TAIL)
     if s is None:
-        return name, row.tier, row.owner, None, None, say("unusable", row.state), None, None, None
+        return (
+            name,
+            row.tier,
+            row.owner,
+            None,
+            None,
+            say("unusable", row.state),
+            None,
+            None if has_ratios else OMIT,
+            None,
+            None,
+        )
     verdict = say.entry("short verdicts", s.verdict) or say("verdicts", s.verdict)
     key = first_of(
         escalated=s.is_escalated, proposed=s.kind == "validation" and not s.is_given, thin=s.status == "thin"
@@ -71,9 +86,16 @@ def _row(row: CommitteeRow, longest: int, say: Words) -> tuple[Any, ...]:
         " ".join(say("shapes", past.status) for past in s.statuses),
         f"{say('shapes', s.status)} {say('verdict', key, verdict=verdict)}",
         s.at_stake and Styled(abs(s.at_stake.value), "money", s.currency),
+        _loss_ratio(s) if has_ratios else OMIT,
         len(s.overdue) if s.ledger == "read" else None,
         s.next_validation,
     )
+
+
+def _loss_ratio(s: Summary) -> float | None:
+    """Of the model's own peril if that has a premium, and otherwise of its book."""
+    now = s.loss_ratios[-1].judged if s.loss_ratios else None
+    return now.ratio.value if now else None
 
 
 def _notes(paper: Paper) -> tuple[list[tuple[str, str]], int]:
@@ -83,6 +105,10 @@ def _notes(paper: Paper) -> tuple[list[tuple[str, str]], int]:
         ((s.name, fact) for s in summaries for fact in standing.facts(s)), key=lambda pair: not pair[1].has_expired
     )
     notes = [(row.name, text) for row in rows for text in _doubts(row, say)]
+    # The models of one pack share its loss ratio.
+    notes += dict.fromkeys(
+        (s.title, note) for s in summaries for note in loss_ratio.notes(s.loss_ratios, replace(say, kind=s.kind))
+    )
     notes += [(name, standing.note(fact, say)) for name, fact in facts]
     for s in summaries:
         last = s.previous

@@ -24,7 +24,9 @@ def draft_spec(
 ) -> str:
     """Paths are written relative to `folder`, where the spec will be saved, or else as they were given."""
     preview = Preview.of(file, date_order, time_zone)
-    columns = guesses.roles(preview)
+    wide = {} if claims else guesses.perils(preview)
+    of_perils = {name for own in wide.values() for name in own.values()}
+    columns = guesses.roles(preview, of_perils)
     demand = None if claims else GuessedDemand.of(preview, columns)
     columns = demand.columns(preview, columns) if demand else columns
     listed = Preview.of(claims, date_order, time_zone) if claims else None
@@ -33,10 +35,13 @@ def draft_spec(
         columns = {role: name for role, name in columns.items() if role not in ("claim_count", "claim_amount")}
     periods = [] if "sample" in columns else guesses.periods(preview, columns)[-MAX_PERIODS:]
     samples = preview.distinct(columns["sample"]).to_list() if "sample" in columns else []
-    models = guesses.demand_models(demand) if demand else guesses.models(preview, columns, matching)
-    # A spec keeps one set of perils, so the models of any other are only mentioned.
-    peril = models[0].peril if models else None
-    taken = {*columns.values(), *(model.column for model in models), *(matching.match_on if matching else ())}
+    models = guesses.demand_models(demand) if demand else guesses.models(preview, columns, matching, wide)
+    taken = {
+        *of_perils,
+        *columns.values(),
+        *(model.column for model in models),
+        *(matching.match_on if matching else ()),
+    }
     taken |= set(demand.predictions if demand else ())
     # The first year, or the first half of a shorter extract.
     length = max(1, min(12 // MONTHS_IN[periods[0].grain], len(periods) // 2)) if periods else 0
@@ -50,7 +55,7 @@ def draft_spec(
             columns=columns,
             claims=matching,
             claims_file=claims and _relative(claims, folder),
-            peril=peril,
+            wide=wide,
             demand=demand,
             targets=list(TARGETS),
             time_zone=time_zone,
@@ -61,8 +66,7 @@ def draft_spec(
             periods=periods,
             reference=periods[:length],
             samples=sorted(samples, key=lambda value: "train" not in value.lower()),
-            models=[model for model in models if model.peril == peril],
-            other_models=[model for model in models if model.peril != peril],
+            models=models,
         )
         + "\n"
     )

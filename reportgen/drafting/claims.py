@@ -80,11 +80,6 @@ class GuessedClaims:
         rows = self.rows.filter(peril=peril) if peril else self.rows
         return {"claim_count": rows.height, "claim_amount": float(rows["amount"].sum())}
 
-    def peril_named_in(self, column: str) -> str | None:
-        """As `Windscreen` is in `windscreen_freq`."""
-        named = [peril for peril in self.perils if f"_{spelt(peril)}_" in f"_{spelt(column)}_"]
-        return max(named, key=len, default=None)
-
 
 def _dates(claims: Preview, name: str) -> bool:
     """Whether the column holds dates, and not a flag, a delay or an amount."""

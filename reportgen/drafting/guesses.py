@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -10,6 +10,7 @@ import polars as pl
 from reportgen.book.prepare.earning import UNITS_IN_YEAR
 from reportgen.drafting.claims import GuessedClaims
 from reportgen.drafting.demand import GuessedDemand
+from reportgen.drafting.perils import Perils, peril_named_in, wide_perils
 from reportgen.drafting.preview import Preview, spelt
 from reportgen.spec.labels import Period, is_label, is_month_or_fiscal_year, is_surely_month, read_label
 from reportgen.spec.models import names_price_change
@@ -18,7 +19,8 @@ from reportgen.targets import TARGETS
 _PREDICTION = (
     r"pred|glm|gbm|xgb|lgb|expected|fitted|model(?!.*(name|year))|champion|challenger|score|yhat|technical|^exp_|^mu$"
 )
-_RATE = r"(^|_)(freq|frequency|sev|severity)(_|$)|burn|(pure|risk)_?prem"
+_LOSS_RATIO = r"(^|_)e?lr(_|$)|loss_?ratio"
+_RATE = rf"(^|_)(freq|frequency|sev|severity)(_|$)|burn|(pure|risk)_?prem|{_LOSS_RATIO}"
 """Marks a prediction only where the values vary freely, since a frequency may also be that of payments."""
 # In order: a column goes to the first role that claims it, and a role prefers its earlier patterns.
 _ROLES: dict[str, tuple[str, ...]] = {
@@ -93,9 +95,16 @@ def _suits(role: str, name: str, preview: Preview) -> bool:
     return is_labelled or preview.read(name, "date").count() > 0.9 * preview.rows.height
 
 
-def roles(preview: Preview) -> dict[str, str]:
+def perils(preview: Preview) -> Perils:
+    """Those that have columns of their own."""
+    predictions = [name for name in preview.numbers if _is_prediction(name, preview)]
+    others = (name for name in preview.numbers if name not in predictions and not re.search(_LOOK_ALIKES, spelt(name)))
+    return wide_perils(preview, others, predictions)
+
+
+def roles(preview: Preview, taken: Collection[str]) -> dict[str, str]:
     """The column for each key of `data.columns` that one seems to fit."""
-    free = [name for name in preview.rows.columns if not _is_prediction(name, preview)]
+    free = [name for name in preview.rows.columns if not _is_prediction(name, preview) and name not in taken]
     found: dict[str, str] = {}
     for role, patterns in _ROLES.items():
         if role.startswith("cover") and "period" in found and any(re.search("expo", spelt(name)) for name in free):
@@ -147,12 +156,15 @@ def _readings(
     forms = [slope > 0.7] if slope is not None and math.isfinite(slope) and logs["x"].std() > 0.01 else [False, True]  # type: ignore[operator]
     weights = {"exposure": exposure, "count": figures.get("claim_count"), "premium": figures.get("premium")}
     targets = [target for target in TARGETS.values() if not target.is_probability]
+    # A frequency times the premium may come near the claims' cost by chance, so a loss ratio needs its name.
+    is_ratio = "premium" in figures and bool(re.search(_LOSS_RATIO, spelt(name)))
+    targets = [target for target in targets if (target.weight == "premium") == is_ratio]
     if "claim_count" not in figures and "sev" in spelt(name):
         weights["count"] = values * 0 + totals.get("claim_count", 0) / values.count()
         targets = [target for target in targets if target.is_per_claim]
     for target in targets:
         actual, weight = totals.get(f"claim_{target.actual}", 0), weights[target.weight]
-        for is_total in [False] if target.is_per_claim else forms:
+        for is_total in [False] if target.is_per_claim or is_ratio else forms:
             if weight is not None and actual > 0 and (expected := (values if is_total else values * weight).sum()) > 0:
                 yield round(abs(math.log(actual / float(expected))), 6), target.name, is_total
     # With nothing to compare it with, only its size can tell.
@@ -160,18 +172,21 @@ def _readings(
     yield _NO_FIT, next(t.name for t in TARGETS.values() if (t.weight, t.is_money) == ("exposure", is_money)), forms[0]
 
 
-def models(preview: Preview, columns: dict[str, str], claims: GuessedClaims | None) -> list[_GuessedModel]:
+def models(
+    preview: Preview, columns: dict[str, str], claims: GuessedClaims | None, wide: Perils
+) -> list[_GuessedModel]:
     """One for each target and peril, with those for all perils first. A second of a kind is its challenger."""
 
     def best(name: str) -> tuple[float, _GuessedModel]:
-        named = claims.peril_named_in(name) if claims else None
+        named = peril_named_in(name, claims.perils if claims else wide)
+        # A peril's own claims stand in for all the book's.
+        own = {role: column for role, column in columns.items() if not (named in wide and role.startswith("claim"))}
+        own |= wide.get(named or "", {})
         fits = [
             # Only a close fit shows a peril that the column's name does not.
             (distance + (_CLOSE if peril != named else 0), _GuessedModel(name, target, is_total, peril))
             for peril in ([named] if named or not claims else [None, *claims.perils])
-            for distance, target, is_total in _readings(
-                name, preview, columns, claims.totals(peril) if claims else None
-            )
+            for distance, target, is_total in _readings(name, preview, own, claims.totals(peril) if claims else None)
             if peril == named or distance < _CLOSE
         ]
         return min(fits, key=lambda fit: (fit[0], fit[1].target, fit[1].is_total))

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from reportgen.errors import InputError
 from reportgen.estimates import Estimate, Result
 from reportgen.reconciliation import Reconciliation
+from reportgen.results.loss_ratio import LossRatio, LossRatioSummary
 from reportgen.results.monitoring import MonitoringResult
 from reportgen.results.summary import Comment, CommitteeRow, PastStatus, Summary
 from reportgen.results.validation import ValidationResult
@@ -55,6 +56,8 @@ class BookResults(PackResults):
     seed: int
     replicates: int
     maturity_months: int
+    loss_ratios: list[LossRatio] = []
+    """Of the book if it has premium and cost, and then of each peril that has its own premium."""
 
     def _summary(self, model: MonitoringResult | ValidationResult, first: str, **own: Any) -> Summary:
         """Commentary that names no model is about the one whose id is `first`."""
@@ -71,8 +74,14 @@ class BookResults(PackResults):
             measures=history.measures if history else [],
             commentary=[c for c in self.commentary if c.section == "summary" and (c.model or first) == model.id],
             ae_limits=(self.thresholds["ae_green"].value, self.thresholds["ae_amber"].value),
+            loss_ratios=self._loss_ratios(model.id),
             **own,
         )
+
+    def _loss_ratios(self, model: str) -> list[LossRatioSummary]:
+        """The book's, and that of the model's own peril."""
+        peril = self.reconciliation.peril_of(model)
+        return [own.summary() for own in self.loss_ratios if own.peril in (None, peril and peril.label)]
 
 
 class MonitoringResults(BookResults):

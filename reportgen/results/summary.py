@@ -6,6 +6,7 @@ from typing import Literal
 from reportgen.checks.one_way import Band, OneWay
 from reportgen.estimates import Estimate, Result, Status
 from reportgen.results.history import Action, Measure, Override, Place, Reported
+from reportgen.results.loss_ratio import LossRatioSummary
 from reportgen.results.model import Rationale, Score
 from reportgen.results.monitoring import PeriodResult, Proposal
 from reportgen.results.provenance import Origin
@@ -62,6 +63,7 @@ class Summary(Result):
     overrides: list[Override] = []
     measures: list[Measure] = []
     commentary: list[Comment] = []
+    loss_ratios: list[LossRatioSummary] = []
 
 
 class CommitteeRow(Result):

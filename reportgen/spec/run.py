@@ -12,13 +12,14 @@ from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Sectio
 from reportgen.spec.data import Data
 from reportgen.spec.look import Comment, Currency, Look
 from reportgen.spec.models import Model
-from reportgen.spec.periods import Calendar, Period, Periods, Samples, labels_read_by
+from reportgen.spec.periods import Calendar, Period, PeriodLabel, Periods, Samples, labels_read_by
 from reportgen.spec.review import Review
 from reportgen.spec.scopes import Scope, has_figure, scope_of, scope_problems
 from reportgen.spec.thresholds import Thresholds
 
 _MAX_MODELS = 20
 _NEEDS_CLAIMS = "is judged on claims, and 'outcome' is for conversion and retention. Check its 'target'"
+PlannedRatio = Annotated[float, Field(gt=0, le=3)]
 
 
 class House(Section):
@@ -69,6 +70,8 @@ class BookSpec(PackSpec):
     """The models to judge."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
     """The limits."""
+    loss_ratio_plan: PlannedRatio | dict[PeriodLabel, PlannedRatio] | None = None
+    """The loss ratio in the business plan, such as 0.65, or `{period: ratio}`. A year's serves its quarters."""
     seed: int = Field(1, ge=0)
     """Seeds the bootstrap and the simulated tests."""
     replicates: int = Field(2000, ge=200, le=20_000)
@@ -125,6 +128,9 @@ class BookSpec(PackSpec):
             by_amount = "amount" in figures or "exclude" in (model.nil_claims, model.negative_claims)
             if by_amount and not has_figure("claim_amount", scope, self.data):
                 problems.append(f"model '{model.id}' needs 'claim_amount' under data.columns, or data.claims.amount")
+        has_cost = self.data.has_amounts or any(model.columns.claim_amount for model in self.models)
+        if self.loss_ratio_plan and not (self.data.columns.premium and has_cost):
+            problems.append("'loss_ratio_plan' needs 'premium' under data.columns, and the claims' amounts")
         problems += [
             f"commentary names the model '{comment.model}'. {suggest(comment.model, ids)}"
             for comment in self.commentary

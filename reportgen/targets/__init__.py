@@ -10,6 +10,7 @@ _NAMES = (
     "burning_cost",
     "conversion",
     "retention",
+    "loss_ratio",
 )
 TARGETS: dict[str, Target] = {name: import_module(f"{__name__}.{name}").TARGET for name in _NAMES}
 __all__ = ["TARGETS", "AnyLoss", "LossName", "Target", "power_of"]

@@ -63,7 +63,8 @@ class Target:
 
     def unit(self, currency: str | None) -> str:
         """Of a rate, with its currency."""
-        return f"{self.nouns.unit} ({currency})" if currency and self.is_money else self.nouns.unit
+        is_in_money = self.is_money and self.weight != "premium"
+        return f"{self.nouns.unit} ({currency})" if currency and is_in_money else self.nouns.unit
 
 
 def power_of(loss: AnyLoss, tweedie_power: float) -> float:

@@ -9,6 +9,7 @@ facts:
   owner: [Owner, "{{ s.owner|shortened(40) }}"]
   tier: [Risk tier, "{{ s.tier }}"]
   at stake: [At stake, "{{ s.at_stake.value|abs|cash }}"]
+  loss ratio: [Loss ratio, "{{ now.ratio.value|percent(0) }}"]
   previous: ["Last reported, {{ s.previous.period }}", '{{ s.previous.recommendation|term("verdicts") }} {{ s.previous.status|marked("status") }}']
   decided: [Committee decided, '{{ s.previous.decision|term("verdicts") }}']
 label:
@@ -42,12 +43,36 @@ more terms:
     The {{ "holdout"|marked("bold") }} is data that the model was not fitted on; an {{ "overfitted"|marked("bold") }} model does worse there, having learnt noise.
 tables:
   summary: [At a glance, Test, Result|ratio, Accepted|word, Status|status]
+  all models:
+    monitoring: [All models, Model, Peril, Judged on|word, A/E|ratio, Change in Gini|change, Gap a year|gain, Recommendation|marked]
+    validation: [All models, Model, Peril, Judged on|word, A/E|ratio, Change in Gini|change, Gap|gain, Opinion|marked]
+  decisions: ["Decisions asked of the committee, the most pressing first", Model, Why, At stake|money, Decision asked]
 # A page that several models share.
 models: '{{ pack.models|length|counted("model") }}'
-total: >-
-  Claims are costing about {{ pack.total_gap|yearly }} {{ pack.total_gap.value|way("more", "less") }} than expected.
-  This comes from {{ pack.total_gap_models|listed }}{{ pack.total_gap_models|length|way("", " alone", 1) }}, so that nothing is counted twice.
-each alone: Each correction below applies to its own model’s predictions alone.
+needs:
+  some:
+    monitoring: Of {{ pack.models|length }} models, {{ asking|counted("needs", "need") }} a decision.
+    validation: Of {{ pack.models|length }} models, {{ asking|counted("falls", "fall") }} short of outright approval.
+  otherwise: {monitoring: No model needs a decision., validation: No model falls short of approval.}
+total: Claims are costing about {{ pack.total_gap|yearly }} {{ pack.total_gap.value|way("more", "less") }} than expected.
+mispriced: '{{ "red"|marked("status") }} The live price is not the approved model’s for {{ names|listed }}. A refit would not mend this.'
+all perils: All
+in all: In all
+not added: "({{ gap.value|money(pack.currency, signed=True) }})"
+gap note:
+  apart: The gap is actual less expected cost. One in brackets is of claims that another model has, and is not added, so that nothing is counted twice.
+  added: The gap is actual less expected cost. No claim’s cost is counted twice.
+  otherwise: The gap is actual less expected cost, where that is known. Models may share claims, so do not add the gaps.
+other perils: The total leaves out the perils that have no model.
+unpriced: It has nothing for {{ names|listed(3) }}, whose gap has no price.
+thin: (too little data)
+at stake note: "At stake: the size, over or under, of the finding behind the recommendation. These overlap, and must not be added."
+chance: Each model has up to a {{ limits.false_alarm_budget|setting }} chance of a false alarm, so among {{ pack.models|length }} one is not unusual.
+point:
+  all: '{{ "All models."|marked("bold") }} {{ point }}'
+  otherwise: '{{ (names|listed(4) ~ ".")|marked("bold") }} {{ point }}'
+more points: '{{ count|counted("more point is", "more points are")|opening }} on the models’ own pages.'
+each alone: Each correction applies to its own model’s predictions alone.
 judged on: · judged on the claims of {{ s.assessed_period }}
 proposed: (proposed)
 asked: '{{ "Asked of the committee:"|marked("bold") }} {{ s.rationale.ask }}'

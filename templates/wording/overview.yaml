@@ -33,7 +33,7 @@ absent:
   superseded: ["Its pack has been superseded by {{ row.in_ledger.folder }}.", "Ask {{ owner }} for that pack, and take no assurance meanwhile."]
 tables:
   overview: ["All models, the worst first",
-    Model, Tier|count, Owner, Period|word, Last four|marked, Recommendation|marked, At stake|money, Overdue|count, Next validation|date]
+    Model, Tier|count, Owner, Period|word, Last four|marked, Recommendation|marked, At stake|money, Loss ratio|percent, Overdue|count, Next validation|date]
   decisions: ["Decisions, the most pressing first", Model, Why, Decision asked]
   overdue: [Overdue actions, Model, Action, Owner, First due|date]
   bear in mind: [Everything to bear in mind, Model, Point]

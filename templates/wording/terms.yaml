@@ -86,6 +86,7 @@ sections:
   findings: Findings and opinion
   scope: Scope and model card
   data: Data reconciliation
+  loss_ratio: Loss ratio
   decisions: Decisions asked for
   models: Each model’s first page
   signoff: Sign-off

@@ -91,8 +91,25 @@ def test_a_model_of_one_peril_keeps_that_perils_claims(run, name):
     policies.write_parquet("book.parquet")
     run("init book.parquet --claims claims.parquet --out spec.yaml")
     data = load("spec.yaml").spec.data
-    assert (data.claims.amount, data.claims.claim_id, data.claims.peril.keep) == ("Payment", "IDclaim", ("Glass",))
+    assert (data.claims.amount, data.claims.claim_id, data.claims.peril.column) == ("Payment", "IDclaim", "Guarantee")
     assert (data.columns.premium, [feature.name for feature in data.features]) == ("PremTot", ["age"])
+    assert reportgen.assess("spec.yaml").models[0].ae.ratio == pytest.approx(judged(BOOK).ae.ratio)
+
+
+def test_a_wide_extract_drafts_each_peril_with_its_own_columns(run):
+    size = 1500.0 + 20 * pl.col("age")
+    other, cost = book(1500, ("2021", "2022", "2023"), truth=pl.col("predicted") / 2), pl.col("predicted") * size
+    BOOK.select(
+        "period", "exposure", "age", premium=cost * pl.col("exposure") * 2, WS_N="claims", WS_Amount="amount",
+        TPL_N=other["claims"], TPL_Amount=other["amount"], ws_freq="predicted", ws_sev=size,
+        tpl_freq=pl.col("predicted") / 2, ws_loss_ratio=0.4 + pl.col("age") / 400,
+    ).write_parquet("book.parquet")  # fmt: skip
+    run("init book.parquet --out spec.yaml")
+    drafted = load("spec.yaml").spec
+    assert [(m.target, m.columns.claim_count) for m in drafted.models] == [
+        ("frequency", "WS_N"), ("severity", "WS_N"), ("frequency", "TPL_N"), ("loss_ratio", "WS_N")
+    ]  # fmt: skip
+    assert [feature.name for feature in drafted.data.features] == ["age"]
     assert reportgen.assess("spec.yaml").models[0].ae.ratio == pytest.approx(judged(BOOK).ae.ratio)
 
 

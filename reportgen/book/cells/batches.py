@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from reportgen import progress
+from reportgen.book.cells.accounts import AccountRows, account_plans
 from reportgen.book.extract.distinct import Positions, numbered, numbered_integers
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.preparer import Preparer
@@ -61,6 +62,7 @@ class CompactBatch:
     """Only in a back-test, whose holdout is also shown by period."""
     approved: Mapping[int, Floats]
     """By the position of each model that has a live price too, the rate that its file gives."""
+    accounts: Sequence[AccountRows]
 
     @classmethod
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
@@ -75,6 +77,7 @@ class CompactBatch:
                 for position, model in enumerate(plan.spec.models)
                 if model.is_compared
             },
+            [AccountRows.of(rows.within(own)) for own in account_plans(plan)],
         )
 
     @classmethod

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from reportgen.book.cells.accounts import AccountRows
 from reportgen.book.cells.bands import Bands
 from reportgen.book.cells.batches import CompactBatch
 from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
@@ -18,7 +19,7 @@ from reportgen.book.cells.price_gaps import price_gaps
 from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Mask, loss_of, picked
-from reportgen.stats.cells import Floats
+from reportgen.stats.cells import Floats, Ints
 from reportgen.stats.implementation import PriceGaps
 from reportgen.stats.losses import POISSON
 
@@ -44,6 +45,8 @@ class Layout:
     filters: tuple[InfluenceFilter, ...]
     months: tuple[int, ...]
     """Those of a back-test's rows."""
+    accounts: tuple[dict[str, float], ...]
+    """The scales of each account, whose tables are keyed by its position."""
 
 
 @dataclass
@@ -78,6 +81,8 @@ class _Reducer:
     def add(self, rows: CompactBatch) -> None:
         features = zip(self.layout.bands, rows.features, self.unseen, strict=True)
         bands = [banding.assign(feature, unseen) for banding, feature, unseen in features]
+        for position, account in enumerate(rows.accounts):
+            self._add_account(position, account, bands, rows.policy)
         for position, scored in enumerate(rows.models):
             policy, month, time = (picked(values, scored.take) for values in (rows.policy, rows.month, rows.time))
             policies = PolicyRows(scored, [band[scored.take] for band in bands], policy, month, time)
@@ -98,6 +103,13 @@ class _Reducer:
             actual = rows.by_row("actual")
             observed = [rows.scored.weight, actual, rows.scored.rate, actual * 0 if rows.time is None else rows.time]
             self.observations[position].append(np.array(observed)[:, rows.scored.slot == slot])
+
+    def _add_account(self, position: int, rows: AccountRows, bands: Sequence[Positions], policy: Ints | None) -> None:
+        """Without features there is one band, which holds every row."""
+        scales, blocks = self.layout.accounts[position], self.block_of.take(rows.slot).astype(np.int64)
+        tables = [self._table((position, f"account{at}"), list(scales), w) for at, w in enumerate(self.widths or [1])]
+        cells = [blocks * width + band for width, band in zip(self.widths, bands, strict=True)]
+        rows.deposit(tables, cells or [blocks], policy, scales)
 
     def _table(self, key: TableKey, names: Sequence[str], width: int) -> Table:
         if key not in self.tables:

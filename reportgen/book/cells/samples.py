@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from reportgen.book.cells.accounts import Account, AccountCells, account_plans
 from reportgen.book.cells.bands import EPOCH, NumberBands
 from reportgen.book.cells.fixed_point import added
 from reportgen.book.cells.layout import Grid, crossed_features
@@ -119,6 +120,22 @@ class SampleBuilder:
         common = sorted((level for level, rows in unseen.items() if rows >= least), key=lambda v: (-unseen[v], v))
         named = common[:NAMED_NEW_LEVELS]
         return f"New: {', '.join(named)}{' and others' if len(unseen) > len(named) else ''}" if named else None
+
+    def accounts(self) -> list[Account]:
+        """For each scope that has both premium and cost."""
+        found = []
+        for position, plan in enumerate(account_plans(self.plan)):
+            tables = [self._account(position, at, own) for at, own in enumerate(self.foldings or [np.arange(1)])]
+            totals = {slot: cells.total() for slot, cells in tables[0].items()}
+            found.append(Account(plan.scope, totals, {s: [own[s] for own in tables if self.foldings] for s in totals}))
+        return found
+
+    def _account(self, position: int, feature: int, folding: Ints) -> dict[int, AccountCells]:
+        table, width, slots = self.tables[position, f"account{feature}"], len(folding), self.layout.slots
+        block, band = np.divmod(table["cell"].to_numpy(), width)
+        sums = {name: table[name].to_numpy() / scale for name, scale in self.layout.accounts[position].items()}
+        cells = AccountCells(**sums, expected=np.zeros(table.height))
+        return {slot: cells[block == at].grouped(folding[band[block == at]], width) for at, slot in enumerate(slots)}
 
     def samples(self, model: int) -> dict[int, Sample]:
         filled = self.tables[model, "totals"]["cell"]

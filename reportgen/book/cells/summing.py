@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reportgen import progress
+from reportgen.book.cells.accounts import Account, account_plans, account_scales
 from reportgen.book.cells.bands import Bands, bands_of
 from reportgen.book.cells.baseline import Baseline
 from reportgen.book.cells.batches import BatchCache, CompactBatch
@@ -55,6 +56,7 @@ class Book:
     models: Sequence[ModelBook]
     reconciliation: Reconciliation
     extracts: Sequence[Extract]
+    accounts: Sequence[Account]
 
 
 def sum_book(
@@ -83,6 +85,7 @@ def sum_book(
         models=tuple(ModelLayout.of(surveyed, survey.largest_policy) for surveyed in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
         months=tuple(sorted({0, *survey.months})) if plan.timeline.is_sampled and survey.months else (),
+        accounts=tuple(account_scales(survey, own) for own in account_plans(plan)),
         filters=tuple(
             influence_filter(surveyed, model, basis, plan.timeline.size)
             for surveyed, model in zip(survey.models, spec.models, strict=True)
@@ -113,7 +116,15 @@ def sum_book(
         )
         for position, model in enumerate(spec.models)
     ]
-    return Book(plan.timeline, builder.factors(), layout.bands, models, reconciliation, list(sources.extracts.values()))
+    return Book(
+        plan.timeline,
+        builder.factors(),
+        layout.bands,
+        models,
+        reconciliation,
+        list(sources.extracts.values()),
+        builder.accounts(),
+    )
 
 
 def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, cache: BatchCache | None) -> list[Reduction]:

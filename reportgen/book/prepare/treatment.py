@@ -14,14 +14,19 @@ from reportgen.spec.periods import Period
 from reportgen.stats.cells import Floats
 
 
-def _price_level(inflation: Inflation | None) -> pl.Expr:
-    """The index in the row's month against the base. The shortest period that holds the month gives it."""
+def price_levels(inflation: Inflation | None) -> dict[int, float]:
+    """The index in each month against the base. The shortest period that holds the month gives it."""
     if inflation is None:
-        return pl.lit(1.0)
+        return {}
     longest_first = sorted(inflation.index, key=lambda label: -len(Period.of(label).months))
     base = inflation.index[inflation.base]
-    levels = {month: inflation.index[label] / base for label in longest_first for month in Period.of(label).months}
-    return pl.col("month").replace_strict(levels, default=None, return_dtype=pl.Float64)
+    return {month: inflation.index[label] / base for label in longest_first for month in Period.of(label).months}
+
+
+def _price_level(inflation: Inflation | None) -> pl.Expr:
+    if inflation is None:
+        return pl.lit(1.0)
+    return pl.col("month").replace_strict(price_levels(inflation), default=None, return_dtype=pl.Float64)
 
 
 def measures(plan: Plan) -> dict[str, pl.Expr]:

@@ -1,0 +1,76 @@
+"""The loss ratio of a book, or of a peril that has its own premium."""
+
+from typing import Literal
+
+from reportgen.estimates import Estimate, Result
+
+Concern = Literal["loss", "early_loss", "plan", "expected", "rise"]
+"""Claims above premium, in the period judged or already in a later one; or clearly above the plan, the models or the
+reference."""
+
+
+class LossRatioFigure(Result):
+    """Of one period or band."""
+
+    premium: float
+    cost: float
+    """As reported so far."""
+    ratio: Estimate
+    """At ultimate, where the share reported is known."""
+    expected: float | None
+
+
+class LossRatioPeriod(LossRatioFigure):
+    period: str
+    is_reference: bool
+    is_mature: bool
+    reported_share: float | None
+    plan: float | None
+
+
+class LossRatioBand(LossRatioFigure):
+    feature: str
+    label: str
+    reference: float | None
+    stands_out: bool
+    """Clearly above the whole, allowing for the number of bands looked at."""
+
+
+class Move(Result):
+    """From the reference to the period judged, in shares of premium. The four parts add up to the move."""
+
+    mix: float
+    rate: float
+    frequency: float | None
+    """Null without claim counts, when `severity` is the whole move in claims."""
+    severity: float
+    mix_feature: str | None
+
+
+class LossRatioSummary(Result):
+    """What a first page and the overview show."""
+
+    peril: str | None
+    """Null for the whole book."""
+    judged: LossRatioPeriod | None
+    latest: LossRatioPeriod
+    reference: float | None
+    move: Move | None
+    concerns: list[Concern]
+
+
+class LossRatio(LossRatioSummary):
+    periods: list[LossRatioPeriod]
+    bands: list[LossRatioBand]
+    models: list[str]
+    """Those that give the expected cost."""
+    unmodelled: float
+    """The share of the expected cost that is taken at the reference's level, since no model gives it."""
+    without_premium: float
+    """The share of exposure that is left out, with its claims, for want of a premium."""
+    kept_perils: list[str]
+    """Where the spec keeps only some of the claims that the premium may be for."""
+
+    def summary(self) -> LossRatioSummary:
+        """Without the detail."""
+        return LossRatioSummary(**{name: getattr(self, name) for name in LossRatioSummary.model_fields})
