@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 import yaml
 
 import reportgen
@@ -163,6 +164,11 @@ def with_triangle(tmp_path, text):
     [
         (TRIANGLE, "2023-12-31", 0.5),
         (TRIANGLE, "2024-06-30", 0.7),
+        (
+            "Claims reported\n" + TRIANGLE.replace(",", ";").replace("0;", "0,0;").replace("2020,0", "2020"),
+            "2023-12-31",
+            0.5,
+        ),
         (TRIANGLE.replace("12,24,36", "Dev 0,Dev 1,Dev 2") + "Total,2100,2970,2200\n", "2023-12-31", 0.5),
         (TRIANGLE.replace("990,", "990,0").replace("450,,", "450,0,0"), "2023-12-31", 0.5),
         (TRIANGLE.replace("990,", "990,5000").replace("450,,", "450,4000,"), "2023-12-31", 0.5),
@@ -182,11 +188,21 @@ def test_a_triangle_gives_the_share(text, as_at, share, tmp_path):
         (TRIANGLE.replace("2020", "2021"), "none missing or repeated"),
         ("Year,12,24,36\n2021,600,480,120\n2022,550,440,\n2023,450,,\n", "Give running totals"),
         (TRIANGLE.replace("12,24,36", "3,6,9"), "12, 24, 36 and so on"),
+        (TRIANGLE.replace("Year", ""), "Give it a heading"),
         ("Year,Claims\n2022,4\n", "a column for each age"),
     ],
 )
 def test_a_triangle_that_does_not_add_up_is_refused(text, words, tmp_path):
     assert words in refusal(book(), with_triangle(tmp_path, text), as_at="2023-12-31")
+
+
+def test_a_triangle_in_a_workbook_may_have_numbers_for_headings(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "triangle.xlsx") as file:
+        sheet = file.add_worksheet()
+        for at, row in enumerate((["Claims reported"], ["Year", 12, 24], [2022, 500, 1000], [2023, 450])):
+            sheet.write_row(at, 0, row)
+    model = {"development": {"triangle": tmp_path / "triangle.xlsx"}}
+    assert judged(book(), model, as_at="2023-12-31").reported_share == 0.5
 
 
 def test_a_lone_fall_may_be_late_claims():

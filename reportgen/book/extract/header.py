@@ -28,6 +28,8 @@ class Wanted:
     """What each is wanted as, where that is known."""
     elsewhere: tuple[str, ...] = ()
     """Columns that the file need not have, since its folders give them."""
+    is_cross_table: bool = False
+    """Its headings may be numbers, as a triangle's are."""
 
     def kinds(self, name: str) -> set[Kind]:
         """All that a column is wanted as."""
@@ -35,6 +37,9 @@ class Wanted:
 
     def likeness(self, cells: Cells) -> tuple[int, int]:
         """How much a row looks like the header: the wanted names that it holds, then the words."""
+        if self.is_cross_table:
+            # A cell that holds a separator was split at the wrong one.
+            return 0, sum(bool(cell and re.fullmatch(r"[^,;\t|]+", cell.strip())) for cell in cells[1:])
         folded = {fold(cell) for cell in cells} - {""}
         return len({*folded, *map(fold, self.elsewhere)} & set(map(fold, self.names))), sum(
             not cell[0].isdigit() for cell in folded

@@ -24,8 +24,10 @@ _AGE = re.compile(r"\D*?(\d+)(?:\.0+)?\D*")
 def read_triangle(role: str, file: str, run: BookRun, timeline: Timeline) -> tuple[Floats, Floats, int]:
     """Its cells up to `as_at`, each column's months since a period's last day, and the slot of its first row."""
     sources, size = [Source(file=file)], MONTHS_IN[timeline.grain]
-    header = next(open_file(find_files(sources, run)[0], Wanted()).batches(), None)
+    header = next(open_file(find_files(sources, run)[0], Wanted(is_cross_table=True)).batches(), None)
     names = header.columns if header is not None else []
+    if names and _AGE.fullmatch(names[0]):
+        raise InputError(f"{file}: the triangle's first column holds its periods. Give it a heading, such as 'Period'.")
     aged = sorted((int(found[1]), name) for name in names[1:] if (found := _AGE.fullmatch(name)))
     ages = _ages([age for age, _ in aged], size, file)
     fields = {f"c{at}": Field(name, "number") for at, (_, name) in enumerate(aged)}
