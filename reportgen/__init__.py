@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import InputError
 
 if TYPE_CHECKING:
+    from reportgen.applying import apply_remedy
     from reportgen.archive.verify import verify
     from reportgen.building import build, load_results, render_again
     from reportgen.pipeline import assess
     from reportgen.reproduction import reproduce
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "assess", "build", "load_results", "render_again", "reproduce", "verify"]
-_HOMES = {"assess": "pipeline", "verify": "archive.verify", "reproduce": "reproduction"}
+__all__ = ["InputError", "apply_remedy", "assess", "build", "load_results", "render_again", "reproduce", "verify"]
+_HOMES = {"apply_remedy": "applying", "assess": "pipeline", "verify": "archive.verify", "reproduce": "reproduction"}
 
 
 def __getattr__(name: str) -> Any:

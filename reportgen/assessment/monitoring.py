@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import hypot
+from typing import cast
 
 from reportgen import progress
 from reportgen.assessment.common import book_fields, model_fields, pooled_side, pricing_of, setting_of, voice_of
+from reportgen.assessment.explaining import explanation, with_cost_bridges
 from reportgen.assessment.front_matter import front_matter
 from reportgen.assessment.steadying import judged_steadily
 from reportgen.book import Book
+from reportgen.checks.base import Found, Outcome
 from reportgen.checks.calibration.measure import component
 from reportgen.checks.case import Case, Side
 from reportgen.checks.level.measure import check_level
@@ -33,6 +36,7 @@ LOST_CLAIMS = 0.01
 def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
     spec, span = run.spec, run.spec.periods.reference
     models = [_assess(spec, book, position) for position in range(len(spec.models))]
+    models = with_cost_bridges(models, [spec.scope_of(model) for model in spec.models])
     gap, counted = total_gap(models, [spec.scope_of(model) for model in spec.models])
     pack = MonitoringResults(
         **front_matter(run, spec.periods.current),
@@ -155,7 +159,8 @@ class _Periods:
             self._eligible_for_challenger(),
         )
         if slot is None:
-            results = {key: own.model_copy(update={"reason": "no_period"}) for key, own in run_checks(Evidence, case)}
+            tests = ((key, own) for key, own in run_checks(Evidence, case) if isinstance(own, Outcome))
+            results = {key: own.model_copy(update={"reason": "no_period"}) for key, own in tests}
             return case, Evidence(**results)
         whole = {at: own.scaled(self.own.maturities[at].reported or 1.0, power) for at, own in self.own.samples.items()}
         case = replace(self._case(slot), mix=case.mix, unseen=case.unseen, whole=(whole, self.own.swings, slot))
@@ -187,13 +192,15 @@ class _Periods:
             decision = decision.model_copy(update={"cause": "mix"})
         reported = None if judged is None else self.own.maturities[judged].reported
         per_year = 12 / MONTHS_IN[self.timeline.grain] / (reported or 1)
-        money = price(found, pricing_of(spec, self.book, self.position, judged, per_year), spec.thresholds)
+        pricing = pricing_of(spec, self.book, self.position, judged, per_year)
+        money = price(found, pricing, spec.thresholds)
+        told = explanation(case, cast(Found, found), decision, pricing, reported or 1, spec.data.columns)
         last = max((slot for slot in self.evidence if slot != judged), default=None)
         proposal = model.proposal if model.proposal and model.proposal.period == spec.periods.current else None
         return MonitoringResult(
-            **model_fields(model, self.own, found),
+            **model_fields(model, self.own, found) | told,
             status=status_of(decision),
-            money=staked_on(money, decision.cause, found.segments.lead()),
+            money=staked_on(money, decision.cause, found.segments.lead(), told["causes"]),
             scorecard=scorecard(found, self._before(last), voice_of(spec)),
             recommendation=decision.recommendation,
             assessed_period=None if judged is None else self.timeline.labels[judged],

@@ -101,7 +101,20 @@ class FirstPage:
     blocks: Sequence["Block"]
 
 
-Block = Paragraph | Heading | Items | Table | Figure | Commentary | Html | Masthead | Group | Verdict | FirstPage
+@dataclass(frozen=True)
+class Picker:
+    """Tables that are not printed, of which a reader of the web page picks one by its name in `choices`."""
+
+    heading: str
+    text: str
+    label: str
+    choices: Sequence[str]
+    blocks: Sequence[Table]
+
+
+Block = (
+    Paragraph | Heading | Items | Table | Figure | Commentary | Html | Masthead | Group | Verdict | FirstPage | Picker
+)
 Blocks = Iterator[Block]
 
 

@@ -66,6 +66,8 @@ class Table:
     is_printed: bool
     is_numbered: bool
     number: int | None = None
+    marks: Sequence[str] = ()
+    """For each row, a letter for each cell: + for one that stands out above, − for one below."""
 
     @classmethod
     def of(

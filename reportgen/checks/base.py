@@ -99,6 +99,8 @@ class Check(Generic[R]):
     """Stands in for that file."""
     budget: ClassVar[int] = 0
     """Its shares of the false-alarm budget. Only a check with some may decide."""
+    borrows: ClassVar[str] = ""
+    """Or else the check on whose shares it decides, since it asks the same question more closely."""
     sections: ClassVar[Mapping[str, int]] = {}
     """Its section's place among the checks' sections, in each kind of pack that has it."""
     section: ClassVar[str] = ""

@@ -1,4 +1,4 @@
-"""Who would pay more or less if this model replaced the one that it is benchmarked against."""
+"""Who would pay more or less if this model replaced the one that it is benchmarked against, or under a remedy."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ class Move(Result):
 
 
 class Dislocation(Result):
-    """How predictions move from the challenger's to this model's."""
+    """How predictions move from the challenger's to this model's, or under a remedy."""
 
     overall: float
     beyond_ten_percent: float
@@ -44,22 +44,28 @@ def check_dislocation(case: Case) -> Dislocation | None:
     if sample.contest is None:
         return None
     steps = sample.contest.by_ratio(case.setting.loss.variance)
-    change = steps.expected / steps.rival - 1
-    groups = steps.grouped(np.searchsorted(_CUTS, change), len(_LABELS))
     bands = [
         move
         for factor, cells in zip(case.setting.factors, sample.bands, strict=True)
-        for move in _moves(cells, Pooling.of(cells.rows), factor.bands, f"{factor.label}: ")
+        for move in moves_of(cells, Pooling.of(cells.rows), factor.bands, f"{factor.label}: ")
     ]
+    return dislocation_of(steps, bands)
+
+
+def dislocation_of(steps: BandCells, bands: Sequence[Move]) -> Dislocation:
+    """From each cell's `rival` to its expected. The policies of a cell move alike. `bands` are the groups to rank."""
+    change = steps.expected / steps.rival - 1
+    groups = steps.grouped(np.searchsorted(_CUTS, change), len(_LABELS))
     return Dislocation(
         overall=steps.expected.sum() / steps.rival.sum() - 1,
         beyond_ten_percent=steps.weight[np.abs(change) > 0.1].sum() / steps.weight.sum(),
-        moves=_moves(groups, Pooling.of(groups.rows, in_order=True), _LABELS),
+        moves=moves_of(groups, Pooling.of(groups.rows, in_order=True), _LABELS),
         movers=_largest(bands),
     )
 
 
-def _moves(cells: BandCells, pooling: Pooling, labels: Sequence[str], prefix: str = "") -> list[Move]:
+def moves_of(cells: BandCells, pooling: Pooling, labels: Sequence[str], prefix: str = "") -> list[Move]:
+    """The move of each cell that may be shown."""
     cells, labels = pooling.pooled(cells), pooling.labels(labels)
     return [
         Move(
@@ -83,7 +89,7 @@ def _largest(moves: Sequence[Move]) -> list[Move]:
 
 
 def dislocation_blocks(own: Dislocation, page: Page) -> Blocks:
-    """The end of the challenger's section."""
+    """The end of the challenger's section, and of a remedy's. Each has its own wording."""
     if not own.moves:
         return
     say = page.say.on(page.say.topic, d=own)

@@ -10,6 +10,8 @@ from reportgen.checks.base import Check, Detail
 from reportgen.checks.calibration import CalibrationCheck
 from reportgen.checks.calibration.measure import Decomposition, OtherLoss, check_other_losses
 from reportgen.checks.case import Case
+from reportgen.checks.causes import CauseCheck
+from reportgen.checks.causes.measure import Cause
 from reportgen.checks.challenger import ChallengerCheck
 from reportgen.checks.challenger.measure import Challenger
 from reportgen.checks.development import DevelopmentCheck
@@ -49,6 +51,7 @@ class Evidence(Result):
     gini: Annotated[Ranking, RankingCheck()]
     decomposition: Annotated[Decomposition, CalibrationCheck()]
     segments: Annotated[Segments, SegmentCheck()]
+    causes: Annotated[list[Cause], CauseCheck()] = []
 
 
 class Findings(Evidence):

@@ -6,6 +6,7 @@ from math import hypot
 from typing import Literal, cast
 
 from reportgen.checks.base import Found
+from reportgen.checks.causes.measure import Cause
 from reportgen.checks.listing import Evidence, each
 from reportgen.checks.segments.result import Segment
 from reportgen.estimates import Estimate
@@ -54,8 +55,10 @@ def price(evidence: Evidence, pricing: Pricing, limits: Thresholds) -> Money:
     )
 
 
-def staked_on(money: Money, cause: str, lead: Segment | None) -> Money:
+def staked_on(money: Money, cause: str, lead: Segment | None, causes: Sequence[Cause]) -> Money:
     """With the finding that gave the recommendation as the one at stake."""
+    if causes and cause in ("segment", "pocket"):
+        return money.model_copy(update={"at_stake": causes[0].cost})
     kind = "ranking" if cause in ("no_skill", "flat") else cause
     costs = (finding.cost for finding in money.findings if finding.kind == kind and finding.segment in (None, lead))
     return money.model_copy(update={"at_stake": next(costs, None)})

@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 from reportgen.blocks.page import Page
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import UNPROVEN, Account, Grade, Recommendation, Step
+from reportgen.checks.causes.section import voice, with_causes
 from reportgen.checks.development import development_cautions
 from reportgen.checks.level import steadying
 from reportgen.checks.listing import Checked, each
@@ -22,6 +23,8 @@ M = TypeVar("M", MonitoringResult, ValidationResult)
 REASONS = 3
 LONGEST_CONDITIONS = 400
 _FAULTS_IN_DATA = ("no_period", "no_claims", "implausible", "lost_claims")
+NO_FAULT_OF_FIT = (*_FAULTS_IN_DATA, "implementation")
+"""Causes that must be put right before any change to the model is considered."""
 
 
 def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
@@ -34,6 +37,7 @@ def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
     # A check without a step, such as that of the implementation, is the cause by its own name.
     stepless = (found for found in each(page.m) if found.check.name == model.decision.cause and not found.check.budget)
     account = _account(next(stepless, next((found for step, found in steps if step.outcome == "met"), None)), page)
+    account = account if model.decision.cause in NO_FAULT_OF_FIT else with_causes(account, page)
     decision, escalation = model.decision.model_copy(update={"steps": worded}), model.decision.escalation
     rationale = Rationale(
         headline=account.headline,
@@ -54,7 +58,7 @@ def _reason(name: str, page: Page, *, is_priced: bool = True) -> str:
 
 
 def _step_text(step: Step, found: Checked, page: Page) -> str:
-    if found.own.reason or step.figure is None:
+    if getattr(found.own, "reason", None) or step.figure is None:
         return page.say("not tested", reason=found.own.reason or "few_claims")
     own = found.page(page)
     why = own.say("steps", step.key, "explained", when=step.outcome == "explained", lead=page.m.segments.lead())
@@ -84,7 +88,7 @@ def _account(deciding: Checked | None, page: Page) -> Account:
 def _why_not(answer: Recommendation, page: Page) -> str:
     m = page.quarterly
     outcomes = [step.outcome for step in m.decision.steps if step.leads_to == answer]
-    if m.decision.cause in (*_FAULTS_IN_DATA, "implementation"):
+    if m.decision.cause in NO_FAULT_OF_FIT:
         return page.say("why not", m.decision.cause)
     if "met" in outcomes:
         return page.say("why not", "outranked", m.recommendation)
@@ -113,7 +117,8 @@ def _cautions(page: Page) -> Iterator[str]:
     yield say("cautions", "developed", when=m.reported_share not in (None, 1))
     yield from development_cautions(page)
     yield say("cautions", "unproven", when=m.assessed_period and m.decision.unproven, tests=m.decision.unproven)
-    yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment, lead=segment)
+    yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment and not m.causes, lead=segment)
+    yield voice(page)("caution", when=m.causes and m.recommendation == "NO_ACTION")
     if m.implementation and m.implementation.status in ("amber", "untested"):
         yield _reason("implementation", page)
     if m.challenger and m.challenger.verdict == "adopt":

@@ -6,6 +6,7 @@ from reportgen.blocks import Blocks, Items, Paragraph, side_by_side
 from reportgen.blocks.page import Page, lead, text
 from reportgen.blocks.tables import OMIT, bold
 from reportgen.blocks.words import first_of, joined
+from reportgen.checks.drill import drill_blocks
 from reportgen.checks.listing import each
 from reportgen.checks.segments import MOST_NARROW_BANDS, factor_figure
 from reportgen.document.paper import Paper
@@ -30,6 +31,8 @@ def factors(page: Page) -> Blocks:
         chart = replace(factor_figure(page, name, factor), size="small" if fits else "wide", has_long_title=False)
         rows = ((b.label, b.share, b.actual, OMIT if fits else b.expected, b.ae, b.ae, b.reference_ae) for b in bands)
         yield from side_by_side(chart, say.table("factor", rows, name=name, f=factor), fits=fits)
+    if page.is_monitoring and page.quarterly.drill:
+        yield from drill_blocks(page.quarterly.drill, page)
 
 
 def methods(paper: Paper) -> Blocks:

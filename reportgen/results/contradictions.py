@@ -24,6 +24,7 @@ _LEADS_TO = {
     "ranking": "REFIT",
     "skill": "REFIT",
     "segment": "INVESTIGATE",
+    "pocket": "INVESTIGATE",
     "level": "RECALIBRATE",
     "calibration": "RECALIBRATE",
 }
@@ -45,7 +46,7 @@ def _of_monitoring(model: MonitoringResult) -> Iterator[str]:
     said, decision = model.recommendation, model.decision
     follows = next((step.leads_to for step in decision.steps if step.outcome == "met"), "NO_ACTION")
     # A fault in the data calls for a look whatever the steps say.
-    is_stepless = said == "INVESTIGATE" and decision.cause != "segment"
+    is_stepless = said == "INVESTIGATE" and decision.cause not in ("segment", "pocket")
     if said != follows and not is_stepless:
         yield f"says {said}, but its own steps give {follows}"
     if said != decision.recommendation:

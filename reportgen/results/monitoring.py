@@ -4,6 +4,10 @@ from typing import Literal
 
 from reportgen.checks.base import Recommendation, Step
 from reportgen.checks.calibration.measure import Component
+from reportgen.checks.causes.bridge import Bridge
+from reportgen.checks.causes.change import RatingChange
+from reportgen.checks.causes.measure import Searched
+from reportgen.checks.drill import Drill
 from reportgen.checks.level.measure import Level
 from reportgen.checks.one_way import OneWay
 from reportgen.estimates import Estimate, Result, Status
@@ -71,6 +75,13 @@ class MonitoringResult(ModelResult):
     proposal: Proposal | None
     trend: list[PeriodResult]
     steadied: SteadiedPeriods | None = None
+    searched: Searched | None = None
+    bridge: Bridge | None = None
+    cost_bridge: Bridge | None = None
+    """For a severity model: of total cost, with the pack's frequency model of the same claims."""
+    rating_change: RatingChange | None = None
+    """The remedy as a rating table. `apply_remedy` applies it."""
+    drill: Drill | None = None
 
     @property
     def verdict(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 import numpy as np
 
 from reportgen.stats.cells import AnyCells, BandCells, Floats, Observations, PairCells, RateCells, divide, grid_key
+from reportgen.stats.joint import JointCells
 from reportgen.stats.losses import BERNOULLI
 
 MOST_CROSSED_FEATURES = 20
@@ -59,6 +60,8 @@ class Sample:
     """The grid point of the highest prediction, where `rates` are too coarse to show it."""
     periods: Mapping[str, tuple["Sample", RateCells | None]] = field(default_factory=dict)
     """For the holdout of a back-test: each period's cells by prediction, and its challenger's."""
+    joint: JointCells | None = None
+    """For one period of a monitoring pack. Its predictions are never scaled."""
 
     @property
     def actual(self) -> float:
@@ -116,7 +119,8 @@ class Sample:
         rates, totals, bands = self.rates.opposite(), self.totals.opposite(), [own.opposite() for own in self.bands]
         # A row's loss is the same for either outcome.
         crossed = {pair: np.array([w - a, w - e, spread, w]) for pair, (a, e, spread, w) in self.crossed.items()}
-        return Sample(rates, totals, float(totals.actual[0]), 0, self.outcome_terms, bands, log_rates, crossed=crossed)
+        sample = Sample(rates, totals, float(totals.actual[0]), 0, self.outcome_terms, bands, log_rates)
+        return replace(sample, crossed=crossed, joint=self.joint and self.joint.opposite)
 
     @classmethod
     def empty(cls, factors: Sequence["Factor"]) -> "Sample":

@@ -4,6 +4,8 @@ import base64
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from hashlib import sha256
+from itertools import zip_longest
 from typing import Any
 
 from jinja2 import pass_context
@@ -16,6 +18,7 @@ from reportgen.document.compose import Document
 from reportgen.figures import ABSENT
 from reportgen.writers.house import House
 from reportgen.writers.templates import templates_from
+from reportgen.writers.typefaces import STYLES
 
 LONGEST_WORD = 28
 _TAGS = {
@@ -25,6 +28,7 @@ _TAGS = {
     "status": '<span class="status {target}">{text}</span>',
     "link": '<a href="#{target}">{text}</a>',
 }
+_MARKS = {"+": "▲\u00a0", "−": "▼\u00a0"}
 SHAPES = {"●": "green", "▲": "amber", "■": "red"}
 
 
@@ -57,6 +61,7 @@ class HtmlWriter:
         origin = paper.say.on("standing")("rendered", when=paper.origin, origin=paper.origin)
         with templates_from(self.house.templates, filters) as environment:
             context = {"pack": paper.pack, "document": self.document, "logo": self.house.logo, "origin": origin}
+            context |= _script()
             screen, printed = (
                 environment.get_template("pack.html").render(context, medium=own) for own in ("screen", "print")
             )
@@ -69,7 +74,9 @@ class HtmlWriter:
 
     def _cells(self, table: Table) -> Iterator[list[tuple[str, str]]]:
         classes = _classes(table)
-        for row in table.shown():
+        for row, marks in zip_longest(table.shown(), table.marks, fillvalue=""):
+            for at, mark in enumerate(marks):
+                row[at] = _MARKS.get(mark, "") + row[at]  # type: ignore[index]
             yield [
                 (
                     self._cell(text, column.style),
@@ -95,6 +102,12 @@ class HtmlWriter:
 
     def _image(self, figure: Figure) -> Markup:
         return Markup('<img alt="{}" src="{}">').format(figure.title, data_uri(self.svgs[id(figure)]))
+
+
+def _script() -> dict[str, Any]:
+    """The web page's one script, and the hash by which the page's policy allows that and no other."""
+    text = _tidied((STYLES / "screen.js").read_text("utf-8"))
+    return {"script": Markup(text), "script_hash": base64.b64encode(sha256(text.encode()).digest()).decode()}
 
 
 def _tidied(html: str) -> str:

@@ -14,6 +14,7 @@ from reportgen.writers.charts import Artist
 from reportgen.writers.house import House, palette_of
 from reportgen.writers.html import HtmlWriter, data_uri
 from reportgen.writers.pdf import write_pdf
+from reportgen.writers.rating import rating_files
 from reportgen.writers.templates import replaced
 from reportgen.writers.typefaces import STYLES
 from reportgen.writers.workbook import workbook
@@ -37,7 +38,7 @@ def render(
     progress.report("Filling the templates")
     document = compose(house.paper(results, provenance), partial(replaced, house.templates))
     artist, charts = Artist(palette_of(results.look), house.typefaces), document.every(Figure)
-    files = {"tables.xlsx": workbook(document)}
+    files = {"tables.xlsx": workbook(document)} | rating_files(results)
     svgs, pngs = {}, {}
     for position, chart in enumerate(charts, 1):
         progress.report(f"Drawing chart {position} of {len(charts)}")

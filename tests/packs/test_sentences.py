@@ -147,4 +147,5 @@ def test_every_claim_in_words_is_borne_out(seed):
     assert checked >= 2
     if results.kind == "monitoring":
         assert (model.money.at_stake is None) == (model.recommendation == "NO_ACTION")
-        assert ("Approve" in words.ask) == (model.recommendation == "RECALIBRATE")
+        has_table = model.recommendation == "INVESTIGATE" and model.rating_change is not None
+        assert ("Approve" in words.ask) == (model.recommendation == "RECALIBRATE" or has_table)

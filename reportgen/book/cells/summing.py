@@ -1,8 +1,9 @@
 """From a surveyed book to each model's cells."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from reportgen import progress
 from reportgen.book.cells.accounts import Account, account_plans, account_scales
@@ -12,6 +13,7 @@ from reportgen.book.cells.batches import BatchCache, CompactBatch
 from reportgen.book.cells.first_pass import FirstPass
 from reportgen.book.cells.holdout import samples_of
 from reportgen.book.cells.influence import PolicyRows
+from reportgen.book.cells.joining import keys_of, with_joint_cells
 from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.cells.reduce import Layout, Reduction, exchanged, reduce
 from reportgen.book.cells.samples import SampleBuilder
@@ -28,6 +30,8 @@ from reportgen.development import Pattern
 from reportgen.reconciliation import ModelRows, Reconciliation, ScoredWith
 from reportgen.stats.implementation import PriceGaps
 from reportgen.stats.sample import Factor, Sample, Swings
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -91,17 +95,23 @@ def sum_book(
             for surveyed, model in zip(survey.models, spec.models, strict=True)
         ),
     )
-    parts = _reduced(sources.partitions(), prepare, layout, cache)
+    progress.report("Summing the book")
+    run = partial(_over_batches, sources.partitions(), prepare, cache)
+    parts = run(partial(reduce, plan, layout))
     builder = SampleBuilder(parts, layout, plan)
     samples = [samples_of(builder, position) for position in range(len(spec.models))]
-    swings, steadied = _steadied(parts, samples, layout, plan, basis)
+    swings, steadied, changes = _steadied(parts, samples, layout, plan, basis)
     names = [feature.name for feature in spec.data.features]
+    stored = [baseline.sample_of(model, names) if baseline else None for model in spec.models]
+    rows = sum(survey.row_totals.sums[slot, None].rows for slot in slots)
+    keyings = (keys_of(builder, at, own, stored[at], judged[at], rows) for at, own in enumerate(steadied))
+    samples, steadied = with_joint_cells(run, builder, list(filter(None, keyings)), changes, samples, steadied)
     models = [
         ModelBook(
             samples[position],
             known[position],
             judged[position],
-            baseline.sample_of(model, names) if baseline else None,
+            stored[position],
             model_rows(survey, position, plan),
             swings[position],
             steadied[position],
@@ -127,9 +137,10 @@ def sum_book(
     )
 
 
-def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, cache: BatchCache | None) -> list[Reduction]:
-    progress.report("Summing the book")
-    summed, compact = partial(reduce, prepare.plan, layout), partial(CompactBatch.afresh, prepare)
+def _over_batches(
+    partitions: Partitions, prepare: Preparer, cache: BatchCache | None, summed: Callable[[Iterator[CompactBatch]], T]
+) -> list[T]:
+    compact = partial(CompactBatch.afresh, prepare)
     if cache and cache.is_whole:
         return in_threads(summed, cache.pending())
     return partitions.map(lambda batches: summed(map(compact, batches)), prepare.plan.grouping)
@@ -137,7 +148,7 @@ def _reduced(partitions: Partitions, prepare: Preparer, layout: Layout, cache: B
 
 def _steadied(
     parts: Sequence[Reduction], samples: list[dict[int, Sample]], layout: Layout, plan: Plan, basis: Sequence[int]
-) -> tuple[list[Swings], list[dict[int, Sample]]]:
+) -> tuple[list[Swings], list[dict[int, Sample]], dict[int, tuple[PolicyRows, PolicyRows]]]:
     swings, changes = [Swings()] * len(samples), {}
     for position, model in enumerate(plan.spec.models):
         if found := [rows for part in parts for rows in part.candidates.get(position, [])]:
@@ -147,4 +158,5 @@ def _steadied(
             if steadying.swings.outliers or any(steadying.swings.large_losses.values()):
                 changes[position] = candidates, steadying.rows
     builder = SampleBuilder([exchanged(plan, layout, parts, changes)], layout, plan) if changes else None
-    return swings, [samples_of(builder, at) if builder and at in changes else same for at, same in enumerate(samples)]
+    steadied = [samples_of(builder, at) if builder and at in changes else same for at, same in enumerate(samples)]
+    return swings, steadied, changes

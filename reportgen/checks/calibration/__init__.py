@@ -10,6 +10,7 @@ from reportgen.checks.base import Account, Check, Found, Raised, Sized, Step
 from reportgen.checks.calibration.measure import FLATTEST_SLOPE, Decomposition, check_calibration, with_isotonic
 from reportgen.checks.calibration.section import section
 from reportgen.checks.case import Case
+from reportgen.checks.causes import is_pockets_doing
 from reportgen.checks.level import LevelCheck, recalibration
 from reportgen.checks.ranking import refit
 from reportgen.checks.segments import is_one_segments_doing
@@ -37,7 +38,7 @@ class CalibrationCheck(Check[Decomposition]):
             key="skill", leads_to="REFIT", figure=own.dsc, threshold=0, p_value=p_value, alpha=None, outcome=skill
         )
         if fit and own.is_flat:
-            is_local = is_one_segments_doing(found)
+            is_local = is_one_segments_doing(found) or is_pockets_doing(found)
             yield own.step("slope", "REFIT", fit.slope.value, FLATTEST_SLOPE, fit.flat_p_value, is_explained=is_local)
         move, p_value = (fit.move, fit.deciding_p_value) if fit else (None, None)
         yield own.step("calibration", "RECALIBRATE", move, limits.recalibration_move, p_value)

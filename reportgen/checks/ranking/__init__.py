@@ -8,6 +8,7 @@ from reportgen.blocks.page import Page, lead
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import Account, Check, Found, Raised, Step
 from reportgen.checks.case import Case
+from reportgen.checks.causes import is_pockets_doing
 from reportgen.checks.ranking.measure import Ranking, check_ranking
 from reportgen.checks.ranking.section import section
 from reportgen.checks.segments import is_one_segments_doing
@@ -24,7 +25,8 @@ class RankingCheck(Check[Ranking]):
 
     def steps(self, own: Ranking, found: Found, limits: Thresholds) -> Iterable[Step]:
         fall, p_value = (own.test.model_effect.value, own.test.fall_p_value) if own.test else (None, None)
-        yield own.step("ranking", "REFIT", fall, -limits.gini_fall, p_value, is_explained=is_one_segments_doing(found))
+        is_local = is_one_segments_doing(found) or is_pockets_doing(found)
+        yield own.step("ranking", "REFIT", fall, -limits.gini_fall, p_value, is_explained=is_local)
 
     def score(self, own: Ranking, found: Found) -> Mapping[str, Any]:
         return {"style": "change", "value": None} | (dict(own.test.model_effect) if own.test else {})
@@ -50,6 +52,8 @@ class RankingCheck(Check[Ranking]):
         return say("sentence", key, figures=say("figures", first_of(stored=stored)), fall=abs(effect))
 
     def reason(self, own: Ranking, page: Page) -> str:
+        if own.is_alarm and is_pockets_doing(page.validated):
+            return page.say.on("causes")("ranking")
         if own.is_alarm and is_one_segments_doing(page.validated):
             return page.say("sentence", "explained", lead=page.m.segments.lead())
         return joined(self.sentence(own, page), page.cost("ranking") if own.is_alarm else "")

@@ -130,12 +130,13 @@ class _Feature:
             return SMALL_BANDS
         labels, others = [self.factor.bands[band] for band in own], WITH_OTHERS * self.pooling.is_mixed[at].any().item()
         if len(own) > 1 and own[-1] < self.factor.ordered and members[own[0] : own[-1]].all():
-            return _joined_range(labels[0], labels[-1]) + others
+            return joined_range(labels[0], labels[-1]) + others
         more = len(labels) - MOST_NAMED_BANDS
         return ", ".join(labels[:MOST_NAMED_BANDS]) + (f" and {more} more" if more > 0 else others)
 
 
-def _joined_range(first: str, last: str) -> str:
+def joined_range(first: str, last: str) -> str:
+    """The name of a run of bands, from those of its first and last."""
     start, end = first.split(" to ")[0], last.split(" to ")[-1]
     if first.startswith(("Under ", "Before ")):
         return end.capitalize() if end.startswith("under ") else f"Up to {end}"

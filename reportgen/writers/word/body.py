@@ -18,6 +18,7 @@ from reportgen.blocks import (
     Items,
     Masthead,
     Paragraph,
+    Picker,
     Verdict,
 )
 from reportgen.blocks.inline import marked
@@ -102,6 +103,8 @@ class Body:
                 self._page, self._is_page_over = block, not block.opens_pack
                 self.write(place, block.blocks)
                 self._page, self._is_page_over = None, "flows" not in block.styles
+            case Picker():
+                pass  # Its tables are for the web page and the workbook.
             case _:
                 assert_never(block)
 

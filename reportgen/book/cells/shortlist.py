@@ -1,0 +1,112 @@
+"""Chooses the features to be crossed, and how finely, from what their one-way cells show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+
+from reportgen.book.cells.bands import Bands, NumberBands
+from reportgen.book.cells.scopes import scopes_of
+from reportgen.stats.banding import RUNS_ON
+from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
+from reportgen.stats.joint import Axis
+from reportgen.stats.level import Noise
+from reportgen.stats.losses import Loss
+from reportgen.stats.pockets import best_condition
+from reportgen.stats.sample import Factor, Sample
+
+MOST_CELLS = 750_000
+"""In one model's joint table, over all periods."""
+MOST_AXES, MOST_COARSE_AXES, FEWEST_CODES = 9, 6, 4
+"""A book with fewer rows than that cannot fill more cells, so it has more axes, and no bands are grouped."""
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A feature's clearest change, with each group's actual and expected in that window and outside it."""
+
+    axis: Axis
+    score: float
+    sums: Floats
+
+    def coarsened(self, codes: int) -> Axis:
+        """Joins the groups that have moved most alike, until there are few enough."""
+        groups, sums, ordered = list(self.axis.groups), list(self.sums), self.axis.ordered
+        if ordered and len(groups) >= codes:
+            # Missing values and codes cannot join a range, so they go first.
+            kept = max(ordered, len(groups) - max(len(groups) - ordered - codes // 4, 0))
+            groups, sums = groups[:kept], sums[:kept]
+        while len(groups) >= codes:
+            after, due, before, was_due = np.array(sums).T
+            claim = (due + was_due).sum() * 1e-4
+            moves = np.log((after + claim) / (due + claim) * (was_due + claim) / (before + claim))
+            order = np.arange(ordered) if ordered else np.argsort(moves, kind="stable")
+            losses = np.diff(moves[order]) ** 2 / (1 / (due[order[1:]] + claim) + 1 / (due[order[:-1]] + claim))
+            first, second = sorted(order[losses.argmin() :][:2].tolist())
+            groups[first], sums[first] = groups[first] + groups.pop(second), sums[first] + sums.pop(second)
+            ordered -= bool(ordered)
+        return replace(self.axis, groups=groups, ordered=ordered)
+
+
+def shortlist(
+    samples: Mapping[int, Sample],
+    baseline: Sample | None,
+    factors: Sequence[Factor],
+    bands: Sequence[Bands],
+    judged: range,
+    rows: float,
+    blocks: int,
+    loss: Loss,
+) -> list[Axis]:
+    """The features that have changed most, first. `judged` holds the slots after the reference, up to the last.
+
+    The table will take in at most `rows` rows, and has a block of cells for each of `blocks` periods.
+    """
+    slots = [slot for slot in sorted(samples) if slot < judged.stop and samples[slot].actual > 0]
+    periods = [baseline] * bool(baseline and baseline.actual > 0) + [samples[slot] for slot in slots]
+    starts = np.flatnonzero([False] * (len(periods) - len(slots)) + [slot in judged for slot in slots])
+    if not len(starts) or not starts[0] or judged[-1] not in samples:
+        return []
+    noise = Noise.of(BandCells.joined([own.totals for own in periods if own]), loss)
+    windows, leads = np.arange(len(periods)) >= starts[:, None], []
+    for position, factor in enumerate(factors):
+        axis = _axis(position, factor, bands[position], samples[judged[-1]].bands[position].rows)
+        if len(axis.groups) > 1 and RUNS_ON not in factor.bands:
+            leads.append(_lead(axis, [own.bands[position] for own in periods if own], windows, noise))
+    leads.sort(key=lambda lead: -round(lead.score, 6))
+    room, fine = MOST_CELLS // blocks, [lead.axis for lead in leads[:MOST_AXES]]
+    if rows <= MOST_CELLS or prod(axis.width for axis in fine) <= room:
+        return fine
+    leads, axes = leads[:MOST_COARSE_AXES], []
+    for at, lead in enumerate(leads):
+        later = prod(min(other.axis.width, FEWEST_CODES) for other in leads[at + 1 :])
+        # The first three can hold a whole pocket, so the others give way to them.
+        codes = max(room // later, FEWEST_CODES, min(room, 12) * (at < 3))
+        if room >= min(codes, lead.axis.width):
+            axes.append(lead.coarsened(codes))
+            room //= axes[-1].width
+    return axes
+
+
+def _axis(position: int, factor: Factor, bands: Bands, policies: Floats) -> Axis:
+    named = np.flatnonzero(policies >= FEWEST_ROWS).tolist()
+    is_number = isinstance(bands, NumberBands)
+    return Axis(
+        position,
+        [(band,) for band in named],
+        sum(band < factor.ordered for band in named),
+        scopes_of(bands),
+        is_number and bands.is_date,  # type: ignore[union-attr]
+        bands.bins.codes if is_number else (),  # type: ignore[union-attr]
+    )
+
+
+def _lead(axis: Axis, periods: Sequence[BandCells], windows: np.ndarray, noise: Noise) -> _Lead:
+    sums = np.array([[cells.actual, cells.expected, cells.spread] for cells in periods]).swapaxes(0, 1)
+    level = np.abs(divide(sums[0].sum(axis=1), sums[1].sum(axis=1)))[:, None]
+    sums *= np.array([np.ones_like(level), level, noise.dispersion * level**noise.power])
+    margin = np.pad(sums[..., [band for (band,) in axis.groups]], ((0, 0), (0, 0), (0, 1)))
+    _, window, z, choices = best_condition(margin, sums.sum(axis=2), windows, axis.ordered, len(axis.groups))
+    sides = [margin[:2, side, :-1].sum(axis=1) for side in (windows[window], ~windows[window])]
+    return _Lead(axis, z**2 - choices, np.maximum(np.vstack(sides).T, 0))

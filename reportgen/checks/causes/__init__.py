@@ -1,0 +1,69 @@
+"""Which pockets of the book account for the change, and what would correct them?"""
+
+from collections.abc import Iterable
+
+from reportgen.blocks import Blocks
+from reportgen.blocks.page import Page
+from reportgen.checks.base import Account, Check, Found, Step
+from reportgen.checks.case import Case
+from reportgen.checks.causes.measure import Cause, causes_of, diagnose
+from reportgen.checks.causes.section import section, sentence, voice
+from reportgen.checks.segments import LARGEST_LOCAL_SHARE, LARGEST_UNEXPLAINED, REMAINING_MARGINS
+from reportgen.spec.thresholds import Thresholds
+
+
+class CauseCheck(Check[list[Cause]]):
+    """A search of pockets of up to three conditions, each period at its own level."""
+
+    name, borrows, sections = "causes", "segments", {"monitoring": 5}
+
+    def run(self, case: Case, found: Found) -> list[Cause]:
+        case = case.of_rarer()
+        diagnosis = diagnose(case)
+        return causes_of(diagnosis, case) if diagnosis else []
+
+    def steps(self, own: list[Cause], found: Found, limits: Thresholds) -> Iterable[Step]:
+        if not own:
+            return
+        cause = next((cause for cause in own if cause.is_material), own[0])
+        outcome = "met" if cause.is_material or is_pockets_doing(found) else "not_met"
+        yield Step(
+            key="pocket",
+            leads_to="INVESTIGATE",
+            figure=cause.change,
+            threshold=limits.segment_change,
+            p_value=cause.p_value,
+            alpha=cause.alpha,
+            outcome="explained" if outcome == "met" and _is_general(found, limits) else outcome,
+        )
+
+    def sentence(self, own: list[Cause], page: Page) -> str:
+        return sentence(own, page)
+
+    def step_text(self, own: list[Cause], step: Step, page: Page) -> str:
+        cause = next(cause for cause in own if cause.change == step.figure)
+        return page.say("steps", "pocket", "text", step=step, c=cause)
+
+    def account(self, own: list[Cause], page: Page) -> Account:
+        say = voice(page)
+        return Account(say("causes", "pocket", "headline"), ["causes", "level", "ranking"], say("ask", "no table"))
+
+    def write(self, own: list[Cause], page: Page) -> Blocks:
+        return section(own, page)
+
+
+def _is_general(found: Found, limits: Thresholds) -> bool:
+    """Where the book is off without its causes too, the level is mended with them."""
+    return found.ae.is_alarm and min(abs(cause.rest_ratio - 1) for cause in found.causes) > limits.ae_green
+
+
+def is_pockets_doing(found: Found) -> bool:
+    """Whether small pockets account for lost ranking. A few multipliers restore it, so it calls for no new model."""
+    causes, test = found.causes, found.gini.test
+    if not (causes and test and (found.gini.is_alarm or found.decomposition.is_flat)):
+        return False
+    owed, effect = sum(cause.gini_effect for cause in causes), test.model_effect
+    is_enough = effect.value - owed > min(
+        -REMAINING_MARGINS * (effect.upper - effect.value), LARGEST_UNEXPLAINED * effect.value
+    )
+    return owed < 0 and is_enough and sum(cause.share for cause in causes) <= LARGEST_LOCAL_SHARE

@@ -1,0 +1,100 @@
+"""From the reference's A/E to the judged period's, in parts that add up."""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+import numpy as np
+
+from reportgen.checks.base import Found
+from reportgen.checks.case import Case
+from reportgen.checks.causes.diagnosis import Diagnosis
+from reportgen.estimates import Result
+from reportgen.stats.cells import divide
+
+Kind = Literal["mix", "level", "cause", "season", "large_losses", "left"]
+SHIFTED_MIX = 0.03
+"""A feature is allowed for once this share of expected claims has moved between its bands."""
+_RAKING_ROUNDS = 3
+
+
+class Part(Result):
+    """In points of A/E. A cause has a `name`."""
+
+    kind: Kind
+    name: str | None = None
+    size: float
+
+
+class Bridge(Result):
+    """`start` and the parts add up to `end`."""
+
+    start: float
+    parts: list[Part]
+    end: float
+
+
+def bridge_of(
+    found: Found, diagnosis: Diagnosis | None, case: Case, lasting: float | None, season: float
+) -> Bridge | None:
+    """`lasting` is the book's lasting A/E, if that has moved, and `season` the judged period's seasonal factor."""
+    start, steady, now = found.reference_ae.ratio, found.ae.ratio, case.current.sample
+    if not start or steady is None or case.whole is None:
+        return None
+    whole = case.whole[0][case.whole[2]]
+    end, mix = whole.actual / whole.expected, _mix(diagnosis) * start if diagnosis else 0.0
+    causes = [Part(kind="cause", name=own.name, size=own.excess.value / now.expected) for own in found.causes]
+    explained = start + mix + sum(part.size for part in causes)
+    level = 0.0 if lasting is None else lasting - explained
+    parts = [Part(kind="mix", size=mix), Part(kind="level", size=level), *causes]
+    if case.setting.grain != "year":
+        parts.append(Part(kind="season", size=(explained + level) * (season - 1)))
+    if large := found.large_losses:
+        beyond = (large.excess.actual - large.excess.expected) / whole.expected
+        parts.append(Part(kind="large_losses", size=beyond if end == steady else end - steady))
+    return Bridge(
+        start=start,
+        parts=[*parts, Part(kind="left", size=end - start - sum(part.size for part in parts))],
+        end=end,
+    )
+
+
+def _mix(diagnosis: Diagnosis) -> float:
+    """How far A/E would have moved, relatively, had each band kept the A/E that it had in the reference."""
+    span = diagnosis.span
+    now, before = span.history.periods[-1], span.history.periods[: span.first]
+    shifted = []
+    for at in range(len(now.axes)):
+        then, today = sum(own.margins(())[at][1] for own in before), now.margins(())[at][1]
+        if np.abs(then / np.sum(then) - today / today.sum()).sum() / 2 > SHIFTED_MIX:
+            shifted.append(at)
+    if not shifted:
+        return 0.0
+    fitted = [own.cells.expected * own.totals[0] / own.totals[1] for own in before]
+    product = np.ones(len(now.cells))
+    # Correlated features shift together, so their ratios are fitted together.
+    for at in shifted * _RAKING_ROUNDS:
+        seen = sum(own.margins(())[at][0] for own in before)
+        due = sum(np.bincount(p.codes[at], own, p.axes[at].width) for p, own in zip(before, fitted, strict=True))
+        claim = float(divide(span.history.whole[2].sum(), span.history.whole[1].sum()))
+        ratios = (np.maximum(seen, 0) + claim) / (due + claim)
+        fitted = [own * ratios[period.codes[at]] for period, own in zip(before, fitted, strict=True)]
+        product *= ratios[now.codes[at]]
+    return float(np.average(product, weights=now.cells.expected)) - 1
+
+
+def of_cost(frequency: Bridge, severity: Bridge) -> Bridge:
+    """The A/E of cost is the product of the two. Each one's parts count at the other's average, and so add up."""
+    parts: dict[tuple[Kind, str | None], float] = {}
+    for own, other in ((frequency, severity), (severity, frequency)):
+        for part in own.parts:
+            key = part.kind, part.name
+            parts[key] = parts.get(key, 0) + part.size * (other.start + other.end) / 2
+    order: Sequence[str] = get_args(Kind)
+    return Bridge(
+        start=frequency.start * severity.start,
+        parts=[
+            Part(kind=kind, name=name, size=parts[kind, name])
+            for kind, name in sorted(parts, key=lambda key: order.index(key[0]))
+        ],
+        end=frequency.end * severity.end,
+    )

@@ -1,0 +1,145 @@
+"""The change to prices that a pack puts forward, as a rating table, and whom it would touch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.checks.case import Case
+from reportgen.checks.causes.diagnosis import Diagnosis
+from reportgen.checks.causes.naming import Clause
+from reportgen.checks.causes.tariff import LEAST_GAIN, Fold, Multiplier, Tariff, typed
+from reportgen.checks.dislocation import Dislocation, Move, dislocation_of, moves_of
+from reportgen.estimates import Result
+from reportgen.stats.cells import BandCells, Floats
+from reportgen.stats.multipliers import nearest
+from reportgen.stats.withholding import Pooling
+
+LEAST_CAPTURED = 0.8
+"""A table stands in for a power only if it gives this share of the power's variance."""
+
+
+class RatingChange(Result):
+    """A policy's prediction is multiplied by `base`, and by every multiplier whose clauses it meets."""
+
+    kind: Literal["table", "level", "slope"]
+    """`level` and `slope` are `decision.remedy`. The table for a slope is only the nearest, and may be absent."""
+    base: float | None
+    multipliers: list[Multiplier] = []
+    fitted_on: list[str] = []
+    folds: list[Fold] = []
+    captured: float | None = None
+    """For a slope, the share of the variance of its price moves that the table gives."""
+    dislocation: Dislocation
+    weight_column: str | None = None
+    """What turns a row's total into a rate, which a power needs."""
+
+    def mean(self, figure: str) -> float:
+        """Of a figure of the folds."""
+        return float(np.mean([getattr(fold, figure) for fold in self.folds]))
+
+
+def table_change(found: Diagnosis, case: Case, level: float | None, *, is_unranked: bool) -> RatingChange | None:
+    """None where there is nothing to correct, or the table gains nothing out of sample.
+
+    `level` is the lasting A/E of the whole book, if that is to be corrected too.
+    """
+    windows = [term.epochs > 0 for term in found.terms if term.is_lasting]
+    windows += [] if found.sloped is None else [found.sloped]
+    if is_unranked and not windows and len(found.span.steps):
+        windows = [found.span.steps[(found.span.steps.sum(axis=1) * found.span.months <= 12).argmax()]]
+    if not windows:
+        return None
+    tariff = Tariff(found, case, min(int(window.argmax()) for window in windows))
+    multipliers = tariff.fitted(tariff.cells)
+    if not (rows := tariff.rows(multipliers)):
+        return None
+    folds = tariff.trial()
+    if sum(fold.deviance_saved for fold in folds) < LEAST_GAIN:
+        return None
+    product, expected = multipliers.of(tariff.latest), tariff.now.cells.expected
+    base = level / np.average(product, weights=expected) if level else 1.0
+    base = round(base, 3) if abs(base - 1) > case.limits.ae_green / 2 else 1.0
+    return RatingChange(
+        kind="table",
+        base=base,
+        multipliers=rows,
+        fitted_on=[side.label for side in found.span.sides[tariff.start :]],
+        folds=folds,
+        dislocation=_of_table(tariff, base * product),
+    )
+
+
+def _moved(cells: BandCells, factors: Floats | float) -> BandCells:
+    return replace(cells, expected=cells.expected * factors, rival=cells.expected)
+
+
+def _of_table(tariff: Tariff, factors: Floats) -> Dislocation:
+    now, names = tariff.now, tariff.case.setting.factors
+    cells = _moved(now.cells.scaled(tariff.found.span.reported[-1], 1), factors)
+    groups: list[Move] = []
+    for axis, codes in zip(now.axes, now.codes, strict=True):
+        own = cells.grouped(codes.astype(np.int64), axis.width)
+        labels = [*(Clause.of(axis, [at], names).words for at in range(len(axis.groups))), ""]
+        moves = moves_of(own, Pooling.of(own.rows), labels, prefix := f"{names[axis.feature].label}: ")
+        groups += [move for move in moves if move.label != prefix]
+    return _rounded(dislocation_of(cells, groups))
+
+
+def plain_change(found: Diagnosis | None, case: Case, reported: float, factor: float, slope: float) -> RatingChange:
+    """For the remedy `factor`·m^`slope`. The period's predictions have been scaled by `reported`."""
+    sample = case.current.sample
+
+    def moved(log_rate: Floats, variance: Floats | float = 0.0) -> Floats:
+        return factor * np.exp((slope - 1) * (log_rate - np.log(reported)) + (slope - 1) ** 2 * variance / 2)
+
+    steps = _moved(sample.rates.as_bands(case.setting.loss.variance), moved(np.log(sample.rates.rate)))
+    if slope == 1:
+        return RatingChange(kind="level", base=round(factor, 3), dislocation=_rounded(dislocation_of(steps, [])))
+    groups = [
+        move
+        for own, cells, moments in zip(case.setting.factors, sample.bands, sample.log_rates, strict=False)
+        for move in moves_of(_moved(cells, moved(*moments)), Pooling.of(cells.rows), own.bands, f"{own.label}: ")
+    ]
+    change = RatingChange(kind="slope", base=None, dislocation=_rounded(dislocation_of(steps, groups)))
+    if found is None:
+        return change
+    tariff = Tariff(found, case, len(found.span.sides) - 1)
+    cells = replace(tariff.cells, expected=tariff.now.cells.expected, pockets=[])
+    multipliers = typed(nearest(cells, moved(tariff.now.log_rate + np.log(reported))))
+    product = multipliers.of(cells)
+    captured = _variance(np.log(product), cells.expected) / max(
+        _variance(np.log(steps.expected / steps.rival), steps.rival), 1e-12
+    )
+    if captured < LEAST_CAPTURED:
+        return change
+    base = steps.expected.sum() / steps.rival.sum() / np.average(product, weights=cells.expected)
+    table = {"base": round(base, 3), "multipliers": tariff.rows(multipliers), "captured": round(min(captured, 1), 2)}
+    return change.model_copy(update=table)
+
+
+def _variance(values: Floats, weights: Floats) -> float:
+    return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
+
+
+def _rounded(own: Dislocation) -> Dislocation:
+    """So that no group less a band or a pocket leaves the figures of a few policies."""
+
+    def rounded(moves: Sequence[Move]) -> list[Move]:
+        return [
+            Move(
+                label=m.label,
+                share=round(m.share, 3),
+                change=round(m.change, 3),
+                benchmark_ae=round(m.benchmark_ae or 0, 2),
+            )
+            for m in moves
+        ]
+
+    return Dislocation(
+        overall=round(own.overall, 3),
+        beyond_ten_percent=round(own.beyond_ten_percent, 3),
+        moves=rounded(own.moves),
+        movers=rounded(own.movers),
+    )

@@ -1,0 +1,191 @@
+"""Takes pockets out of a history one at a time, and tells those that last from events and seasons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.checks.causes.span import Span
+from reportgen.stats.cells import BandCells, divide
+from reportgen.stats.history import Fit, History, Term, change_z
+from reportgen.stats.joint import Flags, Pocket
+from reportgen.stats.pockets import PLAINNESS, Candidate, Search, best_of
+
+MOST_TERMS = 8
+CLEAR = 3.0
+"""The z-score at which a slope has changed, a pocket has moved in like seasons, or it has moved back."""
+STEADY_PERIODS = 2
+"""The weight, in periods, of the belief that a pocket's relativity varies by sampling error alone."""
+LARGEST_COMPLEMENT = 0.8
+
+
+@dataclass
+class Diagnosis:
+    """`history` is the span's own, less any change in slope. `alpha` is the chance of a false cause."""
+
+    span: Span
+    history: History
+    alpha: float
+    terms: list[Term] = field(default_factory=list)
+    sloped: Flags | None = None
+    """The periods in which the slope on the predictions differs, where that tells more than any pocket."""
+
+    @classmethod
+    def of(cls, span: Span, alpha: float) -> "Diagnosis":
+        """Searches until nothing more is significant."""
+        found = cls(span, span.history, alpha)
+        for _ in range(MOST_TERMS if len(span.steps) else 0):
+            if not found._take_one():
+                break
+        if len(found.terms) > 1:
+            found._look_again()
+        return found
+
+    @cached_property
+    def fit(self) -> Fit:
+        """All the terms together, once the search is over."""
+        return self.history.fit(self.terms)
+
+    def _search(self, history: History) -> Search:
+        return Search(history, self.span.windows, self.span.features)
+
+    def _take_one(self) -> bool:
+        search = self._search(self.history.without(self.terms))
+        best = search.best()
+        if self.sloped is None and self._take_slope(search.history, best):
+            return True
+        if best is None or best.p_value() >= self.alpha:
+            return False
+        best = self._simplest(search, best)
+        window = search.windows[best.window]
+        earlier = next((own for own in self.terms if own.is_lasting and own.pocket == best.pocket), None)
+        if best.window >= len(self.span.steps):
+            self.terms.append(Term(best.pocket, window - 1))
+        elif earlier:
+            # A pocket that goes on drifting is one cause.
+            epochs = np.unique(earlier.epochs + window, return_inverse=True)[1]
+            self.terms[self._place(earlier)] = replace(earlier, epochs=epochs)
+        else:
+            self.terms.append(self._term(search.history, best))
+        return True
+
+    def _place(self, term: Term) -> int:
+        return next(at for at, own in enumerate(self.terms) if own is term)
+
+    def _take_slope(self, history: History, rival: Candidate | None) -> bool:
+        """Where all high risks have moved one way, any pocket of them would show it, and none is the cause."""
+        z = np.abs(history.slope_z(self.span.steps))
+        if z.max() < CLEAR or (rival and z.max() ** 2 < rival.z**2 - PLAINNESS * len(rival.pocket)):
+            return False
+        self.sloped = self.span.steps[z.round(6).argmax()]
+        self.history = self.history.times(history.tilted(self.sloped))
+        return True
+
+    def _simplest(self, search: Search, found: Candidate) -> Candidate:
+        """Two drifts show most where they overlap. If its parts explain more than the pocket, one of them is taken."""
+        pocket, epochs = found.pocket, search.windows[found.window].astype(np.int64)
+        splits = [(part, tuple(own for own in pocket if own not in part)) for part in combinations(pocket, 1)]
+        for parts in splits[: {1: 0, 2: 1}.get(len(pocket), len(pocket))]:
+            idle = np.full(len(epochs), -1)
+            whole, apart = (
+                search.history.fit([Term(pocket, first), *(Term(part, second) for part in parts)]).deviance
+                for first, second in ((epochs, idle), (idle, epochs))
+            )
+            if apart < whole:
+                return self._simplest(search, best_of([search.improved(search.scored(p), len(p)) for p in parts]))
+        return found
+
+    def _term(self, history: History, found: Candidate) -> Term:
+        """One that does not last is given a relativity in every period, which takes it out of the search."""
+        window, sums = self.span.windows[found.window], history.sums(found.pocket)
+        p_value = found.p_value(_scatter(sums, history.whole, window) * self._lumpiness(history, found.pocket, window))
+        if p_value < self.alpha and self._holds_in_like_seasons(history, found) and _is_live(history, found, window):
+            return Term(self._mover(found.pocket, window), window.astype(np.int64), True, p_value)
+        return Term(found.pocket, np.arange(len(window)))
+
+    def _lumpiness(self, history: History, pocket: Pocket, window: Flags) -> float:
+        """How far the pocket's own claims vary beyond the book's, as where a few are large or are one fleet's."""
+        periods = [own for own, is_in in zip(self.span.history.periods, window, strict=True) if is_in]
+        cells = BandCells.joined([own.cells[own.inside(pocket)].total() for own in periods])
+        expected = history.noise.expected_variance(cells, cells.ratio).sum()
+        return max(float(divide(cells.residual_variance.sum(), expected, 1.0)), 1.0)
+
+    def _holds_in_like_seasons(self, history: History, found: Candidate) -> bool:
+        """Winter is harder in the north than elsewhere, so winters are compared with winters."""
+        window, seasons = self.span.windows[found.window], self.span.seasons
+        like = np.isin(seasons, np.intersect1d(seasons[window], seasons[~window]))
+        if like.all() or not like.any():
+            return True
+        z = change_z(history.sums(found.pocket), history.whole, (like & window)[None], (like & ~window)[None])
+        return bool(z[0, 0] * np.sign(found.z) > CLEAR)
+
+    def _mover(self, pocket: Pocket, window: Flags) -> Pocket:
+        """A condition and its opposite score alike. The cause is the side whose own A/E has moved."""
+        (at, groups), *others = pocket
+        axis = self.history.axes[at]
+        rest = tuple(group for group in range(len(axis.groups)) if group not in groups)
+        is_run = not axis.ordered or (rest[-1:] < (axis.ordered,) and np.all(np.diff(rest) == 1))
+        if others or not rest or not is_run:
+            return pocket
+        sums = np.array([period.margins(())[at][:2] for period in self.span.history.periods])
+        sums[:, 1] *= self.span.reported[:, None]
+
+        def move(chosen: Sequence[int]) -> float:
+            sides = (sums[side][..., list(chosen)].sum(axis=(0, 2)) for side in (window, ~window))
+            after, before = (float(divide(actual, expected)) for actual, expected in sides)
+            return abs(float(np.log(max(after, 1e-9) / max(before, 1e-9))))
+
+        is_local = sums[:, 1, list(rest)].sum() <= LARGEST_COMPLEMENT * sums[:, 1].sum()
+        return ((at, rest),) if is_local and move(rest) > move(groups) else pocket
+
+    def _look_again(self) -> None:
+        """Each cause is redrawn with the others allowed for, and dropped if they leave it nothing to explain."""
+        for term in [own for own in reversed(self.terms) if own.is_lasting and own.epochs.max() == 1]:
+            at = self._place(term)
+            search = replace(self._search(self.history.without(self.terms, kept=at)), windows=self.span.steps)
+            found = search.improved(search.scored(term.pocket), len(term.pocket))
+            if found.p_value() >= self.alpha:
+                del self.terms[at]
+            elif (redrawn := self._term(search.history, found)).is_lasting:
+                self.terms[at] = redrawn
+
+
+def _relativities(sums: np.ndarray, whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each period's log relativity of a pocket, and its precision."""
+    inside, outside = sums[..., 0], whole - sums[..., 0]
+    (ratio, error), (rest, its_error) = (
+        # Half a claim keeps a period without one off zero.
+        (
+            divide(np.maximum(actual, 0) + claim / 2, expected + claim / 2, 1.0),
+            divide(claim, np.maximum(actual, 0) + claim / 2, np.inf),
+        )
+        for actual, expected, variance in (inside, outside)
+        for claim in [divide(variance, expected)]
+    )
+    return np.log(ratio / rest), 1 / (error + its_error)
+
+
+def _scatter(sums: np.ndarray, whole: np.ndarray, window: Flags) -> float:
+    """How much more the pocket's relativity varies from period to period than sampling error would have it."""
+    logs, precision = _relativities(sums, whole)
+    squares, freedom = 0.0, 0
+    for side in (window & (precision > 0), ~window & (precision > 0)):
+        if side.sum() > 1:
+            gaps = logs[side] - np.average(logs[side], weights=precision[side])
+            squares, freedom = squares + (precision[side] * gaps**2).sum(), freedom + int(side.sum()) - 1
+    return max((squares + STEADY_PERIODS) / (freedom + STEADY_PERIODS), 1.0)
+
+
+def _is_live(history: History, found: Candidate, window: Flags) -> bool:
+    """Whether no run of the latest periods has clearly gone most of the way back."""
+    sums, places = history.sums(found.pocket), np.arange(len(window))
+    latest = places >= places[window][1:, None]
+    if not len(latest):
+        return True
+    back, moved = (
+        change_z(sums, history.whole, latest, others)[:, 0] * np.sign(found.z)
+        for others in (window & ~latest, np.tile(~window, (len(latest), 1)))
+    )
+    return not ((back < -CLEAR) & (moved < CLEAR) & (moved < -back)).any()

@@ -1,0 +1,174 @@
+"""Each lasting pocket's figures."""
+
+import numpy as np
+
+from reportgen.checks.case import Case
+from reportgen.checks.causes.diagnosis import Diagnosis
+from reportgen.checks.causes.naming import Clause
+from reportgen.checks.causes.span import Span
+from reportgen.estimates import Estimate, Result
+from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
+from reportgen.stats.contrasts import Split
+from reportgen.stats.gini import segment_effect
+from reportgen.stats.inference import Z95
+from reportgen.stats.level import ratio_interval
+
+ALPHA_SHARE = 0.5
+"""Of the segments' chance of a false alarm. What is spent is far less, since most pockets overlap."""
+LASTING_EXCESS = 0.5
+"""A cause has lasted, so it matters from this share of the error at which a segment does."""
+PLACES = 3
+"""Figures are rounded, so that no difference of two is the figure of a few policies."""
+
+
+class Moment(Result):
+    """A/E inside a pocket and outside it, in one period."""
+
+    period: str
+    inside: Estimate
+    outside: float
+
+
+class Cause(Result):
+    """A pocket of the book whose A/E has moved against the rest, and stayed moved.
+
+    Of two outcomes, such as renewal and lapse, its figures are those of the rarer.
+    """
+
+    where: dict[str, list[str] | dict[str, float | str]]
+    """By feature, its levels, or its range under `from` or `above` and `to` or `below`."""
+    name: str
+    since: str
+    ratio: float
+    """Its A/E since then, as are the next three."""
+    lower: float
+    upper: float
+    rest_ratio: float
+    change: float
+    """Against the rest, with the other causes allowed for."""
+    p_value: float
+    """Corrected for the whole search."""
+    alpha: float
+    share: float
+    """Of the judged period's weight."""
+    excess: Estimate
+    """What the change adds to the judged period's actual. The causes' excesses add up."""
+    cost: Estimate | None = None
+    """The same in money, for a year."""
+    gini_effect: float
+    is_material: bool
+    is_ratable: bool
+    periods: list[Moment]
+
+
+class Searched(Result):
+    """What was searched for causes."""
+
+    features: list[str]
+    is_sloped: bool
+    """High risks have moved against low ones all through the book."""
+
+    @classmethod
+    def of(cls, found: Diagnosis | None, case: Case) -> "Searched | None":
+        """None where too few periods have been judged for a cause to be told from an event."""
+        if found is None or not len(found.span.steps):
+            return None
+        features = [case.setting.factors[axis.feature].label for axis in found.history.axes]
+        return cls(features=features, is_sloped=found.sloped is not None)
+
+
+def diagnose(case: Case) -> Diagnosis | None:
+    """None where no search can be made."""
+    span = Span.of(case)
+    return Diagnosis.of(span, case.setting.alpha("segments") * ALPHA_SHARE) if span else None
+
+
+def causes_of(found: Diagnosis, case: Case) -> list[Cause]:
+    """The largest first."""
+    owed = excesses(found)
+    causes = (_cause(found, case, position, own) for position, own in owed.items())
+    return sorted(filter(None, causes), key=lambda cause: -abs(cause.excess.value))
+
+
+def excesses(found: Diagnosis) -> dict[int, Floats]:
+    """By lasting term, what its change adds to each atom in the latest period.
+
+    Where causes overlap they multiply. The logarithmic mean shares the joint effect out with nothing left over.
+    """
+    fit = found.fit
+    logs = {
+        at: fit.holds(at) * np.log(fit.factors[at, -1] / fit.factors[at, 0])
+        for at, term in enumerate(found.terms)
+        if term.is_lasting
+    }
+    total = sum(logs.values(), np.zeros(fit.fitted.shape[1]))
+    return {at: own * fit.fitted[-1] * divide(-np.expm1(-total), total, 1.0) for at, own in logs.items()}
+
+
+def _cause(found: Diagnosis, case: Case, position: int, owed: Floats) -> Cause | None:
+    span, term, fit, limits = found.span, found.terms[position], found.fit, case.limits
+    now, window, power = span.history.periods[-1], term.epochs > 0, case.noise.power
+    sides = [
+        period.cells.grouped(period.inside(term.pocket).astype(np.int64), 2).scaled(reported, power)
+        for period, reported in zip(span.history.periods, span.reported, strict=True)
+    ]
+    if sides[-1].rows.min() < FEWEST_ROWS:
+        return None
+    split = Split(*(BandCells.joined([own[[side]] for own in sides]) for side in (1, 0)))
+    inside, outside = split.inside[window].total(), split.outside[window].total()
+    clauses = [Clause.of(now.axes[axis], groups, case.setting.factors) for axis, groups in term.pocket]
+    clauses.sort(key=lambda clause: [factor.name for factor in case.setting.factors].index(clause.feature))
+    relativity, change = fit.factors[position, -1], fit.factors[position, -1] / fit.factors[position, 0] - 1
+    # At the window's average level, so that the season of the last period does not set a year's money.
+    level = (inside.actual + outside.actual)[0] / (inside.expected + outside.expected)[0]
+    excess = owed.sum() * level / sides[-1].total().ratio[0]
+    share, expected = sides[-1].weight[1] / sides[-1].weight.sum(), sides[-1].expected.sum()
+    error = np.sqrt(Split(inside, outside).log_variance(case.noise)[0]) if inside.actual[0] > 0 else 0.0
+    margin = Z95 * min(error, 1) * fit.fitted[-1, fit.holds(position)].sum() / (1 + max(change, 0)) * (1 + change)
+    reach = max(abs(excess) / expected, share * min(abs(change), 1))
+    is_off = min(abs(change), abs(relativity - 1)) > limits.segment_change
+    held = fit.holds(position)[fit.atoms[-1]]
+    by_cell = (
+        now.cells.expected * divide(owed, np.bincount(fit.atoms[-1], now.cells.expected, len(owed)))[fit.atoms[-1]]
+    )
+    ratio, (lower, upper) = inside.ratio[0], ratio_interval(inside, case.noise)
+    return Cause(
+        where={clause.feature: clause.where for clause in clauses},
+        name=" and ".join(clause.phrase for clause in clauses),
+        since=span.sides[int(window.argmax())].label,
+        **_rounded(
+            ratio=ratio, lower=lower[0], upper=upper[0], rest_ratio=outside.ratio[0], change=change, share=share
+        ),
+        p_value=term.p_value,
+        alpha=found.alpha,
+        excess=Estimate.around(float(f"{excess:.4g}"), float(f"{margin:.3g}")),
+        gini_effect=round(
+            segment_effect(
+                case.current.sample.rates,
+                now.log_rate[held] + np.log(span.reported[-1]),
+                by_cell[held],
+                case.setting.ranker,
+            ),
+            4,
+        ),
+        is_material=is_off and reach > LASTING_EXCESS * limits.segment_excess,
+        is_ratable=all(clause.is_ratable for clause in clauses),
+        periods=_moments(split, span, case),
+    )
+
+
+def _moments(split: Split, span: Span, case: Case) -> list[Moment]:
+    lower, upper = ratio_interval(split.inside, case.noise)
+    return [
+        Moment(
+            period=side.label,
+            inside=Estimate(**_rounded(value=split.inside.ratio[at], lower=lower[at], upper=upper[at])),
+            **_rounded(outside=split.outside.ratio[at]),
+        )
+        for at, side in enumerate(span.sides)
+        if side.index is not None and min(split.inside.rows[at], split.outside.rows[at]) >= FEWEST_ROWS
+    ]
+
+
+def _rounded(**figures: float) -> dict[str, float]:
+    return {name: round(float(value), PLACES) for name, value in figures.items()}

@@ -1,0 +1,70 @@
+"""A pocket's conditions, in words and in terms that a rating engine can take."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from reportgen.checks.segments.measure import joined_range
+from reportgen.estimates import Result
+from reportgen.stats.joint import Axis
+from reportgen.stats.sample import Factor
+
+MOST_NAMED_LEVELS = 4
+_EPOCH = date(1970, 1, 1)
+
+
+class Clause(Result):
+    """One condition on one feature: a range, or else some levels."""
+
+    feature: str
+    label: str
+    words: str
+    bounds: dict[str, float] = {}
+    """Under `from` or `above`, and `to` or `below`. A date is in days since 1970."""
+    excluding: list[float] = []
+    """Codes such as −999, which lie in no range."""
+    is_date: bool = False
+    levels: list[str] = []
+    spellings: list[str | None] = []
+    """Each way in which the extract may write those levels, in lower case. Null is a missing value."""
+    is_ratable: bool = True
+    """False for a feature that is not rated on, and for new levels or those too rare to name."""
+
+    @classmethod
+    def of(cls, axis: Axis, groups: Sequence[int], factors: Sequence[Factor]) -> "Clause":
+        """`groups` are a run of ordered ones, or any others."""
+        factor, bands = factors[axis.feature], axis.bands(groups)
+        labels, scopes = [factor.bands[band] for band in bands], [axis.scopes.get(band) for band in bands]
+        known = [scope for scope in scopes if scope]
+        more = len(labels) - MOST_NAMED_LEVELS
+        words = either([*labels[:MOST_NAMED_LEVELS], f"{more} more"] if more > 1 else labels)
+        clause = cls(feature=factor.name, label=factor.label, words=words, is_ratable=factor.rated and all(scopes))
+        if all(scopes) and not any(scope.levels for scope in known):
+            is_run = groups[0] < axis.ordered
+            return clause.model_copy(
+                update={
+                    "words": joined_range(labels[0], labels[-1]) if labels[1:] else labels[0],
+                    "bounds": {**known[0].low, **known[-1].high},
+                    "excluding": list(axis.codes) * is_run,
+                    "is_date": axis.is_date,
+                }
+            )
+        levels = [
+            level for scope, label in zip(scopes, labels, strict=True) for level in (scope.levels if scope else [label])
+        ]
+        return clause.model_copy(update={"levels": levels, "spellings": [own for s in known for own in s.spellings]})
+
+    @property
+    def where(self) -> list[str] | dict[str, float | str]:
+        """Its levels, or its range with any dates written out."""
+        bounds = self.bounds.items()
+        return self.levels or {key: str(_EPOCH + timedelta(own)) if self.is_date else own for key, own in bounds}
+
+    @property
+    def phrase(self) -> str:
+        """As in "age is under 25". The user's own levels keep their capitals."""
+        return f"{self.label} is {self.words if self.levels else self.words[:1].lower() + self.words[1:]}"
+
+
+def either(names: Sequence[str]) -> str:
+    """As in "A, B or C"."""
+    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))

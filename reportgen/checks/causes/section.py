@@ -1,0 +1,198 @@
+"""The section on why A/E moved and what to change, and what page one says of both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.blocks import Blocks, Heading, side_by_side
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import Page, figure, lead, text
+from reportgen.blocks.tables import bold
+from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.base import Account
+from reportgen.checks.causes.bridge import Bridge
+from reportgen.checks.causes.change import RatingChange
+from reportgen.checks.causes.measure import Cause
+from reportgen.checks.dislocation import dislocation_blocks
+from reportgen.figures import fixed
+
+RESTORED = 0.7
+"""A table that wins back this share of a fall in Gini has restored the ranking."""
+MOST_ON_PAGE_ONE, MOST_PRINTED = 2, 40
+_LOCAL = ("pocket", "segment")
+
+
+def voice(page: Page) -> Words:
+    """With the largest cause as `c`, and what its figures count as `outcome`."""
+    outcome = page.target.nouns.opposite if page.m.ae.is_turned else page.target.nouns.subject
+    return page.say.on("causes", c=next(iter(page.m.causes), None), outcome=outcome)
+
+
+def sentence(causes: Sequence[Cause], page: Page) -> str:
+    """The largest cause, or else that there is none."""
+    say, searched = voice(page), page.quarterly.searched
+    if not causes:
+        return say("sentence", first_of(unsearched=not searched, sloped=searched and searched.is_sloped))
+    return joined(
+        say("sentence", "cause", c=causes[0]),
+        say("sentence", "cost", when=causes[0].cost, cost=causes[0].cost),
+        say("sentence", "others", first_of(one=len(causes) == 2), when=causes[1:], others=causes[1:]),
+    )
+
+
+def with_causes(account: Account, page: Page) -> Account:
+    """Page one, with the cause, the change that is asked for and whom it touches."""
+    m, say = page.quarterly, voice(page)
+    change = m.rating_change
+    if m.causes and m.recommendation != "NO_ACTION":
+        others = [name for name in account.reasons if name not in ("causes", "segments")]
+        headline = say("causes", "pocket", "headline") if m.decision.cause in _LOCAL else account.headline
+        place = m.decision.cause not in _LOCAL
+        account = Account(headline, [*others[:place], "causes", *others[place:]][:3], account.ask)
+    elif m.recommendation == "RECALIBRATE" and m.searched and not m.segments.lead():
+        account = replace(account, reasons=["causes" if name == "segments" else name for name in account.reasons])
+    if change is None or m.recommendation == "NO_ACTION":
+        return account
+    if change.kind != "table":
+        nearest = say("ask", "nearest", when=change.multipliers)
+        return replace(
+            account, ask=joined(account.ask, nearest, _touched(change, say) if change.kind == "slope" else "")
+        )
+    if m.recommendation == "REFIT":
+        return replace(account, ask=joined(account.ask, say("ask", first_of(restores=_restores(page), interim=True))))
+    rows = [say("ask", "row", r=row, name=" and ".join(c.phrase for c in row.clauses)) for row in change.multipliers]
+    rows += [say("ask", "base", base=change.base)] * (change.base != 1)
+    ask = say("ask", first_of(listed=len(change.multipliers) <= MOST_ON_PAGE_ONE, table=True), rows=rows, t=change)
+    return replace(account, ask=joined(ask, _touched(change, say), say("ask", "no refit", when=_restores(page))))
+
+
+def _touched(change: RatingChange, say: Words) -> str:
+    moves = change.dislocation.moves
+    up, down = (sum(move.share for move in moves if move.change * sign > 0.025) for sign in (1, -1))
+    return say("touched", first_of(both=up and down, up=up, down=down), up=up, down=down, d=change.dislocation)
+
+
+def _restores(page: Page) -> bool:
+    m, change = page.quarterly, page.quarterly.rating_change
+    if not (m.gini.is_alarm and m.gini.test and change and change.folds):
+        return False
+    return change.mean("gini_gain") >= -RESTORED * m.gini.test.model_effect.value
+
+
+def section(causes: Sequence[Cause], page: Page) -> Blocks:
+    """Printed where a cause was found or a change is asked for."""
+    m, say = page.quarterly, voice(page)
+    if not (causes or m.cost_bridge or (m.bridge and m.recommendation != "NO_ACTION")):
+        return
+    yield lead(sentence(causes, page))
+    if m.searched:
+        names = m.searched.features
+        yield text(say("searched", first_of(some=len(names) < len(m.factors)), names=names))
+    if causes:
+        rows = (
+            (c.name, c.since, c.share, c.ratio, c, c.rest_ratio, c.change, c.cost or c.excess, c.p_value)
+            for c in causes
+        )
+        yield say.table("causes", rows, say("note"), money=say("money", first_of(priced=causes[0].cost)))
+        title = say("path title", c=causes[0])
+        yield figure(say, "cause", title, cause_path, causes[0], say.each("path legend"), size="wide")
+    for name, bridge in (("bridge", m.bridge), ("cost bridge", m.cost_bridge)):
+        yield from _bridge(bridge, name, page) if bridge else ()
+    if m.rating_change:
+        yield from _change(m.rating_change, page)
+    elif causes and not page.target.is_probability:
+        yield text(say("no table", first_of(unrated=not any(cause.is_ratable for cause in causes))))
+
+
+def _bridge(bridge: Bridge, name: str, page: Page) -> Blocks:
+    say = page.say
+    numbers = iter(range(1, len(bridge.parts)))
+    labels = [say("parts", part.kind, name=part.name) for part in bridge.parts]
+    short = [
+        say("parts", "numbered", number=next(numbers)) if p.name else own
+        for p, own in zip(bridge.parts, labels, strict=True)
+    ]
+    ends, largest = say.each("ends"), max(range(len(labels)), key=lambda at: abs(bridge.parts[at].size))
+    title = say("bridge title", name, b=bridge, largest=short[largest].lower())
+    chart = figure(say, name, title, waterfall, bridge, [ends[0], *short, ends[1]])
+    sizes = [
+        (own if not p.name else f"{brief}: {own}", p.size, None)
+        for own, brief, p in zip(labels, short, bridge.parts, strict=True)
+    ]
+    rows = [bold((ends[0], None, bridge.start)), *sizes, bold((ends[1], None, bridge.end))]
+    yield from side_by_side(
+        chart,
+        say.table(
+            "bridge",
+            [["" if own is None else own for own in row] for row in rows],
+            name=name,
+            title=say("bridge caption", name),
+        ),
+    )
+
+
+def rating_rows(change: RatingChange) -> list[tuple[str, str, float, float]]:
+    """Factor, level, relativity and share of the book, as a rating engine takes them."""
+    return [("base", "", change.base or 1.0, 1.0)] + [
+        (
+            " × ".join(clause.label for clause in row.clauses),
+            " × ".join(" or ".join(clause.levels) or clause.words for clause in row.clauses),
+            row.value,
+            row.share,
+        )
+        for row in change.multipliers
+    ]
+
+
+def _change(change: RatingChange, page: Page) -> Blocks:
+    say = page.say.on("causes", t=change)
+    yield Heading(say("remedy", "heading"))
+    kind = "power" if change.base is None else change.kind
+    yield text(say("remedy", kind), say("remedy", "files", when=change.multipliers))
+    if change.base:
+        rows = rating_rows(change)
+        yield say.table("remedy", rows, printed=1 < len(rows) <= MOST_PRINTED)
+    if change.folds:
+        gain = change.mean("gini_gain")
+        figures = {"before": change.mean("misplaced_before"), "after": change.mean("misplaced_after"), "gain": gain}
+        yield text(
+            say("trial", first_of(periods=change.fitted_on[1:])),
+            say("trial", "gains", **figures),
+            say("ask", "no refit", when=_restores(page)),
+        )
+        folds = [
+            (", ".join(own.periods), own.misplaced_before, own.misplaced_after, own.gini_gain, own.deviance_saved)
+            for own in change.folds
+        ]
+        yield say.table("trial", folds, printed=len(folds) > 1)
+    if change.kind != "level":
+        yield from dislocation_blocks(change.dislocation, replace(page, say=say))
+
+
+def cause_path(canvas: Canvas, cause: Cause, legend: Sequence[str]) -> None:
+    """A/E in the pocket and in the rest of the book, period by period."""
+    places, inside = range(len(cause.periods)), [own.inside for own in cause.periods]
+    outside = [own.outside for own in cause.periods]
+    canvas.y_axis("A/E", [1, *outside, *(end for own in inside for end in (own.lower, own.upper))])
+    canvas.level(1)
+    canvas.estimates(places, inside, label=legend[0], linestyle="-")
+    canvas.line(places, outside, "accent", label=legend[1], marker="s")
+    canvas.categories([own.period for own in cause.periods], skip=True)
+
+
+def waterfall(canvas: Canvas, bridge: Bridge, labels: Sequence[str]) -> None:
+    """Each part runs on from the last. The ends are points, since the axis does not start at zero."""
+    reached = [bridge.start]
+    for part in bridge.parts:
+        reached.append(reached[-1] + part.size)
+    low, high, last = min(reached), max(reached), len(labels) - 1
+    room = max(high - low, 0.02)
+    for at, (part, left) in enumerate(zip(bridge.parts, reached, strict=False), 1):
+        canvas.axes.barh(at, part.size, 0.62, left, color=canvas.colours["primary" if part.size > 0 else "accent"])
+        canvas.axes.text(max(left, left + part.size) + room / 40, at, fixed(part.size, signed=True), va="center")
+    for at, value in enumerate(reached):
+        canvas.line([value, value], [at, at + 1], "muted", linewidth=0.6)
+    for at, value in ((0, bridge.start), (last, bridge.end)):
+        canvas.line([value], [at], "heading", marker="o")
+        canvas.axes.text(value + room / 20, at, fixed(value), va="center")
+    canvas.rows(labels)
+    canvas.x_axis("A/E", (low - room / 10, low + 1.35 * room))

@@ -1,0 +1,93 @@
+"""The periods in which causes are sought, and the windows of them in which something may have happened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.checks.case import Case, Side
+from reportgen.spec.labels import MONTHS_IN
+from reportgen.stats.cells import Floats, Ints, divide
+from reportgen.stats.history import History
+from reportgen.stats.joint import Flags, JointCells
+from reportgen.stats.sample import Sample
+
+LONGEST_EVENT = 3
+"""In months. What lasts no longer than this is an event, and no cause."""
+_RAKING_ROUNDS = 10
+
+
+@dataclass(frozen=True)
+class Span:
+    """`sides` match the periods of `history`. Those from `first` on are after the reference."""
+
+    sides: Sequence[Side]
+    history: History
+    first: int
+    months: int
+    """In a period."""
+    features: int
+
+    @classmethod
+    def of(cls, case: Case) -> "Span | None":
+        """None where there are no joint cells, or too few claims. A period with a named event is passed over."""
+        if case.current.sample.joint is None or case.current.lack or case.reference.has_few_claims:
+            return None
+        before, after = (
+            [side for side in sides if not side.lack and not side.event]
+            for sides in (case.reference_periods, (*case.earlier, case.current))
+        )
+        if not after or after[-1] is not case.current or (case.reference_periods and not before):
+            return None
+        periods = [side.sample.joint for side in (*before, *after) if side.sample.joint]
+        if not before:
+            before, periods = [case.reference], [_like_baseline(periods[0], case.reference.sample, case), *periods]
+        months, features = MONTHS_IN[case.setting.grain], len(case.setting.factors)
+        return cls([*before, *after], History(periods, case.noise), len(before), months, features)
+
+    @cached_property
+    def reported(self) -> Floats:
+        """What each period's joint cells must be scaled by, to expect only the claims that have been reported."""
+        return np.array(
+            [s.sample.expected / p.totals[1] for s, p in zip(self.sides, self.history.periods, strict=True)]
+        )
+
+    @cached_property
+    def seasons(self) -> Ints:
+        """Each period's quarter of the year. Years have but one, and a baseline has its own."""
+        return np.array([-1 if side.index is None else side.index * self.months // 3 % 4 for side in self.sides])
+
+    @cached_property
+    def steps(self) -> Flags:
+        """Each run of the latest periods that is after the reference, and longer than an event."""
+        places = np.arange(len(self.sides))
+        return places >= places[self.first : max(len(places) - LONGEST_EVENT // self.months, 0), None]
+
+    @cached_property
+    def windows(self) -> Flags:
+        """The steps, and then their rivals: each period alone, each run as long as an event, and each season."""
+        places, longest = np.arange(len(self.sides)), max(LONGEST_EVENT // self.months, 1)
+        events = [(places >= at) & (places < at + size) for size in range(1, longest + 1) for at in places]
+        seasons = [np.isin(self.seasons, own) for at in range(4) for own in ([at], [at, (at + 1) % 4])]
+        windows = {window.tobytes(): window for window in self.steps}
+        for window in (*events, *seasons):
+            # A window and its opposite are one test.
+            if window.any() and not window.all() and (~window).tobytes() not in windows:
+                windows.setdefault(window.tobytes(), window)
+        return np.array(list(windows.values()))
+
+
+def _like_baseline(mix: JointCells, baseline: Sample, case: Case) -> JointCells:
+    """A baseline has one-way cells alone. This is a book of as many claims, with the same A/E in every band."""
+    mix = mix.times(baseline.expected / mix.totals[1], case.noise.power)
+    actual = mix.cells.expected.copy()
+    for _ in range(_RAKING_ROUNDS):
+        for axis, codes in zip(mix.axes, mix.codes, strict=True):
+            cells = baseline.bands[axis.feature]
+            sums = np.array([[cells.actual[list(own)].sum(), cells.expected[list(own)].sum()] for own in axis.groups])
+            ratios = np.append(divide(np.maximum(sums[:, 0], 0), sums[:, 1], np.nan), np.nan)
+            wanted = np.nan_to_num(ratios, nan=baseline.actual / baseline.expected)
+            wanted *= np.bincount(codes, mix.cells.expected, axis.width)
+            actual *= divide(wanted, np.bincount(codes, actual, axis.width))[codes]
+    return replace(mix, cells=replace(mix.cells, actual=actual * baseline.actual / actual.sum()))

@@ -1,0 +1,142 @@
+"""A/E by band and period, for each feature and for pairs of those that have moved most."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.blocks import Blocks, Picker
+from reportgen.blocks.page import Page
+from reportgen.blocks.tables import Table
+from reportgen.checks.case import Case, Side
+from reportgen.checks.causes.measure import Cause
+from reportgen.checks.causes.naming import Clause
+from reportgen.estimates import Result
+from reportgen.stats.cells import Floats, divide
+from reportgen.stats.suppression import showable
+from reportgen.stats.withholding import Pooling
+
+MOST_PERIODS, PAIRED_FEATURES, MOST_PAIRED_ROWS = 8, 4, 150
+MARKED = 3.0
+"""The standard errors by which a cell must differ from its period's level to be marked."""
+
+
+class DrillRow(Result):
+    """`ratios` are by column, to two places; null where withheld. `marks` has a letter for each: + or − or 0."""
+
+    bands: list[str]
+    ratios: list[float | None]
+    marks: str
+
+
+class DrillView(Result):
+    labels: list[str]
+    rows: list[DrillRow]
+
+
+class Drill(Result):
+    """The columns are the reference, each of `periods` and, if those are several, all of them together."""
+
+    periods: list[str]
+    views: list[DrillView]
+
+
+def drill_of(case: Case, causes: Sequence[Cause]) -> Drill | None:
+    """None where no period could be judged."""
+    if case.current.lack or not case.setting.factors:
+        return None
+    sides = [*case.earlier, case.current][-MOST_PERIODS:]
+    views = [_one_way(case, sides, at) for at in range(len(case.setting.factors))]
+    views += _pairs(case, sides, causes)
+    return Drill(periods=[side.label for side in sides], views=[view for view in views if view.rows])
+
+
+def _one_way(case: Case, sides: Sequence[Side], at: int) -> DrillView:
+    factor, now = case.setting.factors[at], case.current.sample.bands[at]
+    pooling = Pooling.of(now.rows)
+    columns = [pooling.pooled_reference(side.sample.bands[at], now) for side in (case.reference, *sides)]
+    sums = np.array([[own.rows, own.actual, own.expected, own.spread] for own in columns]).swapaxes(0, 1)
+    # A band is named only if the judged period names it.
+    names = [[label] if rows else None for label, rows in zip(pooling.labels(factor.bands), sums[0, -1], strict=True)]
+    return DrillView(labels=[factor.label], rows=_rows(sums, names, case))
+
+
+def _pairs(case: Case, sides: Sequence[Side], causes: Sequence[Cause]) -> Iterator[DrillView]:
+    if (now := case.current.sample.joint) is None:
+        return
+    factors = case.setting.factors
+    names = [factors[axis.feature].name for axis in now.axes]
+    pairs = [*combinations(range(min(len(names), PAIRED_FEATURES)), 2)]
+    pairs += [pair for cause in causes for pair in combinations(sorted(map(names.index, cause.where)), 2)]
+    for pair in dict.fromkeys(pairs):
+        first, second = sorted(pair, key=lambda at: now.axes[at].feature)
+        axes = now.axes[first], now.axes[second]
+        before = np.array([_crossed(side, first, second, case) for side in case.reference_periods])
+        # One policy may be in every period, so the reference surely holds only as many as its fullest.
+        reference = np.array([before[:, 0].max(axis=0), *before[:, 1:].sum(axis=0)]) if len(before) else None
+        columns = [_crossed(side, first, second, case) for side in sides]
+        sums = np.stack([columns[0] * 0 if reference is None else reference, *columns], axis=1)
+        down, across = ([*(Clause.of(a, [at], factors).words for at in range(len(a.groups))), ""] for a in axes)
+        least = np.sort(sums[2, -1], axis=None)[-MOST_PAIRED_ROWS:][0]
+        labels = [
+            [one, other] if one and other and sums[2, -1, row, column] >= least else None
+            for row, one in enumerate(down)
+            for column, other in enumerate(across)
+        ]
+        yield DrillView(labels=[factors[axis.feature].label for axis in axes], rows=_rows(sums, labels, case))
+
+
+def _crossed(side: Side, first: int, second: int, case: Case) -> Floats:
+    joint = side.sample.joint
+    assert joint
+    shape, scale = (joint.axes[first].width, joint.axes[second].width), side.sample.expected / joint.totals[1]
+    codes, cells = joint.codes[first].astype(np.intp) * shape[1] + joint.codes[second], joint.cells
+    sums = [
+        np.bincount(codes, own, shape[0] * shape[1]) for own in (cells.rows, cells.actual, cells.expected, cells.spread)
+    ]
+    return (np.array(sums) * np.array([[1], [1], [scale], [scale**case.noise.power]])).reshape(4, *shape)
+
+
+def _rows(sums: Floats, names: Sequence[list[str] | None], case: Case) -> list[DrillRow]:
+    """`sums` are policies, actual, expected and spread, by column and then by each feature's band."""
+    shown = np.array([showable(own) for own in sums[0]])
+    if len(shown) > 2:
+        together = np.array([sums[0, 1:].max(axis=0), *sums[1:, 1:].sum(axis=1)])
+        # All the periods, less those that are shown, must not be a few policies either.
+        hidden = (sums[0, 1:] * ~shown[1:]).max(axis=0)
+        is_safe = showable(together[0]) & ((hidden == 0) | showable(hidden))
+        sums, shown = np.concatenate([sums, together[:, None]], axis=1), np.concatenate([shown, is_safe[None]])
+    _, actual, expected, spread = sums.reshape(4, len(shown), -1)
+    level = np.abs(divide(actual.sum(axis=1), expected.sum(axis=1)))[:, None]
+    ratios, error = divide(actual, expected), np.sqrt(case.noise.dispersion * spread * level**case.noise.power)
+    # On the scale of cube roots, a few claims are not as skewed.
+    z = divide(3 * (np.cbrt(divide(ratios, level)) - 1) * expected * level, error)
+    shown = shown.reshape(len(shown), -1)
+    marks = np.where(shown & (np.abs(z) > MARKED), np.where(z > 0, "+", "−"), "0")
+    return [
+        DrillRow(
+            bands=bands,
+            ratios=[
+                round(own, 2) if is_shown else None
+                for own, is_shown in zip(ratios[:, at].tolist(), shown[:, at], strict=True)
+            ],
+            marks="".join(marks[:, at]),
+        )
+        for at, bands in enumerate(names)
+        if bands and shown[:, at].any()
+    ]
+
+
+def drill_blocks(own: Drill, page: Page) -> Blocks:
+    """For the web page, where a reader picks one, and for the workbook."""
+    say = page.say.on("drill")
+    periods = [say("reference"), *own.periods, *[say("together")] * (len(own.periods) > 1)]
+    tables = []
+    for view in own.views:
+        name = " × ".join(view.labels)
+        columns = [*(f"{label}|text" for label in view.labels), *(f"{period}|coarse" for period in periods)]
+        rows = [(*row.bands, *row.ratios) for row in view.rows]
+        table = Table.of(f"by period {name}", say("caption", name=name), columns, rows, None, "", False)
+        table.marks = ["0" * len(view.labels) + row.marks for row in view.rows]
+        tables.append(table)
+    yield Picker(say("heading"), say("text"), say("pick"), [" × ".join(view.labels) for view in own.views], tables)

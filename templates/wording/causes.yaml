@@ -1,0 +1,107 @@
+title: Why it moved, and what to change
+sentence:
+  cause: >-
+    Where {{ c.name }} ({{ c.share|percent(0) if c.share >= 0.01 else c.share|percent }} of {{ nouns.weight }}), the A/E of {{ outcome }} has been {{ c.ratio|fixed(2) }} since {{ c.since }},
+    against {{ c.rest_ratio|fixed(2) }} in the rest of the book.
+  cost: The change there {{ cost.value|way("adds", "takes off") }} about {{ cost|yearly }}.
+  others:
+    one: A second cause is where {{ others[0].name }} (A/E {{ others[0].ratio|fixed(2) }}).
+    otherwise: '{{ others|length|counted("smaller cause")|opening }} are in {{ "section causes"|link }}.'
+  unsearched: No cause can be named yet. That takes features, and more than a quarter’s claims since the reference.
+  sloped: The change is spread over the book. High risks have moved against low ones, and no pocket of policies accounts for that.
+  otherwise: No pocket of policies is shown to have moved and stayed moved, so any lasting change is taken to be spread over the book.
+steps:
+  pocket:
+    question: Has a pocket moved, and stayed moved?
+    text: >-
+      Where {{ c.name }}, A/E has changed by {{ step.figure|styled("swing") }} against the rest since {{ c.since }} ({{ step.p_value|p_statement }}).
+      The test is a change of over {{ step.threshold|setting }}, worth over {{ (limits.segment_excess / 2)|setting }} of the book, with p under {{ step.alpha|styled("setting") }}.
+    explained: The rest of the book is off too, so the two are corrected together.
+causes:
+  pocket:
+    headline: Since {{ c.since }}, {{ outcome }} have {{ c.change|way("risen", "fallen") }} {{ c.change|abs|percent(0) }} against the rest of the book where {{ c.name }}.
+    pattern: local drift, confined to part of the book
+ranking: >-
+  Ranking is weaker (Gini {{ m.gini.test.model_effect.value|styled("change") }} after allowing for mix), but the change in
+  {{ m.causes|length|way("these pockets", "that one pocket", 1) }} accounts for that.
+caution: A lasting change, too small to act on, was found where {{ c.name }} (A/E {{ c.ratio|fixed(2) }} since {{ c.since }}).
+ask:
+  no table: Have the model owner find what has changed in that part of the book, and report back with a remedy for it.
+  row: by {{ r.value|fixed }} where {{ name }}
+  base: by {{ base|fixed }} for every policy
+  listed: Approve multiplying predictions {{ rows|join(", and ") }}.
+  table: 'Approve the rating table in {{ "section causes"|link }}: a base of {{ t.base|fixed }} and {{ t.multipliers|length|counted("multiplier") }}.'
+  nearest: '{{ "section causes"|link }} gives this as a rating table.'
+  no refit: This restores the ranking, so no refit is needed for it.
+  restores: 'First consider the rating table in {{ "section causes"|link }}, which restores the ranking without a refit.'
+  interim: 'Meanwhile, the rating table in {{ "section causes"|link }} would correct part of the error.'
+touched:
+  both: Predictions would rise for {{ up|percent(0) }} of {{ nouns.weight }} and fall for {{ down|percent(0) }}; the total changes by {{ d.overall|styled("swing") }}.
+  up: Predictions would rise for {{ up|percent(0) }} of {{ nouns.weight }}; the total changes by {{ d.overall|styled("swing") }}.
+  down: Predictions would fall for {{ down|percent(0) }} of {{ nouns.weight }}; the total changes by {{ d.overall|styled("swing") }}.
+  otherwise: Few predictions would move by more than 2.5%.
+searched:
+  some: 'Pockets of up to three conditions were sought among the {{ names|length }} features that have moved most: {{ names|listed(9) }}.'
+  otherwise: Pockets of up to three conditions were sought among all the features.
+note: >-
+  A/E is of {{ outcome }}, since the change began. Change: against the rest of the book, with the other causes allowed for, so that their sums add up.
+  The p-value is corrected for the whole search.
+money: {priced: A year|gain, otherwise: "Excess in {{ judged }}|count"}
+path title: A/E where {{ c.name|shortened(90) }} parted from the rest in {{ c.since }}
+path legend: [In the pocket, Rest of the book]
+ends: [Reference, "{{ judged }}"]
+parts:
+  mix: Mix of business
+  level: Overall level
+  cause: "{{ name }}"
+  numbered: Cause {{ number }}
+  season: Season
+  large_losses: Large losses
+  left: Chance and one-offs
+bridge title:
+  bridge: A/E went from {{ b.start|fixed }} to {{ b.end|fixed }}; the largest part is {{ largest }}
+  cost bridge: The A/E of total cost went from {{ b.start|fixed }} to {{ b.end|fixed }}; the largest part is {{ largest }}
+bridge caption:
+  bridge: From the reference to {{ judged }}
+  cost bridge: "Total cost: frequency and severity together"
+no table:
+  unrated: No rating table is offered, because the cause lies in a feature or a level that cannot be rated on.
+  otherwise: No rating table is offered, because none gained on claims that it was not fitted on.
+remedy:
+  heading: The remedy
+  table: >-
+    Multiply each prediction by the base, and by every row that its policy meets. The rows were fitted on
+    {{ t.fitted_on[0] }}{{ (" to " ~ t.fitted_on[-1]) * (t.fitted_on|length > 1) }}, and each is drawn towards one as far as its claims leave doubt.
+  level: Multiply the base rate by {{ t.base|fixed }}. Every policy’s prediction moves by the same {{ (t.base - 1)|styled("swing") }}.
+  slope: >-
+    The recalibration is a power of the prediction. For an engine that cannot take one, this is the nearest rating table.
+    It gives {{ t.captured|percent(0) }} of the variation in the power’s price moves.
+  power: The recalibration is a power of the prediction. No rating table on the features that are monitored comes near enough to stand in for it.
+  files: The table is in the workbook, and in a CSV file beside this pack.
+trial:
+  periods: The multipliers were fitted again with each period left out in turn, and tried on that period.
+  otherwise: The multipliers were fitted again with each quarter of the book left out in turn, and tried on that quarter.
+  gains: >-
+    The share of {{ nouns.subject }} put in the wrong group of policies went from {{ before|percent }} to {{ after|percent }},
+    and the Gini changed by {{ gain|styled("change") }}.
+dislocation:
+  heading: Who is affected
+  text: >-
+    The remedy would change the total prediction by {{ d.overall|styled("swing") }}, and would move {{ d.beyond_ten_percent|percent(0) }}
+    of {{ nouns.weight }} by more than 10%. A move is borne out where today’s A/E points the same way.
+  title: "{{ d.beyond_ten_percent|percent(0) }} of the book would move by more than 10%"
+charts: {cause_path: A/E trend, waterfall: waterfall}
+tables:
+  causes: ["Causes, largest first", Where, Since|word, Share|percent, A/E|coarse, 95% interval|coarse range, Rest|coarse, Change|swing, "{{ money }}", p|p]
+  bridge: ["{{ title }}", Part, Adds|change, A/E|ratio]
+  remedy: [The remedy as a rating table, Factor, Level, Relativity|ratio, Share|percent]
+  trial: [The table on claims that it was not fitted on,
+    Left out, Misplaced before|percent, Misplaced after|percent, Gini|change, Deviance saved|count]
+  dislocation: [How far predictions would move, Move, Share|percent, Average|swing, A/E today|coarse]
+  movers: [Who would move most, Group, Share|percent, Average move|swing, A/E today|coarse]
+methods:
+  monitoring:
+    - >-
+      {{ "Causes."|marked("bold") }} Pockets of up to three conditions are set against the rest of the book, each period at its own level, with a correction
+      for every pocket and starting period that could have been chosen. A change that lasts only a quarter, or comes with the season, is no cause.
+      Causes are fitted together. A rating table is put forward only if it gains on claims that its multipliers were not fitted on.
