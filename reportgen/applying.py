@@ -21,6 +21,7 @@ from reportgen.checks.causes.naming import Clause
 from reportgen.errors import InputError, suggest
 from reportgen.results.monitoring import MonitoringResult, Remedy
 from reportgen.results.pack import MonitoringResults, Results
+from reportgen.spec.scoring import SCORED
 from reportgen.stats.banding import NOISE
 from reportgen.stats.cells import Floats
 from reportgen.stats.joint import Flags
@@ -43,6 +44,10 @@ def apply_remedy(results: Results | str | os.PathLike[str], policies: Any, model
     rows = change.multipliers if change and change.kind == "table" else []
     clauses = [clause for row in rows for clause in row.clauses]
     fields = {f"f {clause.feature}": _field(clause.feature, clauses) for clause in clauses}
+    if own.predicted == SCORED and SCORED not in getattr(policies, "columns", [SCORED]):
+        raise InputError(
+            f"The pack scored '{own.id}' from its file. Pass its predictions in a column named '{SCORED}'."
+        )
     fields["predicted"] = Field(own.predicted, "number")
     target = TARGETS[own.target]
     if plain and not rows and (plain.slope or target.is_probability) and own.predicted_is == "total":

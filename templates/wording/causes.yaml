@@ -6,8 +6,9 @@ sentence:
   cost: The change there {{ cost.value|way("adds", "takes off") }} about {{ cost|yearly }}.
   others:
     one: A second cause is where {{ others[0].name }} (A/E {{ others[0].ratio|fixed(2) }}).
-    otherwise: '{{ others|length|counted("smaller cause")|opening }} are in {{ "section causes"|link }}.'
+    otherwise: '{{ others|length|counted("smaller cause")|opening }} are listed in the pack.'
   unsearched: No cause can be named yet. That takes features, and more than a quarter’s claims since the reference.
+  segment: One segment ({{ lead|segment }}) stands out, but no pocket of policies is yet shown to have moved and stayed moved.
   sloped: The change is spread over the book. High risks have moved against low ones, and no pocket of policies accounts for that.
   otherwise: No pocket of policies is shown to have moved and stayed moved, so any lasting change is taken to be spread over the book.
 steps:
@@ -21,6 +22,7 @@ causes:
   pocket:
     headline: Since {{ c.since }}, {{ outcome }} have {{ c.change|way("risen", "fallen") }} {{ c.change|abs|percent(0) }} against the rest of the book where {{ c.name }}.
     pattern: local drift, confined to part of the book
+sizes: {pocket: The largest cause}
 ranking: >-
   Ranking is weaker (Gini {{ m.gini.test.model_effect.value|styled("change") }} after allowing for mix), but the change in
   {{ m.causes|length|way("these pockets", "that one pocket", 1) }} accounts for that.
@@ -30,11 +32,11 @@ ask:
   row: by {{ r.value|fixed }} where {{ name }}
   base: by {{ base|fixed }} for every policy
   listed: Approve multiplying predictions {{ rows|join(", and ") }}.
-  table: 'Approve the rating table in {{ "section causes"|link }}: a base of {{ t.base|fixed }} and {{ t.multipliers|length|counted("multiplier") }}.'
-  nearest: '{{ "section causes"|link }} gives this as a rating table.'
+  table: 'Approve the pack’s rating table: a base of {{ t.base|fixed }} and {{ t.multipliers|length|counted("multiplier") }}.'
+  nearest: The pack gives this as a rating table too.
   no refit: This restores the ranking, so no refit is needed for it.
-  restores: 'First consider the rating table in {{ "section causes"|link }}, which restores the ranking without a refit.'
-  interim: 'Meanwhile, the rating table in {{ "section causes"|link }} would correct part of the error.'
+  restores: 'First consider the pack’s rating table, which restores the ranking without a refit.'
+  interim: 'Meanwhile, the pack’s rating table would correct part of the error.'
 touched:
   both: Predictions would rise for {{ up|percent(0) }} of {{ nouns.weight }} and fall for {{ down|percent(0) }}; the total changes by {{ d.overall|styled("swing") }}.
   up: Predictions would rise for {{ up|percent(0) }} of {{ nouns.weight }}; the total changes by {{ d.overall|styled("swing") }}.

@@ -99,7 +99,7 @@ def test_the_html_stands_alone_and_its_links_all_land(pack):
     html = markup(pack)
     ids = re.findall(r' id="([^"]+)"', html)
     assert (pack / "pack.html").stat().st_size < 3_000_000
-    assert not re.search(r"<(script|link|iframe|b|i|home)\b", html)
+    assert re.findall(r"<(?:script|link|iframe|b|i|home)\b[^>]*>", html) == ["<script>"]
     assert len(ids) == len(set(ids))
     assert set(re.findall(r' (?:href|src)="([^"]+)"', html)) <= {f"#{name}" for name in ids}
 

@@ -30,8 +30,13 @@ def voice(page: Page) -> Words:
 def sentence(causes: Sequence[Cause], page: Page) -> str:
     """The largest cause, or else that there is none."""
     say, searched = voice(page), page.quarterly.searched
+    segment = page.m.segments.lead()
     if not causes:
-        return say("sentence", first_of(unsearched=not searched, sloped=searched and searched.is_sloped))
+        return say(
+            "sentence",
+            first_of(unsearched=not searched, sloped=searched and searched.is_sloped, segment=segment),
+            lead=segment,
+        )
     return joined(
         say("sentence", "cause", c=causes[0]),
         say("sentence", "cost", when=causes[0].cost, cost=causes[0].cost),
