@@ -7,10 +7,12 @@
     breaches (5).
 - reference: FCA Consumer Duty, PRIN 2A.9
   standing: Firms monitor the outcomes that retail customers receive.
-  evidence: Over- and under-predicted segments, shown apart; actions taken.
+  evidence: >-
+    Over- and under-predicted segments, shown apart; actions taken. Where the spec names customer groups, each group’s
+    claims against its prediction and its premium.
 - reference: FCA PROD 4.2
-  standing: Where insurers’ duty of fair value lies.
-  evidence: The same, in part.
+  standing: Where insurers’ duty on the value of their products lies.
+  evidence: The same, in part. Where the spec names a tenure, the margin of renewals against new business.
 - reference: FRC TAS 100, version 2.0
   standing: General standards for technical actuarial work.
   evidence: Reconciliation, judgements, methods and limitations.
@@ -19,7 +21,9 @@
   evidence: Back-tests and stability, by analogy.
 - reference: Equality Act 2010, section 19
   standing: Indirect discrimination needs a proportionate justification.
-  evidence: Comparisons between groups. These are never proof of lawfulness.
+  evidence: >-
+    Where the spec names customer groups, why their predictions differ and which factors stand in for them. This is
+    never proof of lawfulness.
 - reference: US SR 26-2
   standing: Guidance for banks, which replaced SR 11-7 on 17 April 2026.
   evidence: Monitoring, by analogy.

@@ -24,7 +24,9 @@ from reportgen.stats.sample import Sample
 def setting_of(spec: BookSpec, book: Book, position: int) -> Setting:
     setting = Setting(spec.models[position], spec.thresholds, book.factors, spec.seed, spec.replicates, budget_shares())
     own = book.models[position]
-    return replace(setting, scored_with=own.scored_with, price_test=_price_test(own, book))
+    unpriced = {} if spec.has_premium_for(setting.model) else {"tenure": None, "channel": None}
+    fairness = spec.fairness.model_copy(update=unpriced)
+    return replace(setting, scored_with=own.scored_with, price_test=_price_test(own, book), fairness=fairness)
 
 
 def _price_test(own: ModelBook, book: Book) -> PriceTest | None:

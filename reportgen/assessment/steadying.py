@@ -63,6 +63,7 @@ def _agree(whole: M, steadied: M) -> bool:
 
     return (
         conclusions(whole) == conclusions(steadied)
+        and [own.is_alarm for own in whole.fairness] == [own.is_alarm for own in steadied.fairness]
         and isclose(whole.ae.ratio or 0, steadied.ae.ratio or 0, rel_tol=SWAY)
         and isclose(largest(whole), largest(steadied), rel_tol=SWAY_IN_MONEY)
     )

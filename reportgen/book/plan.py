@@ -8,7 +8,7 @@ from reportgen.book.extract.fields import Field, Kind
 from reportgen.book.extract.header import fold
 from reportgen.book.timeline import Timeline
 from reportgen.spec import MonitoringSpec, ValidationSpec
-from reportgen.spec.data import Columns
+from reportgen.spec.data import Banded, Columns
 from reportgen.spec.models import Model
 from reportgen.spec.scopes import Scope, folded, has_figure
 from reportgen.targets import Target
@@ -148,6 +148,17 @@ class Plan:
         return [f"f{position}" for position in range(len(self.spec.data.features))]
 
     @property
+    def groups(self) -> dict[str, Banded]:
+        """The columns under `fairness`, by alias. They are no features, so no other check can see them."""
+        return self.spec.fairness.columns
+
+    @cached_property
+    def premiums(self) -> dict[int, str]:
+        """By model, the alias of the premium by which its customer groups are compared."""
+        compared = (at for at in range(len(self.scopes)) if self.spec.has_premium_for(self.spec.models[at]))
+        return {at: self.of_model(at).own_aliases(["premium"])[0] for at in compared if self.groups}
+
+    @property
     def splits_cover(self) -> bool:
         columns = self.spec.data.columns
         return bool(columns.cover_start and not (columns.period or columns.sample or self.file_months))
@@ -213,7 +224,7 @@ class Plan:
         fields = {alias: Field(column, kind) for alias, (column, kind) in named.items() if column}
         for own in self.scoped.values():
             fields |= own.own_fields
-        for alias, feature in zip(self.features, data.features, strict=True):
+        for alias, feature in (*zip(self.features, data.features, strict=True), *self.groups.items()):
             fields[alias] = Field(feature.name, feature.kind or ("number" if feature.bands else "feature"))
         if data.claims:
             fields |= self.key_fields("k", data.claims.match_on)

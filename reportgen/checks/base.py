@@ -134,6 +134,10 @@ class Check(Generic[R]):
         """What it raises in a validation."""
         return ()
 
+    def matters(self, own: R, page: Page) -> Iterable[str]:
+        """What it puts to the committee on page one, apart from the verdict, which it does not change."""
+        return ()
+
     def sentence(self, own: R, page: Page) -> str:
         """What it found, in a sentence."""
         return page.say("sentence")

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.development import Pattern
 from reportgen.estimates import Status, Why
 from reportgen.reconciliation import ScoredWith
+from reportgen.spec.fairness import Fairness
 from reportgen.spec.labels import Grain
 from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
@@ -42,6 +43,7 @@ class Setting:
     scored_with: Sequence[ScoredWith] = ()
     price_test: PriceTest | None = None
     grain: Grain = "year"
+    fairness: Fairness = field(default_factory=Fairness)
 
     def alpha(self, test: str) -> float:
         return self.limits.false_alarm_budget * self.shares[test]

@@ -16,7 +16,11 @@ from reportgen.checks.challenger import ChallengerCheck
 from reportgen.checks.challenger.measure import Challenger
 from reportgen.checks.development import DevelopmentCheck
 from reportgen.checks.dislocation import Dislocation, check_dislocation
+from reportgen.checks.drivers import DriverCheck, Drivers
 from reportgen.checks.elasticity import Elasticity, ElasticityCheck
+from reportgen.checks.fairness import FairnessCheck
+from reportgen.checks.fairness.margins import check_margins
+from reportgen.checks.fairness.result import GroupOutcomes, Margins
 from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
 from reportgen.checks.implementation import Implementation, ImplementationCheck
 from reportgen.checks.interactions import Interaction, InteractionCheck, count_tested
@@ -70,6 +74,9 @@ class Findings(Evidence):
     challenger: Annotated[Challenger | None, ChallengerCheck()]
     implementation: Annotated[Implementation | None, ImplementationCheck()] = None
     scoring: Annotated[list[ScoredWith] | None, ScoringCheck()] = None
+    drivers: Annotated[Drivers | None, DriverCheck()] = None
+    renewal_margins: Annotated[Margins | None, Detail(check_margins)] = None
+    fairness: Annotated[list[GroupOutcomes], FairnessCheck()] = []
 
 
 class ValidationFindings(Findings):

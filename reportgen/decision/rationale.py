@@ -30,8 +30,9 @@ NO_FAULT_OF_FIT = (*_FAULTS_IN_DATA, "implementation")
 def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
     """The model, with its rationale and each step of the rule in words."""
     page: Page = Page.of(pack, model, say.on(say.kind, pack=pack))
+    matters = [text for found in each(page.m) for text in found.check.matters(found.own, found.page(page))]
     if isinstance(model, ValidationResult):
-        return model.model_copy(update={"rationale": _of_validation(page)})
+        return model.model_copy(update={"rationale": _of_validation(page).model_copy(update={"matters": matters})})
     steps = steps_of(page.m, limits)
     worded = [step.model_copy(update={"text": _step_text(step, found, page)}) for step, found in steps]
     # A check without a step, such as that of the implementation, is the cause by its own name.
@@ -48,6 +49,7 @@ def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
         ask=joined(account.ask, page.say("escalation", escalation.kind, e=escalation) if escalation else ""),
         cautions=list(filter(None, (*_swings(page), *_cautions(page), *data_cautions(page)))),
         why_not={own: _why_not(own, page) for own in get_args(Recommendation) if own != model.recommendation},
+        matters=matters,
     )
     return model.model_copy(update={"decision": decision, "rationale": rationale})
 

@@ -7,6 +7,7 @@ from reportgen.blocks.page import Page, lead, text
 from reportgen.blocks.tables import OMIT, bold
 from reportgen.blocks.words import first_of, joined
 from reportgen.checks.drill import drill_blocks
+from reportgen.checks.drivers import DriverCheck
 from reportgen.checks.listing import each
 from reportgen.checks.segments import MOST_NARROW_BANDS, factor_figure
 from reportgen.document.paper import Paper
@@ -25,6 +26,8 @@ def factors(page: Page) -> Blocks:
     yield lead(say("factors", key, flagged=flagged, shown=shown))
     withheld = sum(factor.withheld for factor in m.factors)
     yield Paragraph(joined(say("bands"), say("withheld", when=withheld, count=withheld)), "opening")
+    if m.drivers:
+        yield from DriverCheck().write(m.drivers, page.on("drivers", own=m.drivers))
     for factor in shown:
         name, bands = f"factor {factor.label}", factor.bands
         fits = len(bands) <= MOST_NARROW_BANDS and max(len(band.label) for band in bands) <= LONGEST_NARROW_LABEL
@@ -39,7 +42,7 @@ def methods(paper: Paper) -> Blocks:
     """Each check's own account of itself, and then the rule's."""
     say = paper.say.on("appendices")
     yield lead(say("methods"))
-    used = dict.fromkeys(check.name for model in paper.book.models for check, _ in each(model))
+    used = dict.fromkeys(check.name for model in paper.book.models for check, own in each(model) if own)
     own = (text for name in used if say.on(name).entry("methods") for text in say.on(name).each("methods"))
     yield from map(text, (*own, *say.each("rule")))
 

@@ -62,6 +62,7 @@ def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, pre
     # In a pack of several, the page that they share has said it.
     notes = loss_ratio.notes(s.loss_ratios, say) * (opens or paper.pack.kind == "committee") + notes
     texts = (s.title, s.name, s.name, words.headline, *words.reasons, words.ask, *notes, *(r.markdown for r in remarks))
+    texts += tuple(matters := _matters(s, say))
     load = sum(map(len, texts)) + NOTE_LOAD * len(notes) + COMMENT_LOAD * len(remarks)
     title, other = (s.title, s.name) if opens else (s.name, s.title)
     subtitle = joined(say("subtitle", name=other), say("version", when=s.version))
@@ -72,7 +73,7 @@ def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, pre
         ),
         Heading(say("why")),
         Items([shortened(reason, LONGEST_POINT) for reason in words.reasons], "numbered"),
-        Group("ask", [Heading(say("ask")), Paragraph(words.ask)]),
+        Group("ask", [Heading(say("ask")), Paragraph(words.ask), *map(Paragraph, matters)]),
     ]
     blocks += [Heading(say("bear in mind")), Items([shortened(n, LONGEST_POINT) for n in notes], "cautions")] * bool(
         notes
@@ -90,6 +91,10 @@ def _glance(s: Summary, say: Words, prefix: str, size: Literal["small", "half"])
     if chart := _chart(s, say, f"{prefix}summary"):
         pair.append(replace(chart, size=size, has_long_title=False, is_numbered=False))
     return Group("pair", pair)
+
+
+def _matters(s: Summary, say: Words) -> list[str]:
+    return [say("matter", text=shortened(matter, LONGEST_POINT)) for matter in s.rationale.matters]
 
 
 def _test_name(key: str, label: str, say: Words) -> str:

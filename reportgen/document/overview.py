@@ -45,6 +45,7 @@ def first_page(paper: Paper) -> FirstPage:
             say("lead", first_of(absent=counts["absent"]), needs=needs),
             say("actions", first_of(none=unknown == len(rows), some=unknown), overdue=overdue, unknown=unknown),
             standing.tally(facts, say),
+            _matters(paper, say),
         ),
         say.table(
             "overview", (_row(row, 30 if len(rows) > MANY_ROWS else 60, has_ratios, say) for row in rows), say("note")
@@ -57,6 +58,11 @@ def first_page(paper: Paper) -> FirstPage:
         blocks += [Heading(say("bear in mind")), Items(points, "cautions")]
     styles = ["overview", *["flows"] * (len(rows) < FULL_PAGE), *["tight"] * (len(rows) > TIGHT_PAGE)]
     return FirstPage("first-page", True, styles, [*blocks, *standing.remarks(paper, opening_comments(paper))])
+
+
+def _matters(paper: Paper, say: Words) -> str:
+    count = sum(bool(summary.rationale.matters) for summary in paper.summaries)
+    return say("matters", when=count, count=count)
 
 
 def _row(row: CommitteeRow, longest: int, has_ratios: bool, say: Words) -> tuple[Any, ...]:
@@ -105,6 +111,7 @@ def _notes(paper: Paper) -> tuple[list[tuple[str, str]], int]:
         ((s.name, fact) for s in summaries for fact in standing.facts(s)), key=lambda pair: not pair[1].has_expired
     )
     notes = [(row.name, text) for row in rows for text in _doubts(row, say)]
+    notes += [(s.name, say("matter", text=matter)) for s in summaries for matter in s.rationale.matters]
     # The models of one pack share its loss ratio.
     notes += dict.fromkeys(
         (s.title, note) for s in summaries for note in loss_ratio.notes(s.loss_ratios, replace(say, kind=s.kind))
@@ -135,13 +142,14 @@ def decisions(paper: Paper) -> Blocks:
     counts = _counts(paper)
     say = paper.say.on("overview", **counts)
     asks = [say("asks", key) for key, count in counts.items() if count]
-    yield lead(say("asked", first_of(some=counts["asking"] or counts["absent"]), asks=asks))
+    yield lead(say("asked", first_of(some=counts["asking"] or counts["absent"]), asks=asks), _matters(paper, say))
     rows = []
     for row in _rows(paper):
         if row.summary is None:
             rows.append((row.name, *say.each("absent", row.state, row=row, owner=row.owner or say("its owner"))))
         elif row.summary.verdict != "NO_ACTION":
             rows.append((row.name, row.summary.rationale.headline, row.summary.rationale.ask))
+    rows += [(s.name, matter, say("judge")) for s in paper.summaries for matter in s.rationale.matters]
     overdue = [(s.name, action.text, action.owner, action.first_due) for s in paper.summaries for action in s.overdue]
     notes, room = _notes(paper)
     tables: dict[str, Sequence[Sequence[Any]]] = {

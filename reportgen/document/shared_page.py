@@ -47,6 +47,10 @@ def _top(paper: Paper, say: Words) -> Blocks:
     yield from [text(say("mispriced", names=mispriced))] if mispriced else []
     yield from map(text, loss_ratio.notes(pack.loss_ratios, say))
     yield _all_models(paper, say)
+    if raising := [s for s in paper.summaries if s.rationale.matters]:
+        first, others = raising[0], [shortened(s.name, LONGEST_NAME, TWIN_TAIL) for s in raising[1:]]
+        matter = say("point", "otherwise", names=[first.name], point=joined(*first.rationale.matters))
+        yield text(say("matter", text=matter), say("more matters", when=others, names=others))
 
 
 def _foot(paper: Paper, say: Words) -> Blocks:

@@ -68,6 +68,8 @@ class Rationale(Result):
     ask: str = ""
     cautions: list[str] = []
     why_not: dict[str, str] = {}
+    matters: list[str] = []
+    """For the committee's own judgement. They have no part in the verdict."""
 
 
 class Steadied(Result):

@@ -59,8 +59,8 @@ class Columns(Section):
     """A date or number that orders the rows, for Newey-West standard errors."""
 
 
-class Feature(Section):
-    """A column to monitor. A bare name will do."""
+class Banded(Section):
+    """A column that is cut into bands."""
 
     name: Name
     """The column."""
@@ -70,8 +70,6 @@ class Feature(Section):
     """By default, a column of numbers is a number and anything else a category."""
     bands: tuple[float, ...] | None = Field(None, min_length=1, max_length=40)
     """Where each band after the first begins. By default, tenths of the reference's exposure."""
-    rated: bool = True
-    """False for a group that the model does not rate on, such as new business against renewal."""
 
     @model_validator(mode="after")
     def _bands_rise(self) -> Self:
@@ -80,6 +78,13 @@ class Feature(Section):
         if self.bands and any(low >= high for low, high in pairwise(self.bands)):
             raise ValueError("each of 'bands' must be above the one before")
         return self
+
+
+class Feature(Banded):
+    """A column to monitor. A bare name will do."""
+
+    rated: bool = True
+    """False for a group that the model does not rate on, such as new business against renewal."""
 
 
 class Peril(Section):

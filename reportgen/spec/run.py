@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from reportgen.errors import suggest
 from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Section, shorthand
 from reportgen.spec.data import Data
+from reportgen.spec.fairness import Fairness
 from reportgen.spec.look import Comment, Currency, Look
 from reportgen.spec.models import Model
 from reportgen.spec.periods import Calendar, Period, PeriodLabel, Periods, Samples, labels_read_by
@@ -68,6 +69,8 @@ class BookSpec(PackSpec):
     """The book."""
     models: OneOrMore[Model] = Field(min_length=1, max_length=_MAX_MODELS)
     """The models to judge."""
+    fairness: Fairness = Field(default_factory=Fairness)
+    """Outcomes by customer group."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
     """The limits."""
     loss_ratio_plan: PlannedRatio | dict[PeriodLabel, PlannedRatio] | None = None
@@ -92,6 +95,12 @@ class BookSpec(PackSpec):
             hint = suggest(data.time_zone, sorted(zones), most=3)
             raise ValueError(f"'time_zone' cannot be '{data.time_zone}'. Name one like Europe/Berlin. {hint}")
         return data
+
+    def has_premium_for(self, model: Model) -> bool:
+        """Whether a premium can be set against this model's claims. The whole premium says nothing of one peril."""
+        scope = self.scope_of(model)
+        is_whole = bool(self.data.columns.premium) and not (scope.perils or scope.claim_columns)
+        return model.measure.prices_policies and (is_whole or "premium" in dict(scope.columns))
 
     def scope_of(self, model: Model) -> Scope:
         """The part of the book that one of its models is judged on."""
@@ -136,6 +145,7 @@ class BookSpec(PackSpec):
             for comment in self.commentary
             if comment.model and comment.model not in ids
         ]
+        problems += self.fairness.problems(self.data, any(map(self.has_premium_for, self.models)))
         if problems:
             raise ValueError("; ".join(problems))
         return self

@@ -28,6 +28,10 @@ class Thresholds(Section):
     """The change in a segment's A/E, against the rest of the book, that matters."""
     segment_excess: Share = 0.03
     """A segment's error that matters, as a share of all expected claims or of all exposure."""
+    group_gap: Share = 0.05
+    """The gap between a customer group and the rest, or renewals and new business, that is put to the committee."""
+    proxy_effect: Share = 0.02
+    """The typical proxy effect, as a share of the prediction, that is put to the committee."""
     psi_amber: Positive = 0.10
     """PSI or CSI is amber from here."""
     psi_red: Positive = 0.25

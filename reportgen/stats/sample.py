@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 import numpy as np
 
 from reportgen.stats.cells import AnyCells, BandCells, Floats, Observations, PairCells, RateCells, divide, grid_key
+from reportgen.stats.effects import Crossed
+from reportgen.stats.groups import Customers
 from reportgen.stats.joint import JointCells
 from reportgen.stats.losses import BERNOULLI
 
@@ -62,6 +64,10 @@ class Sample:
     """For the holdout of a back-test: each period's cells by prediction, and its challenger's."""
     joint: JointCells | None = None
     """For one period of a monitoring pack. Its predictions are never scaled."""
+    prices: Crossed | None = None
+    """For the judged period: its predictions over the rating factors, each numbered as the feature that it is."""
+    customers: Customers | None = None
+    """For the judged period: the cells by customer group of every period that is judged."""
 
     @property
     def actual(self) -> float:
@@ -169,6 +175,8 @@ class Factor:
     """The first this many bands are in order, so that neighbours may form one segment."""
     seen_once: tuple[float, ...] = ()
     """Each band's share in levels that the reference had once. New levels are the last band but one."""
+    group: str | None = None
+    """Its name under `fairness.groups`, if it is there too. Then no remedy may rate on it."""
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,11 @@ class Target:
         """Whether only rows with claims are judged."""
         return self.weight == "count"
 
+    @property
+    def prices_policies(self) -> bool:
+        """Whether it predicts every policy's claims, so that premium can be set against it."""
+        return not (self.is_per_claim or self.is_probability)
+
     def unit(self, currency: str | None) -> str:
         """Of a rate, with its currency."""
         is_in_money = self.is_money and self.weight != "premium"

@@ -18,6 +18,8 @@ label:
 answer: {escalated: '{{ s.verdict|term("verdicts") }}, and escalate', otherwise: '{{ s.verdict|term("verdicts") }}'}
 why: Why
 ask: Decision asked of the committee
+matter: '{{ "Also for the committee’s judgement:"|marked("bold") }} {{ text }}'
+more matters: See also the first page of {{ names|listed(4) }}.
 proposal: "The model’s owner proposes {{ s.proposal.action|quoted }}: {{ s.proposal.reason|shortened(300) }}"
 overdue:
   several: >-

@@ -37,3 +37,5 @@ tables:
   decisions: ["Decisions, the most pressing first", Model, Why, Decision asked]
   overdue: [Overdue actions, Model, Action, Owner, First due|date]
   bear in mind: [Everything to bear in mind, Model, Point]
+matters: '{{ count|counted("model raises", "models raise")|opening }} a matter of customer outcomes for the committee’s judgement.'
+judge: Judge whether the difference is justified, and record why.

@@ -21,6 +21,7 @@ places:
 origin:
   pack: rendered from the results of pack {{ origin.pack[:12] }}
   otherwise: rendered from unverified results {{ origin.results[:12] }}, not built from data
+matter: "{{ text|shortened(260) }}"
 rendered: This pack was {{ origin }}.
 comment:
   stale: 'Author’s commentary, which may be out of date: {{ c.markdown.replace("**", "").split()|join(" ")|shortened(160) }}'

@@ -19,6 +19,7 @@ whys:
   in_sample: the model was fitted on the reference, which flatters it there
   no_features: the spec names no features
   runs_on: the date moves on with every period
+  entangled: the rating factors give the group outright, so its own effect cannot be told from theirs
   no_values: the values are missing or do not vary
   no_challenger_rows: the challenger has no predictions for a mature period
   no_eligible_period: no mature period lies beyond those that the models were fitted on

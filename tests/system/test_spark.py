@@ -28,8 +28,9 @@ def test_spark(tmp_path, monkeypatch):
 
         frame = book().with_columns(pl.col("policy").str.slice(-3), rival=pl.col("predicted").sqrt() / 2)
         model, data = {"challenger": "rival"}, merged(AMOUNTS, {"columns": {"policy_id": "policy"}})
-        results = reportgen.build(spec(model, data=data, look=BRIEF), tmp_path / "pack", spread(frame))
-        assert results.to_json() == assessed(frame, model, data=data, look=BRIEF).to_json()
+        own = {"data": data, "look": BRIEF, "fairness": {"groups": "region"}}
+        results = reportgen.build(spec(model, **own), tmp_path / "pack", spread(frame))
+        assert results.to_json() == assessed(frame, model, **own).to_json()
 
         (hashed,) = json.loads((tmp_path / "pack/manifest.json").read_bytes())["inputs"]
         assert (hashed["kind"], len(hashed["sha256"])) == ("spark", 64)

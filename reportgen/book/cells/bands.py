@@ -15,7 +15,7 @@ import polars as pl
 from reportgen.book.cells.batches import FeatureValues
 from reportgen.book.cells.levels import MISSING, LevelBands, level_bands
 from reportgen.book.extract.distinct import Positions
-from reportgen.spec.data import Feature
+from reportgen.spec.data import Banded
 from reportgen.stats.banding import FEW_VALUES, NOISE, NumberBins
 from reportgen.stats.cells import FEWEST_ROWS, Floats
 
@@ -41,7 +41,7 @@ class NumberBands:
 Bands = NumberBands | LevelBands
 
 
-def bands_of(feature: Feature, histogram: pl.DataFrame, is_date: bool = False) -> Bands:
+def bands_of(feature: Banded, histogram: pl.DataFrame, is_date: bool = False) -> Bands:
     """The bands that the spec gives, or else those that suit the reference's `histogram`."""
     return _number_bands(feature, histogram, is_date) if "low" in histogram else level_bands(histogram)
 
@@ -57,7 +57,7 @@ def _date_label(days: float) -> str:
     return (EPOCH + timedelta(min(max(round(days), (date.min - EPOCH).days), (date.max - EPOCH).days))).isoformat()
 
 
-def _number_bands(feature: Feature, histogram: pl.DataFrame, is_date: bool) -> NumberBands:
+def _number_bands(feature: Banded, histogram: pl.DataFrame, is_date: bool) -> NumberBands:
     table = _without_noise(histogram.filter(pl.col("low").is_finite(), pl.col("high").is_finite()))
     low, high, weight, rows = (table[name].to_numpy().astype(float) for name in ("low", "high", "weight", "policies"))
     whole, policies = bool((low == np.rint(low)).all() and (low == high).all()), float(rows.sum())

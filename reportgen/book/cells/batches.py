@@ -63,6 +63,9 @@ class CompactBatch:
     approved: Mapping[int, Floats]
     """By the position of each model that has a live price too, the rate that its file gives."""
     accounts: Sequence[AccountRows]
+    groups: Mapping[str, FeatureValues]
+    premiums: Mapping[int, Floats]
+    """By model, where its outcomes are compared by group."""
 
     @classmethod
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
@@ -78,6 +81,8 @@ class CompactBatch:
                 if model.is_compared
             },
             [AccountRows.of(rows.within(own)) for own in account_plans(plan)],
+            {alias: FeatureValues.of(rows.frame[alias]) for alias in plan.groups},
+            {position: rows.frame[alias].to_numpy() for position, alias in plan.premiums.items()},
         )
 
     @classmethod

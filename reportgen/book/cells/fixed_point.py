@@ -18,11 +18,17 @@ _ON_CLAIM_ROWS = ("actual", "count", "amount", "aw", "ae", "aa")
 
 
 class Table:
-    """Integer sums by cell."""
+    """Integer sums by cell. The first of them is above zero in every cell that has a row."""
 
     def __init__(self, size: int, names: Sequence[str]) -> None:
         self.size = size
         self.sums = {name: np.zeros(size, np.int64) for name in names}
+
+    @classmethod
+    def of(cls, **sums: Ints) -> "Table":
+        table = cls(len(next(iter(sums.values()))), ())
+        table.sums = sums
+        return table
 
     def add_margin(self, joint: "Table", shape: Sequence[int], kept: set[int]) -> None:
         """Adds `joint`, laid out as `shape`, summed over every axis but those `kept`."""
@@ -31,7 +37,7 @@ class Table:
             sums += joint.sums[name].reshape(shape).sum(axis=others).ravel()
 
     def filled(self) -> pl.DataFrame:
-        cells = np.flatnonzero(self.sums["rows"])
+        cells = np.flatnonzero(next(iter(self.sums.values())))
         return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})
 
 

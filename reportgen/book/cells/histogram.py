@@ -20,7 +20,7 @@ _RISK_UNIT = 1 << 12
 _MOST_UNSUMMED = 100_000
 
 
-def _weights_of(exposure: Floats) -> Ints:
+def weights_of(exposure: Floats) -> Ints:
     """As integers, whose sums do not depend on the order of rows."""
     return (np.minimum(exposure, _LONGEST) * _UNIT).astype(np.int64) + 1
 
@@ -88,9 +88,9 @@ def add_reference(histograms: Sequence[Histogram], rows: Usable, compact: Compac
     reference = plan.timeline.reference
     if histograms and (within := (rows.slot >= reference.start) & (rows.slot < reference.stop)).any():
         take = slice(None) if within.all() else np.flatnonzero(within)
-        weights = _weights_of(rows.exposure[take])
+        weights = weights_of(rows.exposure[take])
         keys = plan.policy_columns
-        shares = _shares_by_key(rows.frame.select(keys)[take]) if keys else None
+        shares = shares_by_key(rows.frame.select(keys)[take]) if keys else None
         has_levels = any(isinstance(feature.values, list) for feature in compact.features)
         risk = _log_predictions(compact, len(within))[take] if has_levels else None
         for feature, histogram in zip(compact.features, histograms, strict=True):
@@ -104,7 +104,7 @@ def _log_predictions(compact: CompactBatch, size: int) -> Floats:
     return logs
 
 
-def _shares_by_key(keys: pl.DataFrame) -> Ints:
+def shares_by_key(keys: pl.DataFrame) -> Ints:
     """Each row's share of the rows that have its key. A row without a key stands alone."""
     rows = pl.when(pl.all_horizontal(pl.all().is_null())).then(1).otherwise(pl.len().over(keys.columns))
     return shares_of(keys.select(rows).to_series().to_numpy())

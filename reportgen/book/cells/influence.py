@@ -1,7 +1,7 @@
 """The few policies that could sway a period's figures, picked out while the book is summed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ class PolicyRows:
     """Shared by the rows of one policy in one period, and -1 for a row that stands alone."""
     month: Ints | None
     time: Floats | None
+    groups: Mapping[str, Any] = field(default_factory=dict)
+    """By alias, each row's customer group; and its `premium`."""
 
     def __len__(self) -> int:
         return len(self.scored.slot)
@@ -44,8 +46,11 @@ class PolicyRows:
         return np.zeros(len(self), bool) if self.policy is None else self.policy >= 0
 
     def within(self, wanted: Mask) -> "PolicyRows":
-        others = (picked(values, wanted) for values in (self.policy, self.month, self.time))
-        return PolicyRows(self.scored.within(wanted), [band[wanted] for band in self.bands], *others)
+        policy, month, time = (picked(values, wanted) for values in (self.policy, self.month, self.time))
+        groups = {alias: values[wanted] for alias, values in self.groups.items()}
+        return PolicyRows(
+            self.scored.within(wanted), [band[wanted] for band in self.bands], policy, month, time, groups
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["PolicyRows"]) -> "PolicyRows":
@@ -53,7 +58,7 @@ class PolicyRows:
             return None if values[0] is None else np.concatenate(values)
 
         starts = np.cumsum([0, *map(len, parts)])[:-1]
-        names = {field.name for field in fields(Scored)} - {"hit", "set_aside", "take"}
+        names = {own.name for own in fields(Scored)} - {"hit", "set_aside", "take"}
         scored = replace(
             parts[0].scored,
             take=slice(None),
@@ -62,7 +67,9 @@ class PolicyRows:
         )
         policy = [np.where(p.is_shared(), p.owners() + start, -1) for p, start in zip(parts, starts, strict=True)]
         bands = [all_of(band) for band in zip(*(part.bands for part in parts), strict=True)]
-        return cls(scored, bands, all_of(policy), all_of([p.month for p in parts]), all_of([p.time for p in parts]))
+        groups = {alias: all_of([part.groups[alias] for part in parts]) for alias in parts[0].groups}
+        month, time = all_of([part.month for part in parts]), all_of([part.time for part in parts])
+        return cls(scored, bands, all_of(policy), month, time, groups)
 
 
 def leverage(distance: Floats, spread: float, power: float) -> Floats:

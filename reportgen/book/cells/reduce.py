@@ -12,7 +12,10 @@ import polars as pl
 from reportgen.book.cells.accounts import AccountRows
 from reportgen.book.cells.bands import Bands
 from reportgen.book.cells.batches import CompactBatch
+from reportgen.book.cells.crossing import price_tables, runs_of
 from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
+from reportgen.book.cells.group_layout import GroupLayout
+from reportgen.book.cells.group_sums import group_tables
 from reportgen.book.cells.influence import InfluenceFilter, PolicyRows
 from reportgen.book.cells.layout import Grid, ModelLayout, Steps, crossed_features
 from reportgen.book.cells.price_gaps import price_gaps
@@ -47,6 +50,11 @@ class Layout:
     """Those of a back-test's rows."""
     accounts: tuple[dict[str, float], ...]
     """The scales of each account, whose tables are keyed by its position."""
+    judged: tuple[int | None, ...]
+    """Each model's slot."""
+    fitted: dict[int, int]
+    """By position, the number of bands of each feature on which the predictions are fitted."""
+    customers: GroupLayout
 
 
 @dataclass
@@ -76,16 +84,20 @@ class _Reducer:
         self.block_of = np.zeros(self.plan.timeline.size, np.int32)
         self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
         self.widths = [len(bands.labels) for bands in self.layout.bands]
-        self.groups = _groups(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
+        self.groups = runs_of(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
 
     def add(self, rows: CompactBatch) -> None:
         features = zip(self.layout.bands, rows.features, self.unseen, strict=True)
         bands = [banding.assign(feature, unseen) for banding, feature, unseen in features]
         for position, account in enumerate(rows.accounts):
             self._add_account(position, account, bands, rows.policy)
+        groups = self.layout.customers.assign(rows)
         for position, scored in enumerate(rows.models):
             policy, month, time = (picked(values, scored.take) for values in (rows.policy, rows.month, rows.time))
-            policies = PolicyRows(scored, [band[scored.take] for band in bands], policy, month, time)
+            own: dict[str, Any] = {alias: values[scored.take] for alias, values in groups.items()}
+            if position in rows.premiums:
+                own["premium"] = rows.premiums[position][scored.take]
+            policies = PolicyRows(scored, [band[scored.take] for band in bands], policy, month, time, own)
             self.add_rows(position, policies)
             if (approved := rows.approved.get(position)) is not None:
                 gaps = price_gaps(scored, approved, policies.bands, self.plan.spec.models[position], self.plan)
@@ -96,6 +108,7 @@ class _Reducer:
     def add_rows(self, position: int, rows: PolicyRows) -> None:
         figures = FixedPointRows(rows, self.plan.spec.models[position], self.layout.models[position].scales)
         self._add_model(position, figures, rows.bands)
+        self._add_fits(position, figures)
         self._add_months((position, "by_month"), figures, self.layout.models[position].month_steps)
         if rows.scored.challenger is not None:
             self._add_challenger(position, figures, ~np.isnan(rows.scored.challenger))
@@ -111,9 +124,9 @@ class _Reducer:
         cells = [blocks * width + band for width, band in zip(self.widths, bands, strict=True)]
         rows.deposit(tables, cells or [blocks], policy, scales)
 
-    def _table(self, key: TableKey, names: Sequence[str], width: int) -> Table:
+    def _table(self, key: TableKey, names: Sequence[str], width: int, blocks: int | None = None) -> Table:
         if key not in self.tables:
-            self.tables[key] = Table(len(self.layout.slots) * width, names)
+            self.tables[key] = Table((blocks or len(self.layout.slots)) * width, names)
         return self.tables[key]
 
     def _deposit(self, key: TableKey, figures: FixedPointRows, names: Sequence[str], width: int, cells: Any) -> None:
@@ -152,6 +165,17 @@ class _Reducer:
             names += ["weight"] * figures.model.measure.is_probability
             self._deposit((position, f"f{first}x{second}"), figures, names, widths[first] * widths[second], cells)
 
+    def _add_fits(self, position: int, figures: FixedPointRows) -> None:
+        """The tables for what drives the prediction, and for customer groups."""
+        rows, layout, tables = figures.source, self.layout, {}
+        if layout.fitted and (is_judged := rows.scored.slot == layout.judged[position]).any():
+            bands, wanted = [rows.bands[at] for at in layout.fitted], np.flatnonzero(is_judged)
+            tables = price_tables("prices", figures, bands, list(layout.fitted.values()), wanted)
+        if rows.groups:
+            tables |= group_tables(self.plan, position, rows, layout.customers, layout.models[position], layout.fitted)
+        for name, table in tables.items():
+            self._table((position, name), list(table.sums), table.size, blocks=1).add_margin(table, [table.size], {0})
+
     def _add_challenger(self, position: int, figures: FixedPointRows, is_scored: Mask) -> None:
         layout, paired = self.layout.models[position], figures.source
         if not is_scored.all():
@@ -182,16 +206,6 @@ class _Reducer:
         return Reduction(tables, self.unseen, dict(self.observations), dict(self.candidates), dict(self.price_gaps))
 
 
-def _groups(widths: Sequence[int], most: int) -> list[tuple[int, ...]]:
-    """Runs of features whose bands, crossed, make at most `most` cells. With no features, one empty run."""
-    groups: list[tuple[int, ...]] = [()]
-    for feature, width in enumerate(widths):
-        if groups[-1] and prod(widths[f] for f in groups[-1]) * width > most:
-            groups.append(())
-        groups[-1] += (feature,)
-    return groups
-
-
 def reduce(plan: Plan, layout: Layout, batches: Iterator[CompactBatch]) -> Reduction:
     reducer = _Reducer(plan, layout)
     for batch in batches:
@@ -212,7 +226,7 @@ def exchanged(
     for key in dict.fromkeys(key for part in parts for key in part.tables):
         less = [taken.tables[key].with_columns(-pl.exclude("cell"))] if key in taken.tables else []
         more = [part.tables[key] for part in given if key in part.tables]
-        tables[key] = added(more + less).filter(pl.col("rows") > 0)
+        tables[key] = added(more + less).filter(pl.nth(1) > 0)
     observations = {
         position: [_without([rows for part in given for rows in part.observations.get(position, [])], taken, position)]
         for position in {position for part in parts for position in part.observations}

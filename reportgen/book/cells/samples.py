@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from reportgen.book.cells.accounts import Account, AccountCells, account_plans
 from reportgen.book.cells.bands import EPOCH, NumberBands
+from reportgen.book.cells.crossing import read_prices
 from reportgen.book.cells.fixed_point import added
+from reportgen.book.cells.group_cells import GroupReader
 from reportgen.book.cells.layout import Grid, crossed_features
 from reportgen.book.cells.levels import LevelBands
 from reportgen.book.cells.reduce import Layout, Reduction
+from reportgen.book.extract.header import fold
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import smooth_losses
 from reportgen.spec.data import Feature
@@ -87,7 +90,10 @@ class SampleBuilder:
 
     def factors(self) -> list[Factor]:
         """Each feature, with the names of its bands."""
-        return [self._factor(position, feature) for position, feature in enumerate(self.plan.spec.data.features)]
+        spec = self.plan.spec
+        groups = {fold(group.name): group.name for group in spec.fairness.groups}
+        factors = (self._factor(position, feature) for position, feature in enumerate(spec.data.features))
+        return [replace(factor, group=groups.get(fold(factor.name))) for factor in factors]
 
     def _factor(self, position: int, feature: Feature) -> Factor:
         bands = self.layout.bands[position]
@@ -161,7 +167,19 @@ class SampleBuilder:
             contest=self._contest(model, block, rates),
             crossed={pair: self._crossed(model, block, *pair) for pair in self._pairs_of_features(model)},
             observations=self._observations(model, block),
+            **self._fits(model) if self.layout.slots[block] == self.layout.judged[model] else {},
         )
+
+    def _fits(self, model: int) -> dict[str, Any]:
+        """What only the judged period's sample has."""
+        tables = {name: table for (own, name), table in self.tables.items() if own == model}
+        layout, fitted, fits = self.layout.models[model], self.layout.fitted, dict[str, Any]()
+        if "prices totals" in tables:
+            prices = read_prices("prices", tables, list(fitted.values()), layout.scales)
+            fits["prices"] = replace(prices, owner=np.array(list(fitted))[prices.owner])
+        if "groups totals" in tables:
+            fits["customers"] = GroupReader(tables, self.plan, model, self.layout.customers, layout, fitted).customers()
+        return fits
 
     def _contest(self, model: int, block: int, rates: RateCells) -> Contest | None:
         layout = self.layout.models[model]

@@ -10,7 +10,9 @@ from reportgen.book.cells.accounts import Account, account_plans, account_scales
 from reportgen.book.cells.bands import Bands, bands_of
 from reportgen.book.cells.baseline import Baseline
 from reportgen.book.cells.batches import BatchCache, CompactBatch
+from reportgen.book.cells.crossing import fitted_features
 from reportgen.book.cells.first_pass import FirstPass
+from reportgen.book.cells.group_layout import GroupLayout
 from reportgen.book.cells.holdout import samples_of
 from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.joining import keys_of, with_joint_cells
@@ -80,12 +82,16 @@ def sum_book(
     needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
     # A baseline holds no claims, so the extract's own stand in for the reference's.
     basis = slots if baseline else [slot for slot in slots if slot in plan.timeline.reference]
+    bands = tuple(
+        baseline.bands_of(feature.name) if baseline else bands_of(feature, histogram.table(), fields[alias].is_date)
+        for feature, histogram, alias in zip(spec.data.features, first.histograms, plan.features, strict=True)
+    )
     layout = Layout(
         slots=tuple(slots),
-        bands=tuple(
-            baseline.bands_of(feature.name) if baseline else bands_of(feature, histogram.table(), fields[alias].is_date)
-            for feature, histogram, alias in zip(spec.data.features, first.histograms, plan.features, strict=True)
-        ),
+        bands=bands,
+        judged=tuple(judged),
+        fitted=fitted_features(spec.data.features, bands),
+        customers=GroupLayout.of(first.groups, survey, plan, fields, known),
         models=tuple(ModelLayout.of(surveyed, survey.largest_policy) for surveyed in survey.models),
         observed_slots=tuple(slot if needed else None for slot, needed in zip(judged, needs_rows, strict=True)),
         months=tuple(sorted({0, *survey.months})) if plan.timeline.is_sampled and survey.months else (),

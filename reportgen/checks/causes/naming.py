@@ -27,7 +27,7 @@ class Clause(Result):
     spellings: list[str | None] = []
     """Each way in which the extract may write those levels, in lower case. Null is a missing value."""
     is_ratable: bool = True
-    """False for a feature that is not rated on, and for new levels or those too rare to name."""
+    """False for a feature that is not rated on or is a customer group, and for new levels or those too rare to name."""
 
     @classmethod
     def of(cls, axis: Axis, groups: Sequence[int], factors: Sequence[Factor]) -> "Clause":
@@ -37,7 +37,8 @@ class Clause(Result):
         known = [scope for scope in scopes if scope]
         more = len(labels) - MOST_NAMED_LEVELS
         words = either([*labels[:MOST_NAMED_LEVELS], f"{more} more"] if more > 1 else labels)
-        clause = cls(feature=factor.name, label=factor.label, words=words, is_ratable=factor.rated and all(scopes))
+        is_ratable = factor.rated and not factor.group and all(scopes)
+        clause = cls(feature=factor.name, label=factor.label, words=words, is_ratable=is_ratable)
         if all(scopes) and not any(scope.levels for scope in known):
             is_run = groups[0] < axis.ordered
             return clause.model_copy(

@@ -1,0 +1,85 @@
+"""One batch's sums by customer group, over the periods whose evidence is pooled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.book.cells.crossing import Crossing, price_tables
+from reportgen.book.cells.fixed_point import FixedPointRows, Table
+from reportgen.book.cells.group_layout import GroupLayout, usable_premium
+from reportgen.book.cells.influence import PolicyRows
+from reportgen.book.cells.layout import ModelLayout
+from reportgen.book.plan import Plan
+from reportgen.spec.models import Model
+from reportgen.stats.cells import Ints
+
+BAND_SUMS = ("rows", "weight", "actual", "expected", "ee", "ae", "aa", "spread")
+TENURES = 2
+"""New business and renewals."""
+
+
+def group_tables(
+    plan: Plan, position: int, rows: PolicyRows, groups: GroupLayout, layout: ModelLayout, fitted: dict[int, int]
+) -> dict[str, Table]:
+    """By name. `fitted` gives the number of bands of each feature that is fitted, by its position."""
+    model, slots = plan.spec.models[position], list(groups.reported[position])
+    if not (is_pooled := np.isin(rows.scored.slot, slots)).any():
+        return {}
+    rows = rows if is_pooled.all() else rows.within(is_pooled)
+    figures, period = FixedPointRows(rows, model, layout.scales), np.searchsorted(slots, rows.scored.slot)
+    sizes = {alias: len(groups.columns[alias].labels) for alias in plan.groups if alias not in ("tenure", "channel")}
+    bands, widths, steps = [rows.bands[at] for at in fitted], list(fitted.values()), layout.month_steps
+    columns = [*bands, *(rows.groups[alias] for alias in sizes), period]
+    tables = price_tables("groups", figures, columns, [*widths, *sizes.values(), len(slots)], slice(None))
+    for alias, size in sizes.items():
+        cells = (rows.groups[alias] * len(slots) + period) * steps.size + steps.cells(figures.log_rate)
+        tables[f"{alias} outcomes"] = _table(figures, size * len(slots) * steps.size, cells, "count")
+        tables |= _by_group(alias, size, figures, [*bands, period], [*widths, len(slots)])
+    if "premium" not in rows.groups:
+        return tables
+    has_premium = usable_premium(rows.groups["premium"]) > 0
+    paid, period, scales = rows.within(has_premium), period[has_premium], groups.scales[position]
+    premium = paid.groups["premium"]
+    if plan.of_model(position).has_amounts:
+        costs = replace(paid.scored, weight=premium, rate=np.ones(len(paid)), actual=paid.scored.amount)
+        figures = _figures(replace(paid, scored=costs), model, scales["loss_ratio"])
+        for alias, size in sizes.items():
+            tables[f"{alias} premiums"] = _table(figures, size * len(slots), paid.groups[alias] * len(slots) + period)
+    if "tenure" in paid.groups:
+        margins = replace(paid, scored=replace(paid.scored, hit=np.arange(len(paid)), actual=premium))
+        channels = len(groups.columns["channel"].labels) if "channel" in paid.groups else 1
+        # The third kind of tenure is that which is not known.
+        cells = (paid.groups.get("channel", 0) * (TENURES + 1) + paid.groups["tenure"]) * len(slots) + period
+        size = channels * (TENURES + 1) * len(slots)
+        tables["margins"] = _table(_figures(margins, model, scales["margin"]), size, cells)
+    return tables
+
+
+def _figures(rows: PolicyRows, model: Model, scales: dict[str, float]) -> FixedPointRows:
+    # These are not the model's own actuals, so its loss may be undefined on them. It is never summed.
+    with np.errstate(all="ignore"):
+        return FixedPointRows(rows, model, scales)
+
+
+def _table(figures: FixedPointRows, size: int, cells: Ints, *more: str) -> Table:
+    table = Table(size, [*BAND_SUMS, *more])
+    figures.deposit(table, cells)
+    figures.deposit_policies(table, cells[figures.shared])
+    return table
+
+
+def _by_group(
+    alias: str, size: int, figures: FixedPointRows, bands: Sequence[Ints], widths: Sequence[int]
+) -> dict[str, Table]:
+    """Within each group, the expected for each two bands and the actual in each."""
+    group, actual = figures.source.groups[alias], np.zeros(len(figures.source), np.int64)
+    actual[figures.rows.hit] = figures["actual"]
+    pairs, sums = np.zeros((size, sum(widths) ** 2), np.int64), np.zeros((size, sum(widths)), np.int64)
+    for own in np.flatnonzero(np.bincount(group)):
+        crossing = Crossing(bands, widths, np.flatnonzero(group == own))
+        pairs[own], sums[own] = crossing.two_way(figures["expected"]), crossing.one_way(actual)
+    return {
+        f"{alias} pairs": Table.of(expected=pairs.ravel()),
+        f"{alias} bands": Table.of(expected=pairs[:, :: sum(widths) + 1].flatten(), actual=sums.ravel()),
+    }

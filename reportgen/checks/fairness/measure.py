@@ -1,0 +1,210 @@
+"""One column's groups: each against its own risk, why its prediction differs, and the proxy effect."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.checks.case import Case
+from reportgen.checks.drivers import ends_of
+from reportgen.checks.fairness.judging import Judge, gravest
+from reportgen.checks.fairness.result import Carrier, Gap, GroupLevel, GroupOutcomes, PricePart, Proxy
+from reportgen.estimates import CHANCE, Estimate, Why
+from reportgen.spec.fairness import Group
+from reportgen.stats.cells import BandCells, Floats, divide
+from reportgen.stats.effects import product
+from reportgen.stats.groups import Contrast, Customers, against_the_rest
+from reportgen.stats.inference import Z95
+from reportgen.stats.level import Noise, ratio_interval
+from reportgen.stats.losses import Loss
+from reportgen.stats.proxy import ProxyEffect, own_effects, proxy_effect
+
+CARRIER_SHARE = 0.1
+_COST = Loss(1.5)
+"""Any power but 1 gives a loss ratio the skewed interval of an amount."""
+
+
+def check_groups(case: Case) -> list[GroupOutcomes]:
+    """One for each column that the spec names."""
+    customers, groups = case.current.sample.customers, case.setting.fairness.groups
+    if customers is None:
+        return [_untested(group, "no_rows" if case.current.label else "no_period") for group in groups]
+    return [_Column(case, customers, position).result() for position in range(len(groups))]
+
+
+def _untested(group: Group, reason: Why) -> GroupOutcomes:
+    proxy = Proxy(status="untested", reason=reason)
+    return GroupOutcomes(
+        group=group.name, label=group.label or group.name, proxy=proxy, status="untested", reason=reason
+    )
+
+
+def _over(cells: BandCells, *axes: int) -> BandCells:
+    return cells.map(lambda values: values.sum(axis=axes))
+
+
+def _interval(cells: BandCells, noise: Noise, at: int) -> Estimate:
+    lower, upper = ratio_interval(cells, noise)
+    return Estimate(value=cells.ratio[at], lower=lower[at], upper=upper[at])
+
+
+class _Column:
+    def __init__(self, case: Case, customers: Customers, position: int) -> None:
+        self.case, self.customers, self.cells = case, customers, customers.groups[position]
+        self.group, self.count = case.setting.fairness.groups[position], len(self.cells.labels)
+        reported: Any = customers.reported[:, None]
+        self.by_band = self.cells.outcomes.scaled(reported, case.setting.model.power)
+        self.totals, self.is_probability = _over(self.by_band, 1, 2), case.setting.model.measure.is_probability
+        # A gap of 5% means little at a retention of 90%, so groups are compared on the rarer outcome.
+        self.on_opposite = self.is_probability and bool(2 * self.totals.expected.sum() > self.totals.weight.sum())
+        self.by_band = self.by_band.opposite() if self.on_opposite else self.by_band
+        self.by_period = _over(self.by_band, 2)
+        # The two groups of a flag are one comparison. Each has two of A/E and maybe a loss ratio, beside the proxy.
+        self.comparisons = (1 if self.count == 2 else self.count) * (2 + (self.cells.premiums is not None)) + 1
+        self.judge = Judge.of(case, self.comparisons)
+        # A group column that is also a feature cannot stand in for itself.
+        names = [case.setting.factors[at].group for at in customers.factors]
+        self.columns = [at for at, name in enumerate(names) if name != self.group.name]
+        owner = customers.prices.owner
+        self.bands, self.own_bands = np.flatnonzero(np.isin(owner, self.columns)), owner == len(names) + position
+        flags = self.cells.shown_in[:, None] == np.arange(self.count)
+        self.flags, self.members = flags, product(customers.prices.weight[self.bands][:, self.own_bands], flags * 1.0)
+
+    def result(self) -> GroupOutcomes:
+        if not self.count:
+            return _untested(self.group, "no_rows")
+        proxy, by_group = self._proxy()
+        levels = [self._level(at, {name: own[at] for name, own in by_group.items()}) for at in range(self.count)]
+        reason = "no_values" if self.count == 1 else None if any(self.is_tested) else "few_claims"
+        factors = self.case.setting.factors
+        return GroupOutcomes(
+            group=self.group.name,
+            label=self.group.label or self.group.name,
+            # With no rating factors there is nothing that could stand in for the group.
+            **gravest([*levels, proxy if self.columns else None] if self.count > 1 else []),
+            reason=reason,
+            periods=self.customers.periods,
+            comparisons=self.comparisons,
+            on_opposite=self.on_opposite,
+            levels=levels,
+            withheld=self.cells.withheld,
+            without_premium=self.cells.without_premium,
+            proxy_effect=proxy.size and proxy.size.value,
+            proxy=proxy,
+            left_out=[own.label for at, own in enumerate(factors) if own.rated and at not in self.customers.factors],
+        )
+
+    @cached_property
+    def is_tested(self) -> list[bool]:
+        """Whether the group and the rest each had enough claims, or should have had."""
+        compared = _over(self.by_period, 1)
+        claims, expected = compared.actual if self.on_opposite else self.cells.claims, compared.expected
+        due, least = claims.sum() * expected / expected.sum(), self.case.limits.min_claims
+        return list((np.maximum(claims, due) >= least) & (np.maximum(claims.sum() - claims, due.sum() - due) >= least))
+
+    def _contrast(self, cells: BandCells, at: int, noise: Noise) -> Contrast | None:
+        return against_the_rest(cells, at, noise) if self.is_tested[at] else None
+
+    def _level(self, at: int, proxy: dict[str, float | None]) -> GroupLevel:
+        noise, weight, raw = self.case.noise, self.totals.weight, self.cells.outcomes[at]
+        found = self._contrast(self.by_period, at, noise)
+        overall, equal = self.judge.gap(found), self.judge.gap(self._contrast(self.by_band, at, noise))
+        developed = float((self.by_period.weight[at] * self.customers.reported).sum())
+        loss_ratio, by_premium = self._loss_ratio(at)
+        # Groups that never share a prediction cannot be compared at one, and a loss ratio is far noisier than a count.
+        further = [gap for gap in (equal, by_premium) if gap and gap.is_alarm]
+        return GroupLevel(
+            level=self.cells.labels[at],
+            **gravest([overall, *further]),
+            reason=overall.reason,
+            detectable=overall.detectable,
+            share=weight[at] / weight.sum(),
+            claims=self.cells.claims[at],
+            mean_prediction=raw.expected.sum() / raw.weight.sum(),
+            ae=self.totals.ratio[at],
+            ae_interval=_interval(self.totals, noise, at),
+            against_rest=overall,
+            at_equal_prediction=equal,
+            excess=found.excess.times(1 / developed) if found and not self.is_probability else None,
+            loss_ratio=loss_ratio,
+            loss_ratio_against_rest=by_premium,
+            **self._price(at),
+            **proxy,
+        )
+
+    def _loss_ratio(self, at: int) -> tuple[Estimate | None, Gap | None]:
+        cells = self.cells.premiums
+        if cells is None or not cells.expected[at].any():
+            return None, None
+        noise = Noise.of(_over(cells, 0), _COST)
+        return _interval(_over(cells, 1), noise, at), self.judge.gap(self._contrast(cells, at, noise))
+
+    @cached_property
+    def _relativities(self) -> Floats:
+        """The group is fitted too, or its direct use by the model would be put down to the factors that go with it."""
+        bands = np.concatenate([self.bands, np.flatnonzero(self.own_bands)])
+        return self.customers.prices.within(bands).effects[: len(self.bands)]
+
+    def _price(self, at: int) -> dict[str, Any]:
+        prices, inside = self.customers.prices, self.flags[:, at]
+        weights, logs = prices.weight.diagonal()[self.own_bands], prices.logs[self.own_bands]
+        rest = self.flags.any(axis=1) & ~inside
+        if not (weights[inside].any() and weights[rest].any()):
+            return {}
+        gap = logs[inside].sum() / weights[inside].sum() - logs[rest].sum() / weights[rest].sum()
+        others = np.delete(self.members, at, 1).sum(axis=1)
+        by_band = (self.members[:, at] / weights[inside].sum() - others / weights[rest].sum()) * self._relativities
+        parts = [
+            PricePart(**self._named(column), gap=by_band[prices.owner[self.bands] == column].sum())
+            for column in self.columns
+        ]
+        parts.sort(key=lambda part: -round(abs(part.gap), 6))
+        return {"price_gap": gap, "price_parts": parts, "price_unexplained": gap - by_band.sum()}
+
+    def _named(self, column: int) -> dict[str, Any]:
+        factor = self.case.setting.factors[self.customers.factors[column]]
+        return {"feature": factor.name, "label": factor.label}
+
+    def _proxy(self) -> tuple[Proxy, dict[str, list[float | None]]]:
+        """With the figures of each group. One with too few claims for an effect of its own goes with the largest."""
+        cells, totals, periods = self.cells, self.totals, len(self.customers.periods)
+        kept = np.flatnonzero((cells.claims >= self.case.limits.min_claims) & (totals.actual > 0) & self.flags.any(0))
+        if self.count == 1 or not self.columns:
+            return Proxy(status="untested", reason="no_features" if self.count > 1 else "no_values"), {}
+        if len(kept) < 2:
+            return Proxy(status="thin", reason="few_claims"), {}
+        home = np.where(np.isin(np.arange(self.count), kept), np.arange(self.count), kept[totals.weight[kept].argmax()])
+        joins, size = (kept[:, None] == home) * 1.0, cells.actual.shape[1]
+        bands, pooled = np.concatenate([self.bands, np.arange(size - periods, size)]), totals.map(joins.dot)
+        own = own_effects(
+            product(joins, cells.expected[:, bands][:, :, bands]),
+            product(joins, cells.actual[:, bands]),
+            divide(self.case.noise.variance(pooled, pooled.ratio), pooled.actual, 1.0),
+        )
+        members = product(self.members, joins.T)
+        effect = proxy_effect(self.customers.prices.within(self.bands), members, own, periods)
+        p_value, margin = max(own.p_value, effect.p_value), Z95 * effect.error
+        lower = max(effect.size - margin, 0) if p_value < CHANCE else 0
+        proxy = Proxy(
+            **self.judge.outcome(effect.size > self.case.limits.proxy_effect, p_value, effect.error),
+            size=Estimate(value=effect.size, lower=lower, upper=effect.size + margin),
+            own_effect_p_value=self.judge.corrected(own.p_value),
+            dependence_p_value=self.judge.corrected(effect.p_value),
+            carriers=self._carriers(effect) if self.judge.is_significant(p_value) else [],
+        )
+        if own.is_entangled and not proxy.is_alarm:
+            return Proxy(status="untested", reason="entangled"), {}
+        relative = own.relativities * members.sum() / (members.sum(axis=0) * own.relativities).sum()
+        figures = {"own_effect": relative, "proxy_effect": effect.by_group}
+        by_group = {name: dict(zip(kept, values, strict=True)) for name, values in figures.items()}
+        return proxy, {name: [values.get(at) for at in range(self.count)] for name, values in by_group.items()}
+
+    def _carriers(self, effect: ProxyEffect) -> list[Carrier]:
+        prices, carriers = self.customers.prices.within(self.bands), []
+        for column in (column for column in self.columns if effect.shares[column] >= CARRIER_SHARE):
+            at, own = self.customers.factors[column], prices.owner == column
+            policies = self.case.current.sample.bands[at].rows
+            ends = ends_of(self.case.setting.factors[at], effect.by_band[own], prices.shares[own], policies)
+            highest, lowest = ends[:2] if ends else (None, None)
+            carriers.append(Carrier(**self._named(column), share=effect.shares[column], highest=highest, lowest=lowest))
+        return sorted(carriers, key=lambda carrier: -round(carrier.share, 6))

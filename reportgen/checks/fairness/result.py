@@ -1,0 +1,106 @@
+"""What is reported of outcomes by customer group. Every p-value is corrected for the number of comparisons."""
+
+from reportgen.checks.base import Outcome
+from reportgen.estimates import Estimate, Result
+
+
+class Gap(Outcome):
+    """A group's figure over that of the rest, each period being taken at its own level."""
+
+    ratio: Estimate | None = None
+    p_value: float | None = None
+
+
+class PricePart(Result):
+    feature: str
+    label: str
+    gap: float
+    """In ln m."""
+
+
+class GroupLevel(Outcome):
+    """One group."""
+
+    level: str
+    share: float
+    claims: float
+    mean_prediction: float
+    ae: float
+    ae_interval: Estimate
+    against_rest: Gap
+    at_equal_prediction: Gap
+    excess: Estimate | None
+    """Its actual less its expected at the book's own A/E, for each unit of weight, once claims are developed."""
+    loss_ratio: Estimate | None = None
+    """Of the claims known so far, on the rows that have a premium."""
+    loss_ratio_against_rest: Gap | None = None
+    price_gap: float | None = None
+    """Its mean ln m less that of the rest. This is the sum of `price_parts` and `price_unexplained`."""
+    price_parts: list[PricePart] = []
+    price_unexplained: float | None = None
+    own_effect: float | None = None
+    """Its claims at equal factors and prediction, over the mean of all groups'."""
+    proxy_effect: float | None = None
+    """The mean of the effect in this group."""
+
+
+class Carrier(Result):
+    """A factor that carries the proxy effect."""
+
+    feature: str
+    label: str
+    share: float
+    """Of the effect's variance."""
+    highest: str | None
+    lowest: str | None
+
+
+class Proxy(Outcome):
+    size: Estimate | None = None
+    p_value: float | None = None
+    """The larger of the next two, since an effect needs both."""
+    own_effect_p_value: float | None = None
+    dependence_p_value: float | None = None
+    carriers: list[Carrier] = []
+    """Empty unless the effect is significant."""
+
+
+class GroupOutcomes(Outcome):
+    """One column of groups."""
+
+    group: str
+    label: str
+    periods: list[str] = []
+    """Those whose evidence is pooled."""
+    comparisons: int = 0
+    on_opposite: bool = False
+    """Groups are set against the rest on the rarer of two outcomes, such as lapses, and not on the actual."""
+    levels: list[GroupLevel] = []
+    withheld: int = 0
+    without_premium: float | None = None
+    """The share of policies that the loss ratios leave out."""
+    proxy_effect: float | None = None
+    """Its root mean square over the book, as a share of the prediction."""
+    proxy: Proxy
+    left_out: list[str] = []
+    """Rated features for which the fits had no room."""
+
+
+class ChannelMargin(Gap):
+    """A margin is premium over the model's expected. `ratio` is that of renewals over that of new business."""
+
+    channel: str
+    new_business: float | None = None
+    renewals: float | None = None
+    excess: float | None = None
+    """What renewals pay beyond the margin of new business, for each unit of weight."""
+
+
+class Margins(Outcome):
+    """Renewals against new business."""
+
+    by_channel: bool = False
+    channels: list[ChannelMargin] = []
+    withheld: int = 0
+    left_out: float = 0.0
+    """The share of the weight that has no tenure or no premium."""

@@ -1,0 +1,114 @@
+# This gives evidence. No sentence may say that an outcome is acceptable, or that the firm complies.
+title: Outcomes by customer group
+name: "{{ c.label }}: {{ g.level }}"
+out: >-
+  The model {{ gap.value|way("under", "over", 1) }}-predicts {{ compared }} for one group ({{ c.label }}: {{ g.level }}):
+  its actual against expected is {{ (gap.value - 1)|abs|percent(0) }} {{ gap.value|way("above", "below", 1) }} that of other customers.
+worth: That is worth about {{ money.value|abs|cash }} for each {{ nouns.one_weight }}.
+slope: At equal prediction the gap goes, which points to the model’s calibration.
+out at equal: >-
+  For one group ({{ c.label }}: {{ g.level }}), {{ compared }} are {{ (gap.value - 1)|abs|percent(0) }} {{ gap.value|way("higher", "lower", 1) }}
+  than for other customers with the same prediction.
+stands in:
+  named: '{{ carriers|listed(3) }} {{ carriers|length|way("stand", "stands", 1) }} in for {{ c.label }}, which moves a typical prediction by {{ c.proxy_effect|percent }}.'
+  otherwise: Together, the rating factors stand in for {{ c.label }}, which moves a typical prediction by {{ c.proxy_effect|percent }}.
+loss ratio: >-
+  The loss ratio of one group ({{ c.label }}: {{ g.level }}) is {{ gap.value|fixed(2) }} times that of other customers,
+  so it pays {{ gap.value|way("less", "more", 1) }} for the same claims.
+walking:
+  whole: Renewals pay {{ (w.ratio.value - 1)|percent(0) }} more than new business for the same predicted risk.
+  several: In {{ count }} channels, renewals pay more than new business for the same predicted risk, by up to {{ (w.ratio.value - 1)|percent(0) }} ({{ w.channel }}).
+  otherwise: In one channel ({{ w.channel }}), renewals pay {{ (w.ratio.value - 1)|percent(0) }} more than new business for the same predicted risk.
+more: The section on customer groups has {{ count|counted("more finding") }}.
+several: '{{ count|counted("finding")|opening }} on customer outcomes need the committee’s judgement.'
+quiet:
+  untested: Outcomes by customer group were not tested, because {{ reason|term("whys") }}.
+  thin: No difference between customer groups is both clear and material, but some comparisons had too little data to show one.
+  near: No difference between customer groups is both clear and material, but one is large enough to watch.
+  otherwise: No difference between the customer groups that were compared is both clear and material.
+judgement:
+  monitoring: This is evidence, and does not change the recommendation. Whether a difference is justified is for the committee to judge.
+  validation: This is evidence from the holdout, and does not change the opinion. Whether a difference is justified is for the committee to judge.
+pooled:
+  several: It pools {{ periods[0] }} to {{ periods[-1] }}.
+  otherwise: It is drawn from {{ periods[0] }}.
+column untested: '{{ c.label }} was not tested, because {{ c.reason|term("whys") }}.'
+headings:
+  risk: Does the prediction match each group’s own experience?
+  price: Why does the prediction differ between groups?
+  proxy: Does a rating factor stand in for a group?
+  tenure: Do renewals pay more than new business?
+note: >-
+  A/E is actual over predicted. Against the rest: the group’s A/E over that of all other customers; under 1, the model over-predicts the group.
+  At equal prediction: the same, among customers who have like predictions. Ranges are 95% intervals.
+  Red is a gap of over {{ pack.thresholds.group_gap.value|setting }} that chance does not explain, allowing for the number of comparisons.
+opposite note: Groups are set against the rest on {{ nouns.opposite }}, the rarer outcome, and A/E is that of {{ nouns.subject }}.
+money note: "Cost gap: the group’s cost less its prediction, for each {{ nouns.one_weight }}, once the whole book’s A/E is put right. A group below zero may be overcharged."
+premium note:
+  some: "Loss ratio: claims so far over premium, without the {{ c.without_premium|percent }} of policies that have none. It too can make a group red."
+  otherwise: "Loss ratio: claims so far over premium. It too can make a group red."
+withheld: '{{ count|counted("group is", "groups are")|opening }} too small to show alone, and pooled.'
+more groups: The workbook has {{ count|counted("more group") }}.
+price: >-
+  Groups differ in their rating factors, and so in what the model predicts for them. That alone is not an error.
+  Each bar is how far one factor moves the group’s typical prediction, against other customers’; the parts multiply to give the whole.
+largest: The largest part comes from {{ largest.label }} ({{ size|styled("swing") }}).
+chart title: "{{ name }} has a typical prediction {{ ratio|off }} that of other customers"
+axis: Difference from other customers
+other factors: Other factors
+unexplained: Not explained by the factors
+in all: In all
+left out: There was no room to test {{ c.left_out|listed }}.
+carrier:
+  ends: "{{ f.label }} ({{ f.share|percent(0) }} of it; highest for {{ f.highest }}, lowest for {{ f.lowest }})"
+  otherwise: "{{ f.label }} ({{ f.share|percent(0) }} of it)"
+proxy:
+  meaning: >-
+    A model that leaves a group out can still charge for it, through factors that hint at who is in it. This proxy effect needs two things:
+    the groups must differ even when their factors are equal, and the factors must tell them apart. A correlation alone is not one.
+  untested: '{{ (c.label ~ ".")|marked("bold") }} This was not tested, because {{ p.reason|term("whys") }}.'
+  no_effect: '{{ (c.label ~ ".")|marked("bold") }} No proxy effect is shown: at equal factors, the groups differ by no more than chance could explain.'
+  unrelated: '{{ (c.label ~ ".")|marked("bold") }} No proxy effect is shown: the groups do differ at equal factors, but the factors are not shown to tell them apart.'
+  at most: The data allow one of up to {{ p.size.upper|percent }} of a typical prediction.
+  own effect: >-
+    {{ (c.label ~ ".")|marked("bold") }} At equal factors, {{ nouns.subject }} are {{ (high.own_effect / low.own_effect)|fixed(2) }} times as high
+    for {{ high.level }} as for {{ low.level }}.
+  material: >-
+    The factors pick up part of that, which moves a typical prediction by {{ p.size.value|percent }}
+    (range {{ p.size.lower|percent }} to {{ p.size.upper|percent }}), beyond the limit of {{ pack.thresholds.proxy_effect.value|setting }}.
+  slight: >-
+    The factors pick up a little of that, which moves a typical prediction by {{ p.size.value|percent }}
+    (range {{ p.size.lower|percent }} to {{ p.size.upper|percent }}), within the limit of {{ pack.thresholds.proxy_effect.value|setting }}.
+  carriers: It is carried chiefly by {{ carriers|listed(4) }}.
+  borne: On average it moves the prediction by {{ high.proxy_effect|styled("swing") }} for {{ high.level }} and {{ low.proxy_effect|styled("swing") }} for {{ low.level }}.
+  others: The workbook has the figures for {{ others|listed }}.
+margins untested:
+  no_values: >-
+    This was not tested, because no channel has enough of both new business and renewals with a premium.
+    The tenure column must hold numbers, and new business must lie below the spec’s first_renewal.
+  otherwise: This was not tested, because {{ t.reason|term("whys") }}.
+margin note:
+  cost: "A margin is premium over the predicted cost. Ratio: the margin of renewals over that of new business. Extra premium is for each {{ nouns.one_weight }}."
+  otherwise: >-
+    Ratio: premium for each predicted claim, for renewals over new business. The model does not predict the size of claims, which may differ with tenure.
+    Extra premium is for each {{ nouns.one_weight }}.
+no tenure: Policies with no tenure or no premium, {{ t.left_out|percent }} of the book, are left out.
+channels withheld: '{{ t.withheld|counted("channel has", "channels have")|opening }} too few new or renewed policies to show.'
+more channels: The workbook has {{ count|counted("more channel") }}.
+tables:
+  groups: [Each group against the model’s prediction, Group, Share|percent, Claims|count, A/E|coarse, Range|coarse range, Against the rest|coarse,
+    Range|coarse range, At equal prediction|coarse, Cost gap|gain, Loss ratio|percent, Status|status]
+  groups in full: [Every customer group, Column, Group, Share|percent, Claims|count, Mean prediction|rate, A/E|ratio, A/E|ratio range,
+    Cost gap|gain, Cost gap|gain range, Loss ratio|percent, Loss ratio|percent range,
+    Against the rest|ratio, Against the rest|ratio range, p against the rest|p,
+    At equal prediction|ratio, At equal prediction|ratio range, p at equal prediction|p,
+    Loss ratio against the rest|ratio, Loss ratio against the rest|ratio range, p of the loss ratio|p,
+    Own effect|ratio, Mean proxy effect|swing, Status|status]
+  group prices: [Why each group’s prediction differs, Column, Group, Factor, Difference|swing]
+  proxy effects: [Proxy effects, Column, Typical size|percent, Typical size|percent range, p|p, Status|status]
+  renewals: [Renewals against new business, Channel, "Margin, new|coarse", "Margin, renewals|coarse", Ratio|ratio, Range|ratio range, Extra premium|gain, Status|status]
+methods:
+  - >-
+    {{ "Customer groups."|marked("bold") }} Each group is set against the rest by Mantel and Haenszel’s ratio, within each period and then within bands of prediction too.
+    These tests have a false-alarm budget of their own, shared by Bonferroni’s method. The proxy effect is that of Lindholm, Richman, Tsanakas and Wüthrich (2022):
+    a prediction fitted without the group, against one fitted with it and then averaged over the book’s mix of groups. Its typical size is its root mean square.
