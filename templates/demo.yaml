@@ -10,7 +10,7 @@ data:
     file: claims.parquet
     match_on: policy
     claim_id: claim
-    amount: incurred
+    amount: cost
     loss_date: loss_date
     report_date: report_date # without this, only quarters that ended a year ago could be judged
   features:

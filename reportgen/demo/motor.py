@@ -53,9 +53,9 @@ def dated_claims(book: pl.DataFrame, seed: int) -> pl.DataFrame:
     last = claims["quarter"].replace_strict({label: own.last_day for label, own in periods.items()}).to_numpy()
     lost = first + random.integers(0, (last - first).astype(int) + 1)
     delay = random.exponential(np.where(random.random(len(lost)) < LATE_SHARE, LATE_DAYS, PROMPT_DAYS)).astype(int)
-    incurred = (pl.col("incurred") / pl.col("claims")).round(2)
+    cost = (pl.col("incurred") / pl.col("claims")).round(2)
     dates = {"loss_date": pl.Series(lost), "report_date": pl.Series(lost + delay)}
-    return claims.select("policy", **dates, incurred=incurred).with_row_index("claim", 1)
+    return claims.select("policy", **dates, cost=cost).with_row_index("claim", 1)
 
 
 def _quarter(position: int, rows: int, drift: Drift, random: np.random.Generator) -> pl.DataFrame:
