@@ -39,9 +39,10 @@ class Drift:
     """In every period, as are the target and the dispersion."""
     has_huge_claim: bool = False
     has_absurd_row: bool = False
+    frequency: float = FREQUENCY
 
 
-def _period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Generator) -> pl.DataFrame:
+def simulate_period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Generator) -> pl.DataFrame:
     is_tariff = seed % 2 == 0
     correlation = 0 if is_tariff else CORRELATION
     scores = np.sqrt(1 - correlation) * random.standard_normal((6, rows)) + np.sqrt(
@@ -59,7 +60,7 @@ def _period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Ge
             scores[position] = (values / values.std())[level]
             columns[FEATURES[position]] = pl.Series([f"L{name}" for name in range(count)]).gather(level)
     effects = scores * LOG_SPREAD / np.sqrt(6 + 30 * correlation)
-    predicted = FREQUENCY * np.exp(effects.sum(axis=0) - LOG_SPREAD**2 / 2)
+    predicted = drift.frequency * np.exp(effects.sum(axis=0) - LOG_SPREAD**2 / 2)
     faded = np.exp(-effects[: drift.faded_factors].sum(axis=0) / 2)
     truth = predicted * faded * predicted.sum() / (predicted * faded).sum() * drift.level
     # Every eighth takes its turn, from the safest to the riskiest. In a number, it cuts across the bands.
@@ -91,20 +92,20 @@ def _period(label: str, rows: int, drift: Drift, seed: int, random: np.random.Ge
 def simulate(drift: Drift, seed: int, size: float = 1.0) -> tuple[dict[str, Any], pl.DataFrame]:
     """A spec with every default left alone, and its book."""
     random, calm = np.random.default_rng(seed), Drift(drift.target, drift.dispersion, cost_sigma=drift.cost_sigma)
-    periods = [("2022Q4", REFERENCE_ROWS, calm), ("2024Q1", CURRENT_ROWS, drift)]
+    periods = [("2022", REFERENCE_ROWS, calm), ("2024", CURRENT_ROWS, drift)]
     is_young = drift.reported < 1
     if is_young:
-        periods.insert(1, ("2023Q1", CURRENT_ROWS, calm))
-    book = pl.concat(_period(label, round(rows * size), own, seed, random) for label, rows, own in periods)
+        periods.insert(1, ("2023", CURRENT_ROWS, calm))
+    book = pl.concat(simulate_period(label, round(rows * size), own, seed, random) for label, rows, own in periods)
     model: dict[str, Any] = {"id": "model", "target": drift.target, "predicted": "predicted"}
     if drift.has_factors:
         model["development"] = {"reported": {3: drift.reported, 12: 1}}
     columns = {"period": "period", "exposure": "exposure", "claim_count": "claims", "claim_amount": "amount"}
     spec = {
         "title": "Simulated book",
-        "as_at": "2024-06-30" if is_young else "2025-03-31",
+        "as_at": "2025-03-31" if is_young else "2025-12-31",
         "data": {"columns": columns, "features": FEATURES},
-        "periods": {"reference": "2022Q4", "current": "2024Q1"},
+        "periods": {"reference": "2022", "current": "2024"},
         "models": [model],
     }
     return spec, book

@@ -1,5 +1,6 @@
 """The wiring of an assessment: spec → book → checks and decision → results."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Any, cast
 
@@ -41,6 +42,10 @@ def compute(
     book = read_book(cast(Run[MonitoringSpec | ValidationSpec], run), policies, claims)
     results: MonitoringResults | ValidationResults
     if isinstance(run.spec, MonitoringSpec):
+        if run.spec.ledger:
+            from reportgen.archive.memory import with_events
+
+            run = replace(run, spec=with_events(run.spec, run.path(run.spec.ledger)))
         results = assess_monitoring(cast(Run[MonitoringSpec], run), book)
     else:
         from reportgen.assessment.validation import assess_validation

@@ -4,6 +4,7 @@ import copy
 import json
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from reportgen.archive.manifest import RESULTS, Manifest, file_digest
 from reportgen.archive.pack_folder import differences
 from reportgen.archive.publish import restored
 from reportgen.archive.snapshot import require_unused, write_snapshot
+from reportgen.archive.superseded import superseded_figures
 from reportgen.book.cells.summing import Book
 from reportgen.book.extract.reader import Part
 from reportgen.book.scoring.mlflow_models import fetched_again
@@ -53,6 +55,13 @@ def reproduce(
     return _rerun(Path(pack), data, policies, claims, tolerance).problems
 
 
+def not_reproduced(pack: Folder) -> list[str]:
+    """The pack's figures whose method has since changed, each with the release that made them."""
+    release, stored = Manifest.read(Path(pack)).versions["reportgen"], json.loads(Path(pack, RESULTS).read_bytes())
+    names = superseded_figures(stored, release)
+    return [f"Not checked: {name}. Made by reportgen {release}, whose method has been replaced." for name in names]
+
+
 def keep_snapshot(pack: Path, data: Folder | None, folder: Path) -> str:
     """Only inputs that give the pack's own figures are kept. Returns the hash of the snapshot's index."""
     # A run that was killed after its snapshot can simply be repeated.
@@ -84,7 +93,12 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
     found = [(own, None if own.kind in ("frame", "spark") else _sought(own, finder)) for own in needed]
     if lost := [_not_found(own, finder) for own, path in found if path is None and frames.get(own.role) is None]:
         return _Rerun(lost)
-    results, book = compute(load(_spec_with(manifest.spec, found, pack)), policies, claims, reads_ledgers=False)
+    stored, spec = json.loads((pack / RESULTS).read_bytes()), _spec_with(manifest.spec, found, pack)
+    if stored["kind"] == "monitoring":
+        # Some may have come from the ledger, which is no input.
+        named = ((m["id"], own) for m in stored["models"] for own in m["trend"] if own.get("event"))
+        spec["events"] = [{"name": own["event"], "period": own["period"], "models": [model]} for model, own in named]
+    results, book = compute(load(spec), policies, claims, reads_ledgers=False)
     parts = {extract.role: extract.parts[0] for extract in (book.extracts if book else [])}
     problems = [
         f"{own.name}: its hash differs"
@@ -94,14 +108,17 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
         != own.sha256
     ]
     skipped = _NOT_FROM_DATA | (set() if manifest.versions["reportgen"] == reportgen.__version__ else _WORDING)
-    stored, fresh = json.loads((pack / RESULTS).read_bytes()), results.model_dump(mode="json")
+    fresh = results.model_dump(mode="json")
     if results.kind == "committee":
         # A scorecard's `previous` is a figure, but it is copied from a pack whose hash has been matched.
         skipped |= _NOT_FROM_PACKS
         superseded = {(row["pack_hash"], row["id"]) for row in stored["models"] if row["state"] == "superseded"}
         for content in (stored, fresh):
             content["models"] = [row for row in content["models"] if (row["pack_hash"], row["id"]) not in superseded]
-    return _Rerun([*problems, *_compared(stored, fresh, "", skipped, tolerance)], book, found)
+    replaced = superseded_figures(stored, manifest.versions["reportgen"]).values()
+    differing = _compared(stored, fresh, "", skipped, tolerance)
+    problems += [line for line in differing if not any(re.match(rf"({own})\b", line) for own in replaced)]
+    return _Rerun(problems, book, found)
 
 
 def _sought(wanted: Input, finder: Finder) -> Path | None:

@@ -56,3 +56,5 @@ class Entry(Result):
     id: str | None = None
     owner: str | None = None
     due: datetime.date | None = None
+    period: str | None = None
+    """For a trigger: the period that it struck, which later packs leave out of the lasting level."""

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from reportgen.archive.entries import Entry, Filed
 from reportgen.archive.filing import filed_under, standing_packs, supersession
 from reportgen.archive.ledger import Ledger, refuse_misspelt
+from reportgen.figures import shortened
 from reportgen.results.history import Action, ChangedThreshold, Happening, History, Measure, Override, Place, Reported
 from reportgen.results.monitoring import PeriodResult
 from reportgen.results.pack import MonitoringResults, ValidationResults
 from reportgen.results.summary import Summary
-from reportgen.spec.periods import Period
+from reportgen.spec import MonitoringSpec
+from reportgen.spec.periods import Event, Period, labels_read_by
 
 _PACKS_RECALLED = 8
+_LONGEST_EVENT = 60
 
 
 def remembering(results: MonitoringResults | ValidationResults, folder: Path) -> MonitoringResults | ValidationResults:
@@ -28,6 +31,18 @@ def remembering(results: MonitoringResults | ValidationResults, folder: Path) ->
         history = _history(ledger, period, results.as_at, thresholds, trend, model.card.version)
         models.append(model.model_copy(update={"history": history}))
     return results.model_copy(update={"models": models})
+
+
+def with_events(spec: MonitoringSpec, folder: Path) -> MonitoringSpec:
+    """With each trigger that names a period as an event of its model."""
+    with labels_read_by(spec.periods):
+        events = [
+            Event(name=shortened(str(entry.text).rstrip("."), _LONGEST_EVENT), period=entry.period, models=[model.id])
+            for model in spec.models
+            for entry in Ledger.of(folder, model.id).entries
+            if entry.period
+        ]
+    return spec.model_copy(update={"events": [*spec.events, *events]})
 
 
 def _history(
@@ -89,6 +104,7 @@ def brought_up_to_date(summary: Summary, recorded: History | None, ledger: Ledge
         changes["ledger"] = "read"
         changes["previous"] = now.reported[-1] if is_monitoring and now.reported else summary.previous
     overdue = (action for action in due if not action.closed and action.first_due < as_at)
+    changes["open_actions"] = [action for action in due if not action.closed and action.first_due >= as_at]
     changes["overdue"] = [action.model_copy(update={"is_overdue": True}) for action in overdue]
     changes["overrides"] = [o.model_copy(update={"has_expired": _has_expired(o, as_at)}) for o in overrides]
     changes["measures"] = [m.model_copy(update={"has_expired": _has_expired(m, as_at)}) for m in measures]
@@ -138,6 +154,7 @@ def _actions(entries: Sequence[Entry], as_at: date, start: int) -> list[Action]:
     """Those still open, and those closed from entry `start` on, the longest due first."""
     moved = {entry.id: entry.due for entry in entries if entry.event == "move"}
     closed = {entry.id: (at, entry.date) for at, entry in enumerate(entries) if entry.event == "close"}
+    packs = list(accumulate((entry.filed for entry in entries), lambda before, own: own or before))
     found = [
         Action(
             id=entry.id,
@@ -147,8 +164,10 @@ def _actions(entries: Sequence[Entry], as_at: date, start: int) -> list[Action]:
             due=moved.get(entry.id, entry.due),
             closed=closed[entry.id][1] if entry.id in closed else None,
             is_overdue=entry.id not in closed and entry.due is not None and entry.due < as_at,
+            period=pack and pack.period,
+            recommendation=pack and pack.recommendation,
         )
-        for entry in entries
+        for entry, pack in zip(entries, packs, strict=True)
         if entry.event == "action" and (entry.id not in closed or closed[entry.id][0] >= start)
     ]
     return sorted(found, key=lambda action: (action.closed is not None, action.first_due))

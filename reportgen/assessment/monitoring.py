@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import hypot
-from typing import cast
+from typing import Any, cast
 
 from reportgen import progress
 from reportgen.assessment.common import book_fields, model_fields, pooled_side, pricing_of, setting_of, voice_of
@@ -15,8 +15,10 @@ from reportgen.checks.base import Found, Outcome
 from reportgen.checks.calibration.measure import component
 from reportgen.checks.case import Case, Side
 from reportgen.checks.level.measure import check_level
-from reportgen.checks.listing import Evidence, Findings, run_checks
+from reportgen.checks.listing import Evidence, Findings, listed, run_checks
 from reportgen.checks.mix.measure import check_features, check_prediction
+from reportgen.checks.one_way import by_feature
+from reportgen.checks.pooling import window
 from reportgen.checks.ranking.measure import gini_interval
 from reportgen.decision.follow_up import escalation, remedy
 from reportgen.decision.implementation import with_implementation
@@ -24,10 +26,10 @@ from reportgen.decision.money import price, staked_on, total_gap
 from reportgen.decision.rationale import explained
 from reportgen.decision.rule import decide, status_of
 from reportgen.decision.scorecard import scorecard
-from reportgen.results.monitoring import Decision, MonitoringResult, PeriodResult, Proposal
+from reportgen.results.monitoring import Decision, MonitoringResult, PeriodResult, Pooled, Proposal
 from reportgen.results.pack import MonitoringResults
 from reportgen.spec import MonitoringSpec, Run
-from reportgen.spec.periods import MONTHS_IN
+from reportgen.spec.periods import MONTHS_IN, Event
 from reportgen.stats.sample import Sample
 
 LOST_CLAIMS = 0.01
@@ -87,7 +89,13 @@ class _Periods:
         maturity = self.own.maturities[slot]
         sample = self.raw[slot].scaled(maturity.reported or 1.0, self.setting.model.power)
         label, index = self.timeline.labels[slot], self.timeline.periods[slot]
-        return Side(self.setting, label, sample, hypot(maturity.error, level_error), index)
+        named = (own for own in self.spec.events if own.is_of(self.setting.model.id))
+        event = ", ".join(own.name for own in named if index in self._indices(own)) or None
+        error = hypot(maturity.error, level_error)
+        return Side(self.setting, label, sample, error, index, event, maturity.reported or 1.0)
+
+    def _indices(self, event: Event) -> range:
+        return event.period.indices(self.timeline.grain, self.timeline.year_starts)
 
     def _case(self, slot: int) -> Case:
         """The period, with what was known before it."""
@@ -114,7 +122,7 @@ class _Periods:
                 period = period.model_copy(update={"recommendation": decision.recommendation})
                 judged = [earlier for earlier in (*trend, period) if earlier.recommendation]
                 follow_up = {
-                    "remedy": remedy(decision, self.evidence[slot], period.reported_share or 1),
+                    "remedy": remedy(decision, self.evidence[slot]),
                     "escalation": escalation(judged, self.spec.thresholds),
                 }
                 decision = decision.model_copy(update=follow_up)
@@ -131,7 +139,8 @@ class _Periods:
 
     def _period(self, slot: int) -> PeriodResult:
         side, maturity, parts = self.sides[slot], self.own.maturities[slot], self.sides[slot].parts
-        level = check_level(Case(self.reference, side))
+        found = self.evidence.get(slot)
+        level = found.ae if found else check_level(Case(self.reference, side))
         if maturity.reported is None:
             level = level.model_copy(update={"status": "untested", "is_alarm": False})
         return PeriodResult(
@@ -148,6 +157,8 @@ class _Periods:
             noise_floor=parts and parts.noise_floor,
             recommendation=None,
             status=None,
+            lasting_level=found and found.lasting_level and found.lasting_level.ratio,
+            event=side.event,
         )
 
     def _judged(self) -> tuple[Case, Evidence]:
@@ -198,7 +209,7 @@ class _Periods:
         last = max((slot for slot in self.evidence if slot != judged), default=None)
         proposal = model.proposal if model.proposal and model.proposal.period == spec.periods.current else None
         return MonitoringResult(
-            **model_fields(model, self.own, found) | told,
+            **model_fields(model, self.own, found) | told | _of_the_period(found, case),
             status=status_of(decision),
             money=staked_on(money, decision.cause, found.segments.lead(), told["causes"]),
             scorecard=scorecard(found, self._before(last), voice_of(spec)),
@@ -210,3 +221,16 @@ class _Periods:
             proposal=proposal and Proposal(action=proposal.action, reason=proposal.reason),
             trend=trend,
         )
+
+
+def _of_the_period(found: Findings, case: Case) -> dict[str, Any]:
+    """The period's own figures, with the verdicts that were reached. Those that decided move to `pooled`."""
+    judged = (found.gini, found.decomposition, found.segments)
+    if case.current.index is None or (case.setting.grain == "year" and not any(own.window for own in judged)):
+        return {}
+    checks, fields = listed(Evidence), dict[str, Any]()
+    for key in ("gini", "decomposition"):
+        verdict = getattr(found, key).model_dump(include={"status", "is_alarm", "is_alone"})
+        fields[key] = checks[key].completed(checks[key].run(case, found), case).model_copy(update=verdict)  # type: ignore[arg-type]
+    factors = by_feature(window(case, found.segments.periods, checks["segments"]))
+    return fields | {"pooled": Pooled(gini=found.gini, decomposition=found.decomposition, factors=factors)}

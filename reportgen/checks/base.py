@@ -33,6 +33,13 @@ class Outcome(Result):
     detectable: float | None = None
     """The smallest change that the test would find four times in five."""
     alpha: float | None = None
+    window: str | None = None
+    """The periods that it rests on, where they are not just the one judged."""
+    periods: int = 1
+    periods_needed: int | None = None
+    """About how many more a thin test needs."""
+    is_alone: bool = False
+    """The alarm rests on the last quarter or month alone, which is never a reason to reprice."""
 
     def step(
         self,
@@ -63,6 +70,8 @@ class Step(Result):
     outcome: Literal["met", "not_met", "explained", "thin", "untested"]
     """`explained` is a step whose evidence another step accounts for."""
     text: str = ""
+    is_held: bool = False
+    """It is met by one period alone, and so leads to INVESTIGATE in place of a change."""
 
 
 class Raised(NamedTuple):
@@ -105,6 +114,10 @@ class Check(Generic[R]):
     """Its section's place among the checks' sections, in each kind of pack that has it."""
     section: ClassVar[str] = ""
     """That section's name, if it is not the check's."""
+    is_pooled: ClassVar[bool] = False
+    """Whether it is run on the last few periods together too. It then needs `effect`."""
+    ignores_level: ClassVar[bool] = False
+    """Whether it is given periods brought to an A/E of 1, so that a season cannot set it off."""
 
     def run(self, case: Case, found: Found) -> R:
         """The result for one period. `found` holds those of the checks that are listed before this one."""
@@ -113,6 +126,14 @@ class Check(Generic[R]):
     def completed(self, own: R, case: Case) -> R:
         """With what is costly and decides nothing, and so is worked out for the judged period alone."""
         return own
+
+    def effect(self, own: R, case: Case) -> tuple[float, float] | None:
+        """How far one period bears out a pooled alarm: a size that is positive if it does, and its standard error."""
+        return None
+
+    def reach_needed(self, limits: Thresholds) -> float | None:
+        """The change that it must be able to detect, to be green."""
+        return None
 
     def steps(self, own: R, found: Found, limits: Thresholds) -> Iterable[Step]:
         """Its steps in the rule."""

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -70,6 +71,31 @@ class Side:
     """Of a single period, counted from year 0."""
     event: str | None = None
     """The storm or the lockdown that the user has named for it."""
+    scale: float = 1.0
+    """What its predictions have been multiplied by."""
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """For what later periods would otherwise work out again."""
+        return {}
+
+    @cached_property
+    def level(self) -> float:
+        """Its A/E or, for a probability, the factor on the odds that would make that 1. With no claims it is 1."""
+        if self.lack:
+            return 1.0
+        is_odds = self.setting.model.measure.is_probability
+        return (
+            self.setting.loss.best_factor(self.sample.rates) if is_odds else self.sample.actual / self.sample.expected
+        )
+
+    def at_level(self, level: float) -> "Side":
+        """With its predictions corrected so that this is its `level`."""
+        factor, model = self.level / level, self.setting.model
+        sample = (
+            self.sample.at_odds(factor) if model.measure.is_probability else self.sample.scaled(factor, model.power)
+        )
+        return replace(self, sample=sample, scale=self.scale * factor)
 
     def random(self, purpose: str) -> np.random.Generator:
         # Seeded by the period, so that its figures do not change when another period or model is added.
@@ -143,6 +169,17 @@ class Case:
     """The periods that were judged before this one, oldest first."""
     reference_periods: Sequence[Side] = ()
     """Those that make up the reference. A baseline has none."""
+    looks: int = 1
+    """The number of windows among which each check's chance of a false alarm is shared."""
+
+    def alpha(self, test: str) -> float:
+        """The level at which a deciding check tests here."""
+        return self.setting.alpha(test) / self.looks
+
+    @property
+    def judged(self) -> list[Side]:
+        """The periods since the reference, up to and with this one."""
+        return [*self.earlier, self.current]
 
     @property
     def setting(self) -> Setting:

@@ -100,7 +100,7 @@ def by_period(case: Case) -> list[HoldoutPeriod]:
             HoldoutPeriod(
                 period=label,
                 claims=sample.claims,
-                ae=Estimate(value=level.ratio, lower=level.lower, upper=level.upper),
+                ae=level.printed,
                 gini=gini_interval(side) if is_ranked else None,
                 challenger_gini=case.setting.ranker(rival) if rival and is_ranked else None,
             )

@@ -25,11 +25,13 @@ from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
 from reportgen.checks.implementation import Implementation, ImplementationCheck
 from reportgen.checks.interactions import Interaction, InteractionCheck, count_tested
 from reportgen.checks.large_losses import LargeLosses, check_large_losses
-from reportgen.checks.level import LevelCheck
+from reportgen.checks.level import LastingDetail, LevelCheck
+from reportgen.checks.level.lasting import LastingLevel
 from reportgen.checks.level.measure import Level, reference_level
 from reportgen.checks.mix import FeatureCheck, PredictionCheck
 from reportgen.checks.mix.measure import FeatureStability, PredictionStability
 from reportgen.checks.one_way import Band, OneWay, by_feature, by_prediction
+from reportgen.checks.pooling import over_time, window
 from reportgen.checks.ranking import RankingCheck
 from reportgen.checks.ranking.measure import Auc, Ranking, check_auc
 from reportgen.checks.relativities import (
@@ -51,6 +53,7 @@ from reportgen.reconciliation import ScoredWith
 class Evidence(Result):
     """The checks that can decide. They are run on every period."""
 
+    lasting_level: Annotated[LastingLevel | None, LastingDetail()] = None
     ae: Annotated[Level, LevelCheck()]
     gini: Annotated[Ranking, RankingCheck()]
     decomposition: Annotated[Decomposition, CalibrationCheck()]
@@ -107,7 +110,12 @@ class Checked(NamedTuple):
 
     def page(self, page: Page) -> Page:
         """The same, for a whole page."""
-        return page.on(self.check.name, own=self.own)
+        judged = getattr(self.own, "window", None) or page.say.values["judged"]
+        return page.on(self.check.name, own=self.own, judged=judged)
+
+    def pooling(self, page: Page) -> str:
+        """Says which periods it rests on, if not just the one judged."""
+        return page.say.on("monitoring")("pooled", when=getattr(self.own, "window", None), own=self.own)
 
 
 @cache
@@ -127,7 +135,11 @@ def run_checks(kind: type[F], case: Case, known: Evidence | None = None) -> F:
     """Runs the checks of `kind`, and completes those that are `known`."""
     found: Any = kind.model_construct()  # type: ignore[call-arg]
     for key, check in listed(kind).items():
-        own = check.completed(getattr(known, key), case) if hasattr(known, key) else check.run(case, found)
+        if hasattr(known, key):
+            own = getattr(known, key)
+            own = check.completed(own, window(case, getattr(own, "periods", 1), check))
+        else:
+            own = over_time(check, case, found)
         found = found.model_copy(update={key: own})
     return found
 

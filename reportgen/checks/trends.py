@@ -33,11 +33,16 @@ def period_axis(canvas: Canvas, trend: Sequence[Dated]) -> None:
         axes.axvspan(start, end, label="Immature", facecolor="none", hatch="////", hatchcolor=colour, zorder=1.5)
 
 
-def series(canvas: Canvas, trend: Sequence[Dated], points: dict[int, Estimate]) -> None:
+def series(canvas: Canvas, trend: Sequence[Dated], points: dict[int, Estimate], *, is_joined: bool = True) -> None:
     """Raw immature figures are hollow and stand off the line, since they are not comparable."""
     judged = {at: point for at, point in points.items() if trend[at].reported_share}
     raw = {at: point for at, point in points.items() if at not in judged}
-    canvas.estimates(list(judged), list(judged.values()), linestyle="-", markersize=3.6 if len(trend) < 40 else 2)
+    canvas.estimates(
+        list(judged),
+        list(judged.values()),
+        linestyle="-" if is_joined else "none",
+        markersize=3.6 if len(trend) < 40 else 2,
+    )
     canvas.estimates(list(raw), list(raw.values()), "muted", markerfacecolor="white")
 
 

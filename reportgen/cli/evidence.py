@@ -37,7 +37,13 @@ def verify(folder: Path, heads: tuple[str, ...], ledger: Path | None) -> None:
 @click.option("--tolerance", type=click.FloatRange(0, 1), default=1e-6, show_default=True, help="Relative.")
 def reproduce(folder: Path, data: Path | None, tolerance: float) -> None:
     """Compute a pack's figures again from its original inputs."""
-    _conclude(reportgen.reproduce(folder, data, tolerance=tolerance), f"Every figure in {folder} came out again.")
+    from reportgen.reproduction import not_reproduced
+
+    problems = reportgen.reproduce(folder, data, tolerance=tolerance)
+    unchecked = [] if problems else not_reproduced(folder)
+    _conclude(
+        problems, "\n".join([*unchecked, f"Every {'other ' * bool(unchecked)}figure in {folder} came out again."])
+    )
 
 
 def _password() -> str:

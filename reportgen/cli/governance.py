@@ -24,6 +24,13 @@ def _date_of(text: str | date) -> date:
     return read_date(text)
 
 
+def _period_of(text: str) -> str:
+    from reportgen.spec.labels import Period
+
+    Period.of(text)
+    return text.strip()
+
+
 def _text_of(text: str) -> str:
     if not 0 < len(text.strip()) <= _LONGEST_TEXT:
         raise ValueError(f"give from 1 to {_LONGEST_TEXT:,} characters")
@@ -159,7 +166,10 @@ _due, _expires = _date("--due", required=True, help="When it is due."), _date("-
 _add(action, "open", "action", "Open an action.", _what, _text("--owner", required=True, help="Who will do it."), _due)
 _add(action, "move", "move", "Give an action a new date. Its first stays on record.", _which, _due, _why)
 _add(action, "close", "close", "Close an action.", _which, _text("--note", "text", help="What was done."))
-_add(record, "trigger", "trigger", "Record an outside event, such as a legal reform.", _what)
+_struck = click.option(
+    "--period", type=_period_of, help="For a storm or a lockdown: the period to leave out of the level."
+)
+_add(record, "trigger", "trigger", "Record an outside event, such as a legal reform.", _what, _struck)
 _add(record, "overlay", "overlay", "Record an adjustment applied after the model.", _what, _expires)
 _add(record, "restriction", "restriction", "Record a restriction on the model's use.", _what, _expires)
 _add(record, "lift", "lift", "End an overlay or a restriction.", _which, _text("--note", "text", help="Why."))

@@ -50,7 +50,7 @@ def price(evidence: Evidence, pricing: Pricing, limits: Thresholds) -> Money:
     return Money(
         basis=pricing.basis,
         claim_cost=None if pricing.basis == "amounts" else pricing.unit_cost,
-        level_gap=priced("level", level.gap).cost,
+        level_gap=priced("level", level.lasting_gap or level.gap).cost,
         findings=findings,
     )
 

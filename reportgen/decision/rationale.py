@@ -56,7 +56,8 @@ def explained(model: M, pack: BookResults, limits: Thresholds, say: Words) -> M:
 
 def _reason(name: str, page: Page, *, is_priced: bool = True) -> str:
     found = next(found for found in each(page.m) if found.check.name == name)
-    return (found.check.reason if is_priced else found.check.sentence)(found.own, found.page(page))
+    say = found.check.reason if is_priced else found.check.sentence
+    return joined(say(found.own, found.page(page)), found.pooling(page))
 
 
 def _step_text(step: Step, found: Checked, page: Page) -> str:
@@ -64,7 +65,8 @@ def _step_text(step: Step, found: Checked, page: Page) -> str:
         return page.say("not tested", reason=found.own.reason or "few_claims")
     own = found.page(page)
     why = own.say("steps", step.key, "explained", when=step.outcome == "explained", lead=page.m.segments.lead())
-    return joined(found.check.step_text(found.own, step, own), why)
+    held = page.say("held", when=step.is_held)
+    return joined(found.check.step_text(found.own, step, own), found.pooling(page), why, held)
 
 
 def _account(deciding: Checked | None, page: Page) -> Account:
@@ -72,6 +74,10 @@ def _account(deciding: Checked | None, page: Page) -> Account:
     if cause in _FAULTS_IN_DATA:
         reasons = ["immature", "undeveloped"] if cause == "no_period" else ["level", "ranking"]
         return Account(say("headline", cause), [*reasons, "psi"], say("ask", cause))
+    if deciding and cause == "one_period":
+        reasons = list(dict.fromkeys([deciding.check.name, "level", "ranking", "segments"]))[:REASONS]
+        what = say("alone", deciding.check.name if say.entry("alone", deciding.check.name) else "otherwise")
+        return Account(say("headline", cause, what=what), reasons, say("ask", cause))
     if deciding:
         return deciding.check.account(deciding.own, deciding.page(page))
     is_thin, is_mix = m.status == "thin", cause == "mix"
@@ -84,7 +90,15 @@ def _account(deciding: Checked | None, page: Page) -> Account:
         watched=is_watched or (m.large_losses and m.large_losses.is_heavy),
     )
     third = first_of(psi=is_mix, calibration=m.segments.reason, segments=True)
-    return Account(say("headline", key), ["level", "ranking", third], say("ask", first_of(thin=is_thin, mix=is_mix)))
+    ask = _wait(page) if is_thin else say("ask", first_of(mix=is_mix))
+    return Account(say("headline", key), ["level", "ranking", third], ask)
+
+
+def _wait(page: Page) -> str:
+    """What is asked of a book that is too thin to confirm, with how much more data it needs."""
+    waits = [own.periods_needed or 0 for own in (page.m.ae, page.m.gini) if own.status in UNPROVEN]
+    key = first_of(wait=all(waits), level_wait=page.m.ae.periods_needed, thin=True)
+    return page.say("ask", key, wait=max(waits))
 
 
 def _why_not(answer: Recommendation, page: Page) -> str:
@@ -92,6 +106,8 @@ def _why_not(answer: Recommendation, page: Page) -> str:
     outcomes = [step.outcome for step in m.decision.steps if step.leads_to == answer]
     if m.decision.cause in NO_FAULT_OF_FIT:
         return page.say("why not", m.decision.cause)
+    if answer in ("REFIT", "RECALIBRATE") and m.decision.cause == "one_period" and "met" not in outcomes:
+        return page.say("why not", "one_period")
     if "met" in outcomes:
         return page.say("why not", "outranked", m.recommendation)
     is_untested = {
@@ -99,7 +115,8 @@ def _why_not(answer: Recommendation, page: Page) -> str:
         "INVESTIGATE": m.segments.reason,
         "RECALIBRATE": m.ae.ratio is None,
     }
-    return page.say("why not", answer, first_of(explained="explained" in outcomes, untested=is_untested.get(answer)))
+    key = first_of(explained="explained" in outcomes, untested=is_untested.get(answer))
+    return page.say("why not", answer, key, level=m.lasting_level or m.ae)
 
 
 def _swings(page: Page) -> Iterator[str]:
@@ -116,6 +133,8 @@ def _swings(page: Page) -> Iterator[str]:
 def _cautions(page: Page) -> Iterator[str]:
     m, say, segment = page.quarterly, page.say, page.m.segments.lead()
     yield say("cautions", "immature", when=m.assessed_period not in (None, page.pack.period))
+    events = list(dict.fromkeys(period.event for period in m.trend if period.event))
+    yield say("cautions", "events", when=events, events=events)
     yield say("cautions", "developed", when=m.reported_share not in (None, 1))
     yield from development_cautions(page)
     yield say("cautions", "unproven", when=m.assessed_period and m.decision.unproven, tests=m.decision.unproven)

@@ -17,7 +17,14 @@ NEEDED_FOR_GREEN = {"level", "ranking"}
 def steps_of(evidence: Any, limits: Thresholds) -> list[tuple[Step, Checked]]:
     """Each step with its check, in the order in which they are taken."""
     steps = [(step, found) for found in each(evidence) for step in found.check.steps(found.own, evidence, limits)]
-    return sorted(steps, key=lambda pair: GRAVEST_FIRST.index(pair[0].leads_to))
+    steps = [(_held(step) if found.own.is_alone else step, found) for step, found in steps]
+    return sorted(steps, key=lambda pair: (GRAVEST_FIRST.index(pair[0].leads_to), pair[0].is_held))
+
+
+def _held(step: Step) -> Step:
+    """One quarter alone may be a storm, so it calls for a look and never for a change."""
+    is_change = step.outcome == "met" and step.leads_to != "INVESTIGATE"
+    return step.model_copy(update={"leads_to": "INVESTIGATE", "is_held": True}) if is_change else step
 
 
 def decide(evidence: Evidence, limits: Thresholds, *, lacks_claims: bool = False) -> Decision:
@@ -25,8 +32,9 @@ def decide(evidence: Evidence, limits: Thresholds, *, lacks_claims: bool = False
     steps, cause = steps_of(evidence, limits), _fault_in_data(evidence)
     recommendation: Recommendation = "INVESTIGATE" if cause else "NO_ACTION"
     if not cause and (met := next((pair for pair in steps if pair[0].outcome == "met"), None)):
-        recommendation, cause = met[0].leads_to, met[1].check.cause(met[1].own, met[0])
-    if lacks_claims and cause == "level" and (evidence.ae.ratio or 0) < 1:
+        step, (check, own) = met
+        recommendation, cause = step.leads_to, "one_period" if step.is_held else check.cause(own, step)
+    if lacks_claims and cause == "level" and ((evidence.lasting_level or evidence.ae).ratio or 0) < 1:
         recommendation, cause = "INVESTIGATE", "lost_claims"
     unproven = [check.name for check, own in each(evidence) if check.budget and own.status in UNPROVEN]
     return Decision(
@@ -37,7 +45,9 @@ def decide(evidence: Evidence, limits: Thresholds, *, lacks_claims: bool = False
 def _fault_in_data(evidence: Evidence) -> str | None:
     """No factor can mend a feed of claims that has failed."""
     level = evidence.ae
-    if not level.is_alarm:
+    if evidence.lasting_level and evidence.lasting_level.event:
+        return None
+    if level.p_value is None or level.p_value >= (level.alpha or 0) or level.detectable is None:
         return "no_period" if level.reason == "no_period" else None
     ratio = level.factor.value if level.factor and level.ratio else 0
     return "no_claims" if ratio <= 0 else None if 1 / IMPLAUSIBLE < ratio < IMPLAUSIBLE else "implausible"

@@ -58,7 +58,12 @@ def of_model(paper: Paper, s: Summary, comments: list[Comment], anchor: str, pre
     say = replace(paper.say, kind=s.kind, currency=s.currency).about(TARGETS[s.target]).on("first_page", s=s)
     opens, words, remarks = anchor == "first-page", s.rationale, standing.remarks(paper, comments, s.period)
     overdue = say("overdue", first_of(several=s.overdue[1:]), first=s.overdue[0]) if s.overdue else ""
-    notes = list(filter(None, (say("proposal", when=s.proposal), overdue, *standing.notes(s, say), *words.cautions)))
+    notes = list(
+        filter(
+            None,
+            (say("proposal", when=s.proposal), overdue, _still_open(s, say), *standing.notes(s, say), *words.cautions),
+        )
+    )
     # In a pack of several, the page that they share has said it.
     notes = loss_ratio.notes(s.loss_ratios, say) * (opens or paper.pack.kind == "committee") + notes
     texts = (s.title, s.name, s.name, words.headline, *words.reasons, words.ask, *notes, *(r.markdown for r in remarks))
@@ -95,6 +100,12 @@ def _glance(s: Summary, say: Words, prefix: str, size: Literal["small", "half"])
 
 def _matters(s: Summary, say: Words) -> list[str]:
     return [say("matter", text=shortened(matter, LONGEST_POINT)) for matter in s.rationale.matters]
+
+
+def _still_open(s: Summary, say: Words) -> str:
+    """A finding stays in view while an action on it is open, even once the tests no longer show it."""
+    found = [own for own in s.open_actions if own.recommendation not in (None, "NO_ACTION", "APPROVE")]
+    return say("still open", first_of(several=found[1:]), first=found[0], count=len(found)) if found else ""
 
 
 def _test_name(key: str, label: str, say: Words) -> str:
@@ -148,4 +159,4 @@ def _chart(s: Summary, say: Words, name: str) -> Figure | None:
         )
     if s.deciles:
         return prediction_figure(say, name, say("deciles title", first_of(several=s.deciles[1:])), s.deciles, target)
-    return trend_figure(say, name, s.trend, s.ae_limits) if s.trend else None
+    return trend_figure(say, name, s.trend, s.ae_limits, s.lasting_level) if s.trend else None

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
-from reportgen.blocks import Blocks, walk
+from reportgen.blocks import Blocks, Paragraph, walk
 from reportgen.blocks.tables import Table
 from reportgen.checks.base import Check
 from reportgen.checks.listing import ValidationFindings, each, listed
@@ -115,7 +116,11 @@ def _of_check(check: Check[object], paper: Paper, position: int) -> Blocks:
     page = paper.page(position, check.name)
     for found in each(page.m):
         if found.check is check:
-            yield from check.write(found.own, found.page(page))
+            blocks = check.write(found.own, found.page(page))
+            yield from islice(blocks, 1)
+            if pooling := found.pooling(page):
+                yield Paragraph(pooling)
+            yield from blocks
 
 
 def _entry(name: str, model: int | None, paper: Paper) -> Entry:

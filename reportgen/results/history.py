@@ -29,6 +29,9 @@ class Action(Result):
     due: date
     closed: date | None
     is_overdue: bool
+    period: str | None = None
+    """With `recommendation`, of the last pack that had been archived when it was opened."""
+    recommendation: str | None = None
 
 
 class Override(Result):

@@ -1,15 +1,16 @@
 """The quarterly result for one model."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from reportgen.checks.base import Recommendation, Step
-from reportgen.checks.calibration.measure import Component
+from reportgen.checks.calibration.measure import Component, Decomposition
 from reportgen.checks.causes.bridge import Bridge
 from reportgen.checks.causes.change import RatingChange
 from reportgen.checks.causes.measure import Searched
 from reportgen.checks.drill import Drill
 from reportgen.checks.level.measure import Level
 from reportgen.checks.one_way import OneWay
+from reportgen.checks.ranking.measure import Ranking
 from reportgen.estimates import Estimate, Result, Status
 from reportgen.results.model import ModelResult, Steadied
 
@@ -21,6 +22,9 @@ class Remedy(Result):
     intercept: float | None
     slope: Estimate | None
     ae_after: float
+    """The judged period's, had it been applied. That still holds the period's season and luck."""
+    forecast: Estimate | None = None
+    """The 95% range for the next period's A/E, once it is applied."""
 
 
 class Escalation(Result):
@@ -54,6 +58,9 @@ class PeriodResult(Result):
     noise_floor: float | None
     recommendation: Recommendation | None
     status: Status | None
+    lasting_level: float | None = None
+    """As it looked at the time."""
+    event: str | None = None
 
 
 class Proposal(Result):
@@ -63,6 +70,14 @@ class Proposal(Result):
 
 class SteadiedPeriods(Steadied):
     trend: list[PeriodResult]
+
+
+class Pooled(Result):
+    """The figures that decided, where they are not those of the one period as it stands."""
+
+    gini: Ranking
+    decomposition: Decomposition
+    factors: list[OneWay]
 
 
 class MonitoringResult(ModelResult):
@@ -82,6 +97,10 @@ class MonitoringResult(ModelResult):
     rating_change: RatingChange | None = None
     """The remedy as a rating table. `apply_remedy` applies it."""
     drill: Drill | None = None
+    pooled: Pooled | None = None
+
+    def as_judged(self) -> Self:
+        return super().as_judged().model_copy(update=dict(self.pooled or {}))
 
     @property
     def verdict(self) -> str:

@@ -69,6 +69,7 @@ class BookResults(PackResults):
             **{name: getattr(card, name) for name in ("owner", "tier", "version")},
             at_stake=model.money.at_stake,
             overdue=[action for action in history.actions if action.is_overdue] if history else [],
+            open_actions=[own for own in history.actions if not (own.closed or own.is_overdue)] if history else [],
             ledger="not_named" if history is None else "read" if history.entries else "not_found",
             overrides=[override for override in history.overrides if override.is_of(own["kind"])] if history else [],
             measures=history.measures if history else [],
@@ -106,6 +107,7 @@ class MonitoringResults(BookResults):
                 previous=model.history.reported[-1] if model.history and model.history.reported else None,
                 statuses=self._statuses(model),
                 trend=model.trend,
+                lasting_level=model.lasting_level,
                 deciles=model.deciles if model.decision.cause in ("ranking", "no_skill", "relativities") else [],
                 focus=model.focus(),
             )

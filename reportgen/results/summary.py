@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Literal
 
+from reportgen.checks.level.lasting import LastingLevel
 from reportgen.checks.one_way import Band, OneWay
 from reportgen.estimates import Estimate, Result, Status
 from reportgen.results.history import Action, Measure, Override, Place, Reported
@@ -55,11 +56,14 @@ class Summary(Result):
     overdue: list[Action]
     trend: list[PeriodResult]
     deciles: list[Band]
+    lasting_level: LastingLevel | None = None
     focus: OneWay | None = None
     """The feature to look at, where one segment is the cause."""
     ae_limits: tuple[float, float]
     ledger: Literal["read", "not_found", "not_named"] = "read"
     """Unless it was read, nothing is known of actions, overrides and measures."""
+    open_actions: list[Action] = []
+    """Those that are not yet due."""
     overrides: list[Override] = []
     measures: list[Measure] = []
     commentary: list[Comment] = []

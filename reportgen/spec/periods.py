@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from reportgen.spec.base import FilePath, Keyword, Name, Section
+from reportgen.spec.base import FilePath, Keyword, Name, Section, as_list
 from reportgen.spec.labels import MONTHS_IN, Grain, Period, read_label
 
 MAX_PERIODS = 240
@@ -66,6 +66,21 @@ def _as_span(value: Any) -> Any:
 
 
 PeriodOrSpan = Annotated[Span, BeforeValidator(_as_span, json_schema_input_type=Span | str)]
+
+
+class Event(Section):
+    """A storm or a lockdown. Its periods are shown, and left out of the lasting level and the pooled tests."""
+
+    name: Name
+    """What the pack calls it."""
+    period: PeriodOrSpan
+    """A period, or `{from, to}`. Every period of the pack that this touches is left out."""
+    models: Annotated[list[Name], BeforeValidator(as_list)] = Field(default_factory=list)
+    """The ids of the models that it bears on. By default, all."""
+
+    def is_of(self, model: str) -> bool:
+        """Whether it bears on this model."""
+        return not self.models or model in self.models
 
 
 class Calendar(Section):

@@ -13,7 +13,7 @@ from reportgen.spec.data import Data
 from reportgen.spec.fairness import Fairness
 from reportgen.spec.look import Comment, Currency, Look
 from reportgen.spec.models import Model
-from reportgen.spec.periods import Calendar, Period, PeriodLabel, Periods, Samples, labels_read_by
+from reportgen.spec.periods import MAX_PERIODS, Calendar, Event, Period, PeriodLabel, Periods, Samples, labels_read_by
 from reportgen.spec.review import Review
 from reportgen.spec.scopes import Scope, has_figure, scope_of, scope_problems
 from reportgen.spec.thresholds import Thresholds
@@ -158,6 +158,15 @@ class MonitoringSpec(BookSpec):
     """The kind of pack."""
     periods: Periods
     """Which periods are compared."""
+    events: list[Event] = Field(default_factory=list, max_length=MAX_PERIODS)
+    """Storms and lockdowns, which are no ground for repricing."""
+
+    @model_validator(mode="after")
+    def _events_name_models(self) -> Self:
+        ids = [model.id for model in self.models]
+        for name in (name for event in self.events for name in event.models if name not in ids):
+            raise ValueError(f"an event names the model '{name}', which the spec lacks. {suggest(name, ids)}")
+        return self
 
     @model_validator(mode="after")
     def _current_has_begun(self) -> Self:

@@ -150,6 +150,7 @@ class Sample:
             sum(part.amount for part in parts),
             {name: sum(part.outcome_terms[name] for part in parts) for name in parts[0].outcome_terms},
             [summed(bands) for bands in zip(*(part.bands for part in parts), strict=True)],
+            _pooled_log_rates(parts),
         )
 
 
@@ -161,6 +162,19 @@ def _at_odds(bands: BandCells, factor: float, total: float) -> BandCells:
     expected = bands.weight * rate + (total - (bands.weight * rate).sum()) * divide(spread, spread.sum())
     growth = divide(expected, bands.expected)
     return replace(bands, expected=expected, spread=spread, ee=bands.ee * growth**2, ae=bands.ae * growth)
+
+
+def _pooled_log_rates(parts: Sequence[Sample]) -> list[Floats]:
+    if not all(len(part.log_rates) for part in parts):
+        return []
+    found = []
+    for position in range(len(parts[0].bands)):
+        weights = np.array([part.bands[position].expected for part in parts])
+        means, variances = np.array([part.log_rates[position] for part in parts]).swapaxes(0, 1)
+        weights = divide(weights, weights.sum(axis=0))
+        mean = (weights * means).sum(axis=0)
+        found.append(np.array([mean, (weights * (variances + (means - mean) ** 2)).sum(axis=0)]))
+    return found
 
 
 @dataclass(frozen=True)

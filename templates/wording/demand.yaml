@@ -68,14 +68,23 @@ level:
     thin: "{{ figures }}, but the data is too thin to be sure of seeing an error in them of less than {{ own.detectable|percent(0) }}."
   steps:
     level:
+      held: The odds are {{ own.odds.value|fixed }} times those expected, while the lasting level is {{ step.figure|fixed }}.
       text: >-
         The odds are {{ step.figure|fixed }} times those expected ({{ step.p_value|p_statement }}).
         The test is a ratio outside {{ step.threshold|band }}, with p under {{ step.alpha|styled("setting") }}.
   causes:
     level:
-      headline: The odds of a {{ nouns.one }} are running {{ own.odds.value|off }} expected {{ extent }}{{ ranking }}.
+      headline: The odds of a {{ nouns.one }} are running {{ lasting.ratio|off }} expected {{ extent }}{{ since }}{{ ranking }}.
       pattern: a shift in level, of the kind that a move in competitors’ prices causes
+  lasting:
+    meaning: >-
+      The lasting level is the ratio of actual to expected odds, without the season and without each period’s luck.
+      Its 95% interval is {{ lasting.lower|fixed }} to {{ lasting.upper|fixed }}.
+    season: At this time of year that ratio is usually {{ lasting.season|fixed(2) }} times the lasting level.
   remedy:
+    after: >-
+      The next period’s ratio of odds should then lie between {{ r.forecast.lower|fixed(2) }} and {{ r.forecast.upper|fixed(2) }},
+      against {{ lasting.forecast.lower|fixed(2) }} to {{ lasting.forecast.upper|fixed(2) }} without it.
     factor: Approve multiplying the odds of every prediction by {{ r.factor.value|fixed }}, which keeps each below 1.
     slope: >-
       Approve a recalibration that {{ r.slope.value|way("widens", "narrows", 1) }} the gaps between customers: raise the odds of each {{ prediction }}

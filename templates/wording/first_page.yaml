@@ -27,6 +27,13 @@ overdue:
     ({{ first.owner }}, due {{ first.first_due|long_date }}).
   otherwise: 'One action is overdue: {{ first.text.rstrip(".")|shortened(140) }} ({{ first.owner }}, due {{ first.first_due|long_date }}).'
   count: '{{ (s.overdue|length|counted("action is", "actions are")|opening ~ " overdue.")|marked("bold") }}'
+still open:
+  several: >-
+    {{ count|counted("action")|opening }} on earlier findings are still open, the first due being: {{ first.text.rstrip(".")|shortened(140) }}
+    ({{ first.owner }}, due {{ first.due|long_date }}).
+  otherwise: >-
+    The finding of {{ first.period }} ({{ first.recommendation|quoted }}) has an action still open: {{ first.text.rstrip(".")|shortened(140) }}
+    ({{ first.owner }}, due {{ first.due|long_date }}).
 focus title: "{{ s.focus.label|shortened(30) }}: the model is out in one part"
 deciles title:
   several: A/E is {{ s.deciles[0].ae.value|fixed(2) }} for the lowest risks and {{ s.deciles[-1].ae.value|fixed(2) }} for the highest

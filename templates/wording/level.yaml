@@ -10,15 +10,52 @@ sentence:
   unproven: "{{ figures }}: outside the accepted {{ limits.ae_green|band }}, but {{ own.p_value|unproven(own.alpha) }}."
   thin: "{{ figures }}, but the data is too thin to be sure of seeing an error of less than {{ own.detectable|percent(0) }}."
   otherwise: "{{ figures }}, within the accepted {{ limits.ae_green|band }}."
+lasting:
+  period:
+    event: "{{ figures }} in the period of {{ lasting.event }}, which is left out."
+    new_season: "{{ figures }}, in a season that the pack has not seen before."
+    out_of_line: "{{ figures }}, where the periods before foretold {{ lasting.foretold.lower|fixed(2) }} to {{ lasting.foretold.upper|fixed(2) }}."
+    season: "{{ figures }} in {{ judged }}, whose season usually {{ lasting.season|way('adds', 'takes off', 1) }} {{ (lasting.season - 1)|abs|percent(0) }}."
+    luck: "{{ figures }} in {{ judged }}, a swing that this book’s periods can show by chance."
+    otherwise: "{{ figures }}."
+  level:
+    before: Before it, the lasting level
+    otherwise: The lasting level
+  finding:
+    step: "{{ level }} stepped to {{ lasting.ratio|fixed }} in {{ lasting.since }}, outside the accepted {{ limits.ae_green|band }} and beyond chance."
+    creep: "{{ level }} has crept to {{ lasting.ratio|fixed }} since {{ lasting.since }}, outside the accepted {{ limits.ae_green|band }} and beyond chance."
+    shifted: "{{ level }} stands at {{ lasting.ratio|fixed }}, outside the accepted {{ limits.ae_green|band }} and beyond chance."
+    unproven: "{{ level }} stands at {{ lasting.ratio|fixed }}, outside the accepted {{ limits.ae_green|band }}, but a lasting error is not yet proven."
+    thin: "{{ level }} stands at {{ lasting.ratio|fixed }}, but the data is too thin to be sure of seeing an error of less than {{ lasting.detectable|percent(0) }}."
+    untried: "{{ level }} stands at {{ lasting.ratio|fixed }}, but there is too little since the reference to test it."
+    otherwise: "{{ level }} stands at {{ lasting.ratio|fixed }}, within the accepted {{ limits.ae_green|band }}."
+  meaning: >-
+    The lasting level is A/E without the season and without each period’s luck, from all the periods shown.
+    Its 95% interval is {{ lasting.lower|fixed }} to {{ lasting.upper|fixed }}.
+  season: At this time of year A/E is usually {{ lasting.season|fixed(2) }} times that level.
+  foretold:
+    held: The periods before {{ judged }} foretold {{ lasting.foretold.lower|fixed(2) }} to {{ lasting.foretold.upper|fixed(2) }} for it, and that held.
+    otherwise: The periods before {{ judged }} foretold {{ lasting.foretold.lower|fixed(2) }} to {{ lasting.foretold.upper|fixed(2) }} for it, and that missed.
+  forecast: With the model as it is, and barring an event, the next period should lie between {{ lasting.forecast.lower|fixed(2) }} and {{ lasting.forecast.upper|fixed(2) }}.
+overlay:
+  too soon: It is too soon to say what overlay {{ o.id }}, recorded on {{ o.since|long_date }}, has done to A/E.
+  since: >-
+    In the {{ count|counted("period") }} since overlay {{ o.id }} was recorded, A/E has been {{ ratio|fixed }}, against a lasting level of {{ before|fixed }} before it.
+    That shows its effect only if the extract’s predictions include it.
+since: ", after a change that began in {{ lasting.since }}"
 steps:
   level:
     question: Is the level off?
+    lasting: >-
+      The lasting level is {{ step.figure|fixed }}, and is beyond half of the accepted range with probability {{ lasting.certainty|percent }}.
+      The test is a level outside {{ step.threshold|band }}, with a probability of at least {{ (1 - step.alpha)|percent(0) }}.
+    held: A/E is {{ own.ratio|fixed }}, while the lasting level is {{ step.figure|fixed }}.
     text: >-
       A/E is {{ step.figure|fixed }} ({{ step.p_value|p_statement }}).
       The test is an A/E outside {{ step.threshold|band }}, with p under {{ step.alpha|styled("setting") }}.
 causes:
   level:
-    headline: "{{ subject }} are running {{ own.ratio|off }} expected {{ extent }}{{ ranking }}."
+    headline: "{{ subject }} are running {{ lasting.ratio|off }} expected {{ extent }}{{ since }}{{ ranking }}."
     pattern: a shift in level, of the kind that inflation or a legal reform causes
 extent: {uneven: overall, otherwise: across the book}
 ranking holds: ", but the model ranks risks as well as before"
@@ -29,11 +66,13 @@ remedy:
     to the power {{ r.slope.value|fixed(places) }} and multiply by {{ multiplier|significant(4) }}.
   rate: prediction
   total: prediction, taken as a rate and not as the row’s total,
-  after: A/E would then be {{ r.ae_after|fixed }}{{ how }}.
+  after: >-
+    The next period’s A/E should then lie between {{ r.forecast.lower|fixed(2) }} and {{ r.forecast.upper|fixed(2) }},
+    against {{ lasting.forecast.lower|fixed(2) }} to {{ lasting.forecast.upper|fixed(2) }} without it.
 finding: Holdout claims are {{ own.ratio|off }} expected (A/E {{ own.ratio|fixed }}), beyond chance.
 interval:
-  alone: The 95% interval for A/E is {{ own.lower|fixed }} to {{ own.upper|fixed }}.
-  otherwise: The 95% interval for A/E is {{ own.lower|fixed }} to {{ own.upper|fixed }}; in {{ pack.reference }} A/E was {{ m.reference_ae.ratio|fixed }}.
+  alone: The 95% interval for A/E is {{ shown.lower|fixed }} to {{ shown.upper|fixed }}.
+  otherwise: The 95% interval for A/E is {{ shown.lower|fixed }} to {{ shown.upper|fixed }}; in {{ pack.reference }} A/E was {{ m.reference_ae.ratio|fixed }}.
 dispersion:
   exact: Claims vary {{ own.dispersion|fixed(2) }} times as much as Poisson counts would; the test allows for that, and this exact Poisson interval leads to the same conclusion.
   otherwise: Claims vary {{ own.dispersion|fixed(2) }} times as much as Poisson counts would; the test allows for that, and so does the interval.
@@ -51,6 +90,7 @@ reading:
   reference: Reference
   immature: Immature
   otherwise: Before the reference
+  event: ", without {{ p.event }}"
   thin: " (thin)"
   developed: ", {{ p.reported_share|percent(0) }} reported"
 immature: Immature periods show raw claims, which are still incomplete. They decide nothing.
@@ -74,6 +114,9 @@ methods:
     {{ "Level."|marked("bold") }} A/E is the sum of actual claims over the sum of expected. Its interval holds every value that the test does not reject;
     for counts that are close to Poisson, it is the exact Poisson one. The test uses the variance of the residuals, with each policy’s rows in a period
     summed first, and never less than the book’s dispersion implies.
+  - >-
+    {{ "Over time."|marked("bold") }} In a monitoring pack, each period’s A/E is parted into a lasting level, a season and luck, by averaging over the ways and the dates in which
+    the level may have moved. Ranking, calibration and segments are tested on the last few periods together too. One quarter or month alone never calls for a change.
   - >-
     {{ "Large losses and outliers."|marked("bold") }} The tests count each large loss at the usual size of one, from a Pareto tail fitted to the reference,
     and leave out up to five outlying policies a period. Where that changes nothing, the figures shown are those of the claims as they stand.

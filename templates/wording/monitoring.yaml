@@ -4,12 +4,18 @@ headline:
   no_claims: "{{ judged }} shows no claims where many were expected, which points to the data and not the model."
   implausible: "{{ nouns.subject|sentence }} in {{ judged }} are {{ m.ae.ratio|significant(2) }} times those expected, which points to the data before the model."
   lost_claims: "{{ nouns.subject|sentence }} are {{ m.ae.ratio|off }} expected, but claims that could not be used are left out, and may account for that."
+  one_period: "{{ what }}. One period alone may be an event, a season not yet seen or the start of a shift."
   thin: No fault is proven, but there is too little data to confirm that the model is sound.
   unranked: No fault is proven in the level of claims, but the model’s ranking of risks could not be confirmed.
   untried_mix: The {{ nouns.mix }} has shifted, and it is too soon to see how well the model predicts it.
   mix: The {{ nouns.mix }} has shifted, but no test of the model calls for a change.
   watched: No test calls for a change, though some figures bear watching.
   otherwise: The model is performing as expected.
+alone:
+  level: "{{ nouns.subject|sentence }} in {{ judged }} are out of line with the periods before"
+  otherwise: The model fitted {{ judged }} worse than it did the reference
+pooled: This rests on {{ own.window }}.
+held: It rests on one period alone, so it calls for a look and not for a change.
 reasons:
   immature: >-
     Claims are judged {{ pack.maturity_months|counted("month") }} after a period ends, and at {{ pack.as_at|long_date }}
@@ -20,11 +26,16 @@ ask:
   no_claims: &claims Have the model owner check the claims data and bring the pack back. Make no change to prices meanwhile.
   implausible: Have the model owner check the extract and its units and bring the pack back. Make no change to prices meanwhile.
   lost_claims: *claims
+  one_period: >-
+    Make no change to prices. Have the model owner find out what happened in {{ judged }}, and name it as an event if it was one.
+    The next period will show whether it lasts.
+  wait: Keep the model in use without change, noting that it is unconfirmed. About {{ wait|counted("more period") }} of data should settle it.
+  level_wait: Keep the model in use without change, noting that it is unconfirmed. About {{ wait|counted("more period") }} of data should settle the level, though not the ranking.
   thin: Keep the model in use without change, noting that it is unconfirmed, and review it again with more data.
   mix: Note the report, and keep the model in use without change, with the {{ nouns.mix }} on the watch list.
   otherwise: Note the report, and keep the model in use without change.
 escalation:
-  level: "Escalate this beyond the committee: A/E has been outside {{ limits.ae_escalate|band }} in both {{ e.periods|listed }}."
+  level: "Escalate this beyond the committee: the lasting level has been outside {{ limits.ae_escalate|band }} in both {{ e.periods|listed }}."
   persistence: "Escalate this beyond the committee: the model has called for action in {{ e.periods|length }} periods running."
 cautions:
   large losses: >-
@@ -38,6 +49,7 @@ cautions:
       {{ m.steadied.whole_verdict|quoted }}, but that rests on a few policies.
   outliers: Have the outlying policies checked.
   immature: Claims for {{ pack.period }} are not yet mature, so claims are judged on {{ judged }} and the mix on {{ pack.period }}.
+  events: The periods of {{ events|listed }} are shown, but are left out of the lasting level and the pooled tests.
   developed: Claims for {{ judged }} are taken to be {{ m.reported_share|percent(0) }} reported, and expected claims are scaled to match.
   unproven: The {{ tests|length|way("tests", "test", 1) }} of {{ tests|listed }} had too little data or could not be run.
   segment: The change is clearest in one segment ({{ lead|segment }}), which has {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} against the rest.
@@ -48,9 +60,10 @@ why not:
   implausible: With claims so far from expected, the data must be checked before the model is judged.
   lost_claims: With claims left out, the data must be made whole before prices are cut.
   implementation: The live price must be made the approved model’s before the model is judged on it.
+  one_period: One period alone is never a reason to change the model.
   outranked:
     REFIT: Its test is met too, but it would not mend the ranking, and a refit covers it.
-    INVESTIGATE: Its test is met too, but one segment is the cause, and a change to the whole book would misprice the rest.
+    INVESTIGATE: Its test is met too, but what is to be investigated could change the remedy, and a change to the whole book could misprice part of it.
   NO_ACTION: {otherwise: At least one test is both significant and large enough to matter.}
   REFIT:
     explained: One segment accounts for the fall in ranking.
@@ -62,4 +75,4 @@ why not:
     otherwise: No segment has changed against the rest by a margin that is both significant and material.
   RECALIBRATE:
     untested: The level was not tested, because {{ m.ae.reason|term("whys") }}.
-    otherwise: Neither the level (A/E {{ m.ae.ratio|fixed }}) nor the calibration is off by a margin that is both significant and material.
+    otherwise: Neither the lasting level ({{ level.ratio|fixed }}) nor the calibration is off by a margin that is both significant and material.

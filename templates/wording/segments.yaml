@@ -21,6 +21,7 @@ steps:
     explained: The rest of the book is off too (A/E {{ lead.rest_ae|fixed }}), so this is not one segment’s doing.
 causes:
   segment:
+    alone: One part of the book ({{ lead|segment }}) is out of line in {{ judged }} alone, which may be an event or the start of a drift.
     new: The model {{ lead.direction }}-predicts one part of the book ({{ lead|segment }}) against the rest, and this is new.
     otherwise: The model {{ lead.direction }}-predicts one part of the book ({{ lead|segment }}) against the rest, though by less than before.
     ask: Have the model owner find the cause in that segment, and report back with a remedy for it.

@@ -49,6 +49,13 @@ factor title:
   standing: "{{ f.label }}: the model {{ s.direction }}-predicts {{ s.bands }}, as before"
   untested: "{{ f.label }}: its bands were not tested"
   otherwise: "{{ f.label }}: no gap is both clear and material"
+lasting title:
+  alone: The last period judged is out of line with those before it
+  step: The lasting level stepped to {{ lasting.ratio|fixed(2) }} in {{ lasting.since }}
+  creep: The lasting level has crept to {{ lasting.ratio|fixed(2) }} since {{ lasting.since }}
+  shifted: The lasting level is {{ lasting.ratio|fixed(2) }}, outside the accepted range
+  unproven: The lasting level may be outside the accepted range
+  otherwise: The lasting level is within the accepted range
 trend title:
   unjudged: No period after the reference can be judged yet
   since: Since the reference,

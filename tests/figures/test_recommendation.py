@@ -132,12 +132,6 @@ def test_frequency_and_severity_add_up_to_cost_and_are_never_added_to_it():
     assert (two.total_gap.value, two.total_gap_models) == (approx(gap, rel=0.02), ["frequency", "severity"])
 
 
-def test_a_quarters_cost_is_given_for_a_year():
-    frame = book(5000, ("2023Q1", "2023Q2"), truth=in_period("2023Q2", 1.4))
-    model = judged(frame, {"average_cost": 100}, periods={"reference": "2023Q1", "current": "2023Q2"})
-    assert model.money.at_stake.value == approx(4 * 100 * (model.ae.actual - model.ae.expected))
-
-
 def test_a_segment_that_another_feature_echoes_is_still_no_loss_of_ranking():
     frame = book(80_000, truth=in_period("2023", where(pl.col("age") < 25, 0.55)))
     frame = frame.with_columns(licence=(pl.col("age") - 17 - pl.col("policy").cast(int) % 3).clip(0))

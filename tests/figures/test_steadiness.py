@@ -122,6 +122,6 @@ def test_an_interval_and_its_test_agree(seed):
     models = [judged(frame), judged(lumpy), judged(with_huge_claim(frame, seed / 30 + 0.01), COST, data=AMOUNTS)]
     for model in (*models, *(own.as_judged() for own in models)):
         for ae in (period.ae for period in model.trend):
-            assert (ae.lower <= 1 <= ae.upper) == (ae.p_value >= 0.05)
+            assert ae.interval.holds(1) == (ae.p_value >= 0.05)
         for part in (model.decomposition.test.mcb, model.decomposition.test.dsc):
             assert (part.lower > 0) == (part.p_value < 0.05)

@@ -16,15 +16,34 @@ from reportgen.checks.ranking import refit
 from reportgen.checks.segments import is_one_segments_doing
 from reportgen.estimates import CHANCE
 from reportgen.spec.thresholds import Thresholds
+from reportgen.stats.inference import Z95
 
 
 class CalibrationCheck(Check[Decomposition]):
     """Score = MCB − DSC + UNC (Dimitriadis and Puke): what recalibration would gain, and what the model explains."""
 
     name, budget, section, sections = "calibration", 2, "decomposition", {"monitoring": 40, "validation": 40}
+    is_pooled = ignores_level = True
 
     def run(self, case: Case, found: Found) -> Decomposition:
-        return check_calibration(case)
+        own, lasting, side = check_calibration(case), found.lasting_level, case.current
+        own = own.model_copy(update={"scale": side.scale, "level": side.level})
+        is_swing = lasting and not lasting.is_alarm and lasting.luck > case.limits.ae_green / 2
+        if own.is_alarm and not own.is_sloped and is_swing:
+            # The book's own years swing as much, so this one's level is no fault of the model.
+            return own.model_copy(update={"is_alarm": False, "status": "amber"})
+        return own
+
+    def effect(self, own: Decomposition, case: Case) -> tuple[float, float] | None:
+        fit = check_calibration(case).test
+        if not (fit and own.test):
+            return None
+        return (fit.slope.value - 1) * (1 if own.test.slope.value > 1 else -1), (
+            fit.slope.upper - fit.slope.value
+        ) / Z95
+
+    def reach_needed(self, limits: Thresholds) -> float:
+        return limits.detectable_level
 
     def completed(self, own: Decomposition, case: Case) -> Decomposition:
         return with_isotonic(own, case)
@@ -61,9 +80,10 @@ class CalibrationCheck(Check[Decomposition]):
         fit, level = own.test, found.ae
         if fit is None or level.gap is None:
             return
+        usual = (level.expected or 0) + (level.lasting_gap or level.gap).value
         is_lost = found.gini.is_alarm or fit.has_no_skill or own.is_flat
         if fit.slope_is_off and (is_lost or own.is_alarm):
-            yield Sized("ranking" if is_lost else "relativities", fit.subsidy.times(level.actual or 0))
+            yield Sized("ranking" if is_lost else "relativities", fit.subsidy.times(usual))
         elif own.is_alarm and not level.is_alarm:
             yield Sized("level", level.gap)
 

@@ -83,6 +83,10 @@ class Decomposition(Outcome):
     unc: float | None = None
     test: Calibration | None = None
     isotonic: Isotonic | None = None
+    scale: float = 1.0
+    """What the predictions were multiplied by before the fit: for development, or to take out the periods' level."""
+    level: float | None = None
+    """The A/E that then remained."""
 
     @property
     def is_sloped(self) -> bool:
@@ -112,7 +116,7 @@ def component(part: decomposition.Component) -> Component:
 
 
 def check_calibration(case: Case) -> Decomposition:
-    side, limits, alpha = case.current, case.limits, case.setting.alpha("calibration")
+    side, limits, alpha = case.current, case.limits, case.alpha("calibration")
     loss, parts = case.setting.model.measure.loss, side.parts
     if parts is None:
         return Decomposition(status="untested", reason=side.lack or "few_claims", loss=loss)
@@ -152,7 +156,7 @@ def _test(case: Case, parts: decomposition.Parts) -> Calibration | None:
     flat_p_value = (
         float(two_sided((1 - slope.value) / slope_error)) if slope.value < FLATTEST_SLOPE and slope_error else None
     )
-    is_off = is_off and (flat_p_value or 0) < case.setting.alpha("calibration")
+    is_off = is_off and (flat_p_value or 0) < case.alpha("calibration")
     could_show = _could_show_skill(case, slope_error)
     return Calibration(
         mcb=component(parts.mcb),

@@ -9,10 +9,21 @@ from reportgen.blocks.page import Page, lead
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import Account, Check, Found, Raised, Sized, Step
 from reportgen.checks.case import Case
+from reportgen.checks.level.lasting import LastingLevel, check_lasting_level, with_path
 from reportgen.checks.level.measure import Level, check_level, is_outside
-from reportgen.checks.level.section import section
+from reportgen.checks.level.section import lasting_sentence, section
 from reportgen.estimates import CHANCE
 from reportgen.spec.thresholds import Thresholds
+
+
+class LastingDetail(Check[LastingLevel | None]):
+    """The lasting level, on which the level check's verdict rests in a monitoring pack."""
+
+    def run(self, case: Case, found: Found) -> LastingLevel | None:
+        return check_lasting_level(case)
+
+    def completed(self, own: LastingLevel | None, case: Case) -> LastingLevel | None:
+        return own and with_path(own, case)
 
 
 class LevelCheck(Check[Level]):
@@ -21,16 +32,27 @@ class LevelCheck(Check[Level]):
     name, budget, sections = "level", 2, {"monitoring": 10, "validation": 10}
 
     def run(self, case: Case, found: Found) -> Level:
-        return check_level(case)
+        own, lasting = check_level(case), found.lasting_level
+        if lasting is None:
+            return own
+        # A quarter's gap holds its season and its luck, so four times it is no year's.
+        gap = lasting.gap_in(case.current) if case.setting.grain != "year" else None
+        return lasting.verdict_on(own).model_copy(update={"lasting_gap": gap})
 
     def steps(self, own: Level, found: Found, limits: Thresholds) -> Iterable[Step]:
-        yield own.step("level", "RECALIBRATE", own.factor.value if own.factor else None, limits.ae_green, own.p_value)
+        if lasting := found.lasting_level:
+            yield lasting.step("level", "RECALIBRATE", lasting.ratio, limits.ae_green, 1 - lasting.certainty)
+        else:
+            yield own.step(
+                "level", "RECALIBRATE", own.factor.value if own.factor else None, limits.ae_green, own.p_value
+            )
 
     def score(self, own: Level, found: Found) -> Mapping[str, Any]:
-        return {"style": "ratio", "value": None} | dict(own.factor or {})
+        return {"style": "ratio", "value": None} | dict((getattr(found, "lasting_level", None) or own).factor or {})
 
     def sizes(self, own: Level, found: Found, limits: Thresholds) -> Iterable[Sized]:
-        return [Sized("level", own.gap)] if own.is_alarm and own.gap else []
+        gap = own.lasting_gap or own.gap
+        return [Sized("level", gap)] if own.is_alarm and not own.is_alone and gap else []
 
     def findings(self, own: Level, found: Found, say: Words) -> Iterable[Raised]:
         return [Raised("level", "high" if own.status == "red" else "medium", say("finding"))] if own.is_alarm else []
@@ -39,6 +61,9 @@ class LevelCheck(Check[Level]):
         if own.factor is None or own.p_value is None:
             return page.say("sentence", "untested")
         form = first_of(averages=page.target.is_per_claim, amounts=page.target.is_money, counts=True)
+        if page.m.lasting_level:
+            figures = page.say("figures", form, subject=subject(page))
+            return lasting_sentence(page.m.lasting_level, page.on("level", figures=figures))
         is_near = is_outside(own.factor.value, page.limit("ae_green")) and (own.alpha or 0) <= own.p_value < CHANCE
         key = first_of(alarm=own.is_alarm, unproven=is_near or own.status == "amber", thin=own.status == "thin")
         return page.say("sentence", key, figures=page.say("figures", form, subject=subject(page)))
@@ -46,13 +71,21 @@ class LevelCheck(Check[Level]):
     def reason(self, own: Level, page: Page) -> str:
         return joined(self.sentence(own, page), page.cost("level"))
 
+    def step_text(self, own: Level, step: Step, page: Page) -> str:
+        lasting = page.m.lasting_level
+        key = first_of(held=step.is_held, lasting=lasting, text=True)
+        return page.say("steps", "level", key, step=step, lasting=lasting)
+
     def account(self, own: Level, page: Page) -> Account:
         say, segment, remedy = page.say, page.m.segments.lead(), page.quarterly.decision.remedy
         extent, ranking = (
             say("extent", first_of(uneven=segment)),
             say("ranking holds", when=page.m.gini.status == "green"),
         )
-        headline = say("causes", "level", "headline", subject=subject(page), extent=extent, ranking=ranking)
+        lasting = page.m.lasting_level
+        assert lasting
+        words = {"subject": subject(page), "extent": extent, "ranking": ranking, "lasting": lasting}
+        headline = say("causes", "level", "headline", since=say("since", when=lasting.since, **words), **words)
         third = "calibration" if remedy and remedy.slope and not segment else "segments"
         reasons = ["level", "ranking", third] if own.is_alarm else ["calibration", "level", "ranking"]
         return Account(headline, reasons, recalibration(page))
@@ -64,13 +97,15 @@ class LevelCheck(Check[Level]):
 
 def recalibration(page: Page) -> str:
     """The remedy, as the committee is asked to approve it."""
-    remedy, how = page.quarterly.decision.remedy, steadying(page)
+    remedy = page.quarterly.decision.remedy
     assert remedy
     say = page.say.on("level", r=remedy)
     # The power acts on ln m, which is larger for amounts.
     figures = {"multiplier": exp(remedy.intercept or 0), "places": 4 if page.target.is_money else 3}
     ask = say("remedy", "slope" if remedy.slope else "factor", prediction=say("remedy", page.m.predicted_is), **figures)
-    return joined(ask, say("remedy", "after", how=how and f" {how}"))
+    return joined(
+        ask, say("remedy", "after", when=page.m.ae.is_alarm or not remedy.slope, lasting=page.m.lasting_level)
+    )
 
 
 def subject(page: Page) -> str:

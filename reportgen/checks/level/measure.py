@@ -28,10 +28,14 @@ class Level(Outcome):
     p_value: float | None = None
     gap: Estimate | None = None
     """Actual less expected, allowing for the book's dispersion and for any development."""
+    lasting_gap: Estimate | None = None
+    """For a quarter or a month: what that would be at the lasting level."""
     claims: float | None = None
     dispersion: float | None = None
+    interval: Estimate | None = None
+    """The one that is printed: it holds each A/E that the test does not reject at 5%, unless `is_poisson`.
+    For counts, `lower` and `upper` are always the exact Poisson one, which is too narrow for an overdispersed book."""
     is_poisson: bool = True
-    """The interval is the exact Poisson one. Otherwise it holds each A/E that the test does not reject at 5%."""
     odds: Estimate | None = None
     """For a probability: the factor on every prediction's odds that would make A/E 1. It is judged in place of A/E."""
     trials: float | None = None
@@ -42,8 +46,13 @@ class Level(Outcome):
     @property
     def factor(self) -> Estimate | None:
         """What is judged, and would correct the level: A/E, or for a probability the odds."""
-        if self.odds or self.ratio is None:
-            return self.odds
+        return self.odds or self.printed
+
+    @property
+    def printed(self) -> Estimate | None:
+        """A/E, with the interval that agrees with its test."""
+        if self.interval or self.ratio is None:
+            return self.interval
         return Estimate(value=self.ratio, lower=self.lower, upper=self.upper)
 
 
@@ -81,6 +90,7 @@ def check_level(case: Case) -> Level:
     down, up = (Z95 * np.sqrt(each.variance(totals, ratio or 1)[0] + development) for each in (own, noise))
     is_poisson = noise.power == 1 and noise.variance(totals, ratio)[0] <= NEARLY_POISSON * max(actual, 1)
     is_poisson = is_poisson and (lower <= 1 <= upper) == (p_value >= CHANCE)
+    exact, is_money = (lower, upper), case.setting.model.measure.is_money
     if not is_poisson and (ratio > 0 or noise.power == 1):
         lower = _last_accepted(p_value_of, ratio, ratio / _WIDEST) if ratio else 0.0
         upper = _last_accepted(p_value_of, ratio or 1e-9, max(ratio, 1) * _WIDEST)
@@ -93,8 +103,9 @@ def check_level(case: Case) -> Level:
         actual=actual,
         expected=expected,
         ratio=ratio,
-        lower=lower,
-        upper=upper,
+        lower=lower if is_money else exact[0],
+        upper=upper if is_money else exact[1],
+        interval=Estimate(value=ratio, lower=lower, upper=upper),
         p_value=p_value,
         gap=Estimate(value=actual - expected, lower=actual - expected - down, upper=actual - expected + up),
         claims=sample.claims,

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.blocks import Blocks, Figure, side_by_side
 from reportgen.blocks.canvas import Canvas
 from reportgen.blocks.page import Page, figure, text
 from reportgen.blocks.tables import bold
 from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.level.lasting import NOTABLE_SEASON, LastingLevel
 from reportgen.checks.level.measure import Level, is_outside
 from reportgen.checks.one_way import prediction_figure
 from reportgen.checks.trends import ends, period_axis, series
 from reportgen.estimates import CHANCE
+from reportgen.spec.labels import Period
 
 if TYPE_CHECKING:
+    from reportgen.results.history import Measure
     from reportgen.results.monitoring import PeriodResult
 LONG_TREND = 16
 CHANCE_MISSES = 2
@@ -28,20 +31,24 @@ def section(own: Level, page: Page) -> Blocks:
     if own.ratio is not None:
         is_dispersed = not (page.target.is_money or own.odds) and (own.dispersion or 1) > 1.005
         yield text(
-            say("interval", first_of(alone=m.reference_ae.ratio is None)),
+            say("interval", first_of(alone=m.reference_ae.ratio is None), shown=own.printed),
             say("dispersion", first_of(exact=own.is_poisson), when=is_dispersed),
             say("see", first_of(both=m.deciles), when=page.is_monitoring),
         )
+    if m.lasting_level:
+        yield from _lasting(m.lasting_level, page)
     deciles = (
         prediction_figure(say, "deciles", _deciles_title(own, page), m.deciles, page.target) if m.deciles else None
     )
     is_beside_trend = page.is_monitoring and len(page.trend) <= LONG_TREND and deciles is not None
     if page.is_monitoring:
-        trend = trend_figure(say, "trend", page.trend, (page.limit("ae_green"), page.limit("ae_amber")))
+        trend = trend_figure(
+            say, "trend", page.trend, (page.limit("ae_green"), page.limit("ae_amber")), m.lasting_level
+        )
         yield from side_by_side(trend, deciles) if is_beside_trend else [replace(trend, size="wide")]
         rows = (
             bold(
-                (p.period, p.ae.actual, p.ae.expected, p.ae.ratio, p.ae, p.gini, p.psi, _reading(p, say)),
+                (p.period, p.ae.actual, p.ae.expected, p.ae.ratio, p.ae.printed, p.gini, p.psi, _reading(p, say)),
                 p.period == page.quarterly.assessed_period,
             )
             for p in page.trend
@@ -53,6 +60,58 @@ def section(own: Level, page: Page) -> Blocks:
         )
         yield from side_by_side(None if is_beside_trend else deciles, table)
     yield from _swings(page)
+
+
+def lasting_sentence(own: LastingLevel, page: Page) -> str:
+    """The period's own figure, and then which it is: a step, a creep, a season or one period's luck."""
+    say, band, ratio = page.say.on("level", lasting=own), page.limit("ae_green"), _judged(page.m.ae)
+    is_off, is_seasonal = is_outside(ratio, band), abs(own.season - 1) > NOTABLE_SEASON
+    is_season = is_seasonal and not is_outside(ratio / own.season / own.ratio, band)
+    why = first_of(
+        event=own.event,
+        new_season=own.is_alone and own.is_new_season,
+        out_of_line=own.is_out_of_line,
+        season=is_season and is_outside(ratio / own.ratio, band),
+        luck=is_off and is_outside(ratio / own.ratio, band),
+    )
+    finding = first_of(
+        **{own.pattern: own.has_shifted and own.since},
+        shifted=own.has_shifted,
+        unproven=is_outside(own.ratio, band),
+        thin=own.status == "thin" and own.detectable,
+        untried=own.status == "thin",
+    )
+    level = say("lasting", "level", first_of(before=own.is_before or own.event))
+    sentences = say("lasting", "period", why), say("lasting", "finding", finding, level=level)
+    return joined(*sentences[:: -1 if own.has_shifted and why in ("season", "luck") else 1])
+
+
+def _judged(level: Level) -> float:
+    return level.factor.value if level.factor else 0.0
+
+
+def _lasting(own: LastingLevel, page: Page) -> Blocks:
+    say, ratio = page.say.on("level", lasting=own), _judged(page.m.ae)
+    judged = [period for period in page.trend if period.recommendation]
+    yield text(
+        say("lasting", "meaning"),
+        say("lasting", "season", when=abs(own.season - 1) > NOTABLE_SEASON),
+        say("lasting", "foretold", first_of(held=own.foretold and own.foretold.holds(ratio)), when=judged[1:]),
+        say("lasting", "forecast"),
+    )
+    for overlay in (own for own in page.m.history.measures if own.kind == "overlay") if page.m.history else ():
+        yield text(_overlay(overlay, page))
+
+
+def _overlay(overlay: "Measure", page: Page) -> str:
+    """A/E in the whole periods since it was recorded, beside the lasting level as it stood before."""
+    known = [period for period in page.trend if period.recommendation and not period.event and period.ae.expected]
+    before = [own.lasting_level for own in known if Period.of(own.period).last_day < overlay.since]
+    after = [own.ae for own in known if Period.of(own.period).first_day >= overlay.since]
+    if not (before and before[-1] and after):
+        return page.say("overlay", "too soon", o=overlay)
+    ratio = sum(_judged(own) * (own.expected or 0) for own in after) / sum(own.expected or 0 for own in after)
+    return page.say("overlay", "since", o=overlay, ratio=ratio, count=len(after), before=before[-1])
 
 
 def _deciles_title(own: Level, page: Page) -> str:
@@ -72,7 +131,11 @@ def _deciles_title(own: Level, page: Page) -> str:
 
 def _reading(period: "PeriodResult", say: Words) -> str:
     key = first_of(judged=period.recommendation, reference=period.is_reference, immature=not period.reported_share)
-    notes = {"thin": period.status == "thin", "developed": period.reported_share not in (None, 1)}
+    notes = {
+        "event": period.event,
+        "thin": period.status == "thin",
+        "developed": period.reported_share not in (None, 1),
+    }
     return "".join(say("reading", own, when=holds, p=period) for own, holds in ({key: True} | notes).items())
 
 
@@ -88,8 +151,19 @@ def _swings(page: Page) -> Blocks:
         yield text(page.say("outliers", count=count))
 
 
-def trend_figure(say: Words, name: str, trend: "Sequence[PeriodResult]", limits: tuple[float, float]) -> Figure:
-    """A/E by period, under a title that names the periods which are drawn outside the accepted range."""
+def trend_figure(
+    say: Words, name: str, trend: "Sequence[PeriodResult]", limits: tuple[float, float], lasting: LastingLevel | None
+) -> Figure:
+    """A/E by period with the lasting level through it. A pack that has none names the periods that are out."""
+    if lasting:
+        is_off = is_outside(lasting.ratio, limits[0])
+        key = first_of(
+            alone=lasting.is_alone,
+            **{lasting.pattern: lasting.has_shifted and lasting.since},
+            shifted=lasting.has_shifted,
+            unproven=is_off,
+        )
+        return figure(say, name, say("lasting title", key, lasting=lasting), ae_trend, trend, *limits, lasting)
     known = [p for p in trend if p.reported_share and p.ae.ratio is not None]
     judged, off = (
         [p for p in known if p.recommendation],
@@ -110,7 +184,9 @@ def trend_figure(say: Words, name: str, trend: "Sequence[PeriodResult]", limits:
     )
 
 
-def ae_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", green: float, amber: float) -> None:
+def ae_trend(
+    canvas: Canvas, trend: "Sequence[PeriodResult]", green: float, amber: float, lasting: LastingLevel | None = None
+) -> None:
     points = {at: factor for at, period in enumerate(trend) if (factor := period.ae.factor)}
     title = "Actual ÷ expected" + " odds" * any(period.ae.odds for period in trend)
     canvas.y_axis(title, [1 - amber, 1 + amber, *ends(list(points.values()))])
@@ -119,5 +195,20 @@ def ae_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", green: float, ambe
     for edge in (1 - green, 1 + green):
         canvas.level(edge, "green", linewidth=0.4)
     canvas.level(1)
-    series(canvas, trend, points)
+    series(canvas, trend, points, is_joined=lasting is None)
+    if lasting:
+        _draw_lasting(canvas, trend, lasting)
     period_axis(canvas, trend)
+
+
+def _draw_lasting(canvas: Canvas, trend: "Sequence[PeriodResult]", lasting: LastingLevel) -> None:
+    places = {period.period: at for at, period in enumerate(trend)}
+    path = [point for point in lasting.path if point.period in places]
+    x = [places[point.period] + edge for point in path for edge in (-0.5, 0.5)]
+    canvas.line(x, [point.ratio for point in path for _ in range(2)], "ink", label="Lasting level", linewidth=1.3)
+    if lasting.since in places and lasting.has_shifted:
+        style: dict[str, Any] = {"linewidth": 0.8, "linestyle": "--", "label": canvas.text(f"Moved in {lasting.since}")}
+        canvas.axes.axvline(places[lasting.since] - 0.5, color=canvas.colours["ink"], **style)
+    if events := [at for at, period in enumerate(trend) if period.event and period.ae.ratio is not None]:
+        ratios = [_judged(trend[at].ae) for at in events]
+        canvas.line(events, ratios, "ink", label="Event", linestyle="none", marker="x", markersize=6)

@@ -13,15 +13,26 @@ from reportgen.checks.ranking.measure import Ranking, check_ranking
 from reportgen.checks.ranking.section import section
 from reportgen.checks.segments import is_one_segments_doing
 from reportgen.spec.thresholds import Thresholds
+from reportgen.stats.inference import Z95
 
 
 class RankingCheck(Check[Ranking]):
     """The fall in Gini that the mix of business does not explain."""
 
     name, budget, sections = "ranking", 3, {"monitoring": 30, "validation": 30}
+    is_pooled = True
 
     def run(self, case: Case, found: Found) -> Ranking:
         return check_ranking(case)
+
+    def effect(self, own: Ranking, case: Case) -> tuple[float, float] | None:
+        test = check_ranking(case).test
+        if test is None:
+            return None
+        return -test.model_effect.value, (test.model_effect.upper - test.model_effect.value) / Z95
+
+    def reach_needed(self, limits: Thresholds) -> float:
+        return limits.detectable_gini
 
     def steps(self, own: Ranking, found: Found, limits: Thresholds) -> Iterable[Step]:
         fall, p_value = (own.test.model_effect.value, own.test.fall_p_value) if own.test else (None, None)

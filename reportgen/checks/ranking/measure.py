@@ -64,7 +64,7 @@ def gini_interval(side: Side) -> Estimate:
 
 
 def check_ranking(case: Case) -> Ranking:
-    reference, current, alpha = case.reference, case.current, case.setting.alpha("ranking")
+    reference, current, alpha = case.reference, case.current, case.alpha("ranking")
     before = None if reference.lack else reference.gini
     if current.lack:
         return Ranking(status="untested", reason=current.lack, reference=before)

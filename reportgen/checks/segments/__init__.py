@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from math import hypot
 from typing import Any
 
 from reportgen.blocks import Blocks, Figure, side_by_side
@@ -11,7 +12,7 @@ from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import UNPROVEN, Account, Check, Found, Raised, Sized, Step
 from reportgen.checks.case import Case
 from reportgen.checks.one_way import OneWay, one_way
-from reportgen.checks.segments.measure import check_segments
+from reportgen.checks.segments.measure import change_in, check_segments
 from reportgen.checks.segments.result import Segment, Segments
 from reportgen.spec.thresholds import Thresholds
 
@@ -30,9 +31,20 @@ class SegmentCheck(Check[Segments]):
     """Each band's A/E over the rest of the book's, against the same ratio in the reference."""
 
     name, budget, sections = "segments", 3, {"monitoring": 20}
+    is_pooled = True
 
     def run(self, case: Case, found: Found) -> Segments:
-        return check_segments(case.of_rarer())
+        lasting = found.lasting_level
+        is_seasonal = lasting and case.setting.grain != "year" and not lasting.has_shifted
+        swing = hypot(lasting.luck, lasting.season - 1) if lasting and is_seasonal else 0.0
+        return check_segments(case.of_rarer(), swing)
+
+    def effect(self, own: Segments, case: Case) -> tuple[float, float] | None:
+        segment = own.lead()
+        return change_in(segment, case.of_rarer()) if segment else None
+
+    def reach_needed(self, limits: Thresholds) -> float:
+        return limits.detectable_segment
 
     def steps(self, own: Segments, found: Found, limits: Thresholds) -> Iterable[Step]:
         clearest = own.lead() or next(iter(own.changed), None)
@@ -52,8 +64,9 @@ class SegmentCheck(Check[Segments]):
         return {"style": "count", "value": missed if own.tests else None, "status": status}
 
     def sizes(self, own: Segments, found: Found, limits: Thresholds) -> Iterable[Sized]:
-        yield from (Sized("segment", s.excess, s) for s in own.changed if abs(s.change) > limits.segment_change)
-        yield from (Sized("standing", s.excess, s) for s in own.standing)
+        changed, share = (s for s in own.changed if abs(s.change) > limits.segment_change), 1 / own.periods
+        yield from (Sized("segment", s.excess.times(share), s) for s in changed)
+        yield from (Sized("standing", s.excess.times(share), s) for s in own.standing)
 
     def findings(self, own: Segments, found: Found, say: Words) -> Iterable[Raised]:
         return [Raised("segment", "medium", say("finding", lead=own.lead()))] if own.lead() else []
@@ -75,8 +88,9 @@ class SegmentCheck(Check[Segments]):
         segment = own.lead()
         assert segment
         say = partial(page.say, "causes", "segment", lead=segment)
-        headline = say(first_of(new=(segment.change > 0) == (segment.direction == "under")))
+        headline = say(first_of(alone=own.is_alone, new=(segment.change > 0) == (segment.direction == "under")))
         ask = joined(say("ask"), say("overcharged", when=segment.direction == "over"))
+        ask = page.say.on("monitoring")("ask", "one_period") if own.is_alone else ask
         return Account(headline, ["segments", "level", "ranking"], ask)
 
     def write(self, own: Segments, page: Page) -> Blocks:
@@ -120,7 +134,8 @@ def factor_figure(page: Page, name: str, factor: OneWay) -> Figure:
 def _is_general(found: Found) -> bool:
     """Where the rest of the book is off as well, the level is the larger part and is mended first."""
     segment = found.segments.lead()
-    return bool(segment and not segment.rest_is_sound and (found.ae.is_alarm or found.decomposition.is_alarm))
+    is_off = any(own.is_alarm and not own.is_alone for own in (found.ae, found.decomposition))
+    return bool(segment and not segment.rest_is_sound and is_off)
 
 
 def is_one_segments_doing(found: Found) -> bool:

@@ -35,6 +35,8 @@ _NODES = np.array([-np.sqrt(3), 0, np.sqrt(3)]), np.array([1, 4, 1]) / 6
 class _Feature:
     case: Case
     position: int
+    swing: float
+    """The relative standard error that the level of any part of the book has, beyond sampling."""
 
     @property
     def factor(self) -> Factor:
@@ -82,7 +84,7 @@ class _Feature:
         rest = max(float(now.outside.ratio[0]), 0.5 / max(float(effective_claims(now.outside, noise)[0]), 1))
         relativity, excess = float(now.inside.ratio[0]) / rest, float(now.excess[0])
         lower, upper = ratio_interval(now.inside, noise)
-        rest_variance = noise.variance(now.outside)[0] + (case.current.level_error * now.outside.expected[0]) ** 2
+        rest_variance = noise.variance(now.outside)[0] + (self.swing * now.outside.expected[0]) ** 2
         rest_p_value = two_sided((now.outside.actual - now.outside.expected)[0] / np.sqrt(rest_variance))
         change, excess_share = relativity / before - 1, excess / case.current.sample.expected
         share = float(now.inside.weight[0]) / case.current.sample.weight
@@ -92,6 +94,7 @@ class _Feature:
             feature=self.factor.name,
             label=self.factor.label,
             bands=self._name(members),
+            band_numbers=np.flatnonzero(members).tolist(),
             rated=self.factor.rated,
             direction="under" if excess > 0 else "over",
             share=share,
@@ -150,13 +153,14 @@ def joined_range(first: str, last: str) -> str:
 Score = Callable[[_Feature, Members, Members], Floats]
 
 
-def check_segments(case: Case) -> Segments:
-    side, alpha = case.current, case.setting.alpha("segments")
+def check_segments(case: Case, swing: float = 0.0) -> Segments:
+    side, alpha = case.current, case.alpha("segments")
     if not case.setting.factors or side.lack:
         return Segments(status="untested", reason=side.lack if case.setting.factors else "no_features")
     if side.has_few_claims or case.reference.has_few_claims:
         return Segments(status="thin", reason="few_claims" if side.has_few_claims else "thin_reference")
-    features = [_Feature(case, position) for position in range(len(case.setting.factors))]
+    swing = float(np.hypot(swing, side.level_error))
+    features = [_Feature(case, position, swing) for position in range(len(case.setting.factors))]
     candidates = [feature.candidates() for feature in features]
     if not (tests := sum(map(len, candidates))):
         return Segments(status="untested", reason="no_values")
@@ -187,6 +191,18 @@ def check_segments(case: Case) -> Segments:
         largest_change=strongest.change,
         smallest_p_value=strongest.p_value,
     )
+
+
+def change_in(segment: Segment, case: Case) -> tuple[float, float] | None:
+    """Its change in one period, as a share of the change that was found, and that share's standard error."""
+    position = [factor.name for factor in case.setting.factors].index(segment.feature)
+    bands = case.current.sample.bands[position]
+    split = Split.of(bands, np.isin(np.arange(len(bands)), segment.band_numbers)[None])
+    usual = float(split.inside.expected[0] * split.outside.ratio[0]) * segment.reference_relativity
+    if usual <= 0:
+        return None
+    error = float(split.excess_error(case.noise)[0]) / usual
+    return (float(split.inside.actual[0]) / usual - 1) / segment.change, error / abs(segment.change)
 
 
 def _is_standing(segment: Segment, case: Case) -> bool:

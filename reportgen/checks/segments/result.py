@@ -29,6 +29,8 @@ class Segment(Result):
     is_material: bool
     rest_is_sound: bool
     gini_effect: float
+    band_numbers: list[int] = []
+    """Counted from 0, among all of the feature's bands."""
 
 
 class Segments(Outcome):

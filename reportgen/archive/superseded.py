@@ -1,0 +1,28 @@
+"""The stored figures that a later release works out by another method, and so cannot reproduce."""
+
+import re
+from typing import Any
+
+from reportgen.spec.labels import Period
+
+_LASTING_LEVEL_SINCE = (0, 2)
+_VERDICTS = r"(status|is_alarm|detectable|alpha)"
+_OF_THE_RULE = {
+    "the recommendation, its steps and its remedy": r"(recommendation|status|decision|steadied\.whole_verdict)",
+    "the scorecard and each test's status": rf"scorecard|(steadied\.)?(ae|gini|decomposition|segments)\.{_VERDICTS}",
+    "each period's reading": rf"(steadied\.)?trend\[\d+]\.(recommendation|status|ae\.{_VERDICTS})",
+    "the cost of each finding": r"money\.(at_stake|findings)",
+}
+
+
+def superseded_figures(results: dict[str, Any], release: str) -> dict[str, str]:
+    """What they are called, and a pattern for their places in results.json."""
+    if tuple(map(int, re.findall(r"\d+", release)[:2])) >= _LASTING_LEVEL_SINCE or results["kind"] != "monitoring":
+        return {}
+    found, is_yearly = dict(_OF_THE_RULE), Period.of(results["period"]).grain == "year"
+    if not is_yearly or any(sum(bool(own["recommendation"]) for own in m["trend"]) > 1 for m in results["models"]):
+        found["the segments, which are now pooled over periods"] = "segments"
+    found = {name: rf"models\[\d+]\.({pattern})" for name, pattern in found.items()}
+    if not is_yearly:
+        found["the yearly gap in cost"] = r"total_gap|models\[\d+]\.money\.level_gap"
+    return found

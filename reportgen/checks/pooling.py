@@ -1,0 +1,106 @@
+"""Runs a check on the last few periods together, so that a thin book gets its answer and one storm decides nothing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil, sqrt
+from typing import TypeVar
+
+from reportgen.checks.base import UNPROVEN, Check, Found, Outcome
+from reportgen.checks.case import Case, Side
+from reportgen.stats.sample import Sample
+
+O = TypeVar("O", bound=Outcome)  # noqa: E741
+WINDOWS = {"year": (1, 2, 4), "quarter": (1, 2, 4, 8), "month": (1, 3, 6, 12, 24)}
+POOLED_REPLICATES = 200
+"""A pooled Gini needs only its standard error from the bootstrap."""
+STILL_CLEAR = 1.645
+"""Standard errors by which a finding must stand without any one of its periods."""
+GONE = 2.0
+"""Standard errors by which the latest period must fall short of a finding, for that to have passed."""
+
+
+def over_time(check: Check[O], case: Case, found: Found) -> O:
+    """The result of the shortest window that shows a lasting fault, or else of the shortest that has enough data."""
+    if case.current.index is None or not check.is_pooled or not case.current.sample.weight:
+        return check.run(case, found)
+    usable = _usable(case)
+    lengths = sorted({min(length, len(usable)) for length in WINDOWS[case.setting.grain]})
+    tried: list[O] = []
+    for length in lengths:
+        own = window(case, length, check, len(lengths))
+        result = check.run(own, found)
+        if own.current.label != case.current.label:
+            result = result.model_copy(update={"window": own.current.label, "periods": length})
+        if result.is_alarm and _lasts(check, result, own, usable[-length:]):
+            return result
+        tried.append(result)
+    if tried[0].is_alarm and usable[-1] is case.current and not case.current.event:
+        return tried[0].model_copy(update={"is_alone": True})
+    quiet = [result for result in tried if not result.is_alarm]
+    quiet = quiet or [tried[0].model_copy(update={"is_alarm": False, "status": "thin", "detectable": None})]
+    result = next((result for result in quiet if result.status not in UNPROVEN), quiet[-1])
+    needed = periods_needed(case, result.periods, result.detectable, check.reach_needed(case.limits))
+    return result.model_copy(update={"periods_needed": needed})
+
+
+def window(case: Case, length: int, check: Check[O], tests: int = 1) -> Case:
+    """The last `length` periods as one, each at its own level, with a share of the check's chance of a false alarm."""
+    if case.current.index is None or not check.is_pooled or not case.current.sample.weight:
+        return case
+    sides, setting = _usable(case)[-length:], case.setting
+    reference, current = case.reference, sides[-1]
+    if length > 1:
+        usual = [side for side in case.reference_periods if not (side.event or side.lack)]
+        reference = _pooled(usual, "reference") if usual[1:] else reference
+        current = _pooled(sides, f"{sides[0].label} to {sides[-1].label}")
+    if check.ignores_level and (length > 1 or setting.grain != "year"):
+        current = current.at_level(1.0)
+    return replace(case, reference=reference, current=current, looks=tests)
+
+
+def periods_needed(case: Case, periods: int, smallest: float | None, needed: float | None) -> int | None:
+    """About how many more would bring the smallest detectable change down to `needed`, if pooling ever can."""
+    if not (smallest and needed) or smallest <= needed:
+        return None
+    total = ceil(periods * (smallest / needed) ** 2)
+    return total - periods if total <= WINDOWS[case.setting.grain][-1] else None
+
+
+def _usable(case: Case) -> list[Side]:
+    return [side for side in case.judged if not side.event and not side.lack] or [case.current]
+
+
+def _pooled(sides: Sequence[Side], label: str) -> Side:
+    """Their A/E in all is kept. The result is kept on the last, since several checks ask for it."""
+    if label not in sides[-1].memo:
+        weights = [side.sample.expected / sum(own.sample.expected for own in sides) for side in sides]
+        level = sum(weight * side.level for weight, side in zip(weights, sides, strict=True))
+        levelled = [side.at_level(level) for side in sides]
+        sides[-1].memo[label] = Side(
+            replace(sides[0].setting, replicates=min(sides[0].setting.replicates, POOLED_REPLICATES)),
+            label,
+            Sample.pooled([side.sample for side in levelled]),
+            sum(weight * side.level_error for weight, side in zip(weights, sides, strict=True)),
+            scale=sum(weight * side.scale for weight, side in zip(weights, levelled, strict=True)),
+        )
+    return sides[-1].memo[label]
+
+
+def _lasts(check: Check[O], result: O, case: Case, sides: Sequence[Side]) -> bool:
+    """A whole year is enough. Otherwise no one period may account for it, and the latest must not have shed it."""
+    if len(sides) == 1:
+        return case.setting.grain == "year" and not sides[0].event
+    effects = [check.effect(result, replace(case, current=side)) for side in sides]
+    known = [effect for effect in effects if effect and effect[1] > 0]
+    if len(known) < 2:
+        return True
+    whole = _mean(known)[0]
+    if (last := effects[-1]) and last[0] < min(whole / 2, whole - GONE * last[1]):
+        return False
+    rests = (_mean(known[:at] + known[at + 1 :]) for at in range(len(known)))
+    return all(value > max(STILL_CLEAR * error, whole / 2) for value, error in rests)
+
+
+def _mean(effects: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    precision = sum(error**-2 for _, error in effects)
+    return sum(value / error**2 for value, error in effects) / precision, sqrt(1 / precision)
