@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from scipy.stats import chi2
 
 from reportgen.stats import lasting
 from reportgen.stats.lasting import History, Reading
@@ -131,11 +132,11 @@ def test_a_thin_book_says_how_long_to_wait_and_then_gets_its_answer():
 
 
 def test_a_segment_that_no_one_quarter_shows_is_found_in_several():
-    model = followed([1] * 13, claims=330, north=[(at, 1.6) for at in range(8, 13)])
+    model = followed([1] * 13, claims=200, north=[(at, 1.6) for at in range(8, 13)])
     assert (model.trend[8].recommendation, model.recommendation) == ("NO_ACTION", "INVESTIGATE")
     assert (model.segments.lead().bands, model.segments.periods > 1) == ("N", True)
-    # An eighth of 330 claims, up by 60%, for four quarters.
-    assert model.money.findings[0].size.value == approx(330 / 8 * 0.6 * 4, rel=0.1)
+    # An eighth of 200 claims, up by 60%, for four quarters.
+    assert model.money.findings[0].size.value == approx(200 / 8 * 0.6 * 4, rel=0.1)
 
 
 def test_a_regional_storm_is_worded_as_an_event_and_does_not_linger():
@@ -175,5 +176,5 @@ def test_the_exact_poisson_interval_keeps_its_keys_on_an_overdispersed_book():
     claims = np.tile([0] * 19 + [4], 100)
     frame = pl.concat(pl.DataFrame({"claims": claims, "period": year}) for year in ("2022", "2023"))
     ae = judged(frame.with_columns(exposure=1.0, predicted=0.2), data={"features": None}).ae
-    assert (ae.lower * 400, ae.upper * 400) == approx((361.76, 441.15), abs=0.01)
+    assert (ae.lower * 400, ae.upper * 400) == approx((chi2.ppf(0.025, 800) / 2, chi2.ppf(0.975, 802) / 2))
     assert ae.interval.upper - ae.interval.lower > 1.8 * (ae.upper - ae.lower)
