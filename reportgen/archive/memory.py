@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import accumulate, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from reportgen.archive.entries import Entry, Filed
@@ -154,7 +154,9 @@ def _actions(entries: Sequence[Entry], as_at: date, start: int) -> list[Action]:
     """Those still open, and those closed from entry `start` on, the longest due first."""
     moved = {entry.id: entry.due for entry in entries if entry.event == "move"}
     closed = {entry.id: (at, entry.date) for at, entry in enumerate(entries) if entry.event == "close"}
-    packs = list(accumulate((entry.filed for entry in entries), lambda before, own: own or before))
+    packs: list[Filed | None] = []
+    for entry in entries:
+        packs.append(entry.filed or (packs[-1] if packs else None))
     found = [
         Action(
             id=entry.id,

@@ -145,7 +145,7 @@ class History:
         """Of a quantity with this covariance with the readings, plus the changes as they stand at `position`."""
         through, at = (self.inverse * covariance[:, None, :]).sum(axis=2), np.arange(self.size)
         creeps = np.maximum(position + 1 - at, 0) / (self.size - at)
-        changes = np.concatenate([np.zeros(1 + self.size), position >= at, creeps])
+        changes = np.concatenate([np.zeros(1 + self.size), position >= at, creeps]).astype(float)
         left = (changes - self._across(through))[self.base[:, None], self.regressors]
         means = (through * self.y).sum(axis=1)[self.base] + (left * self.sizes).sum(axis=1)
         variance = (variance - (through * covariance).sum(axis=1))[self.base]
