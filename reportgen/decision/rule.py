@@ -17,7 +17,7 @@ NEEDED_FOR_GREEN = {"level", "ranking"}
 def steps_of(evidence: Any, limits: Thresholds) -> list[tuple[Step, Checked]]:
     """Each step with its check, in the order in which they are taken."""
     steps = [(step, found) for found in each(evidence) for step in found.check.steps(found.own, evidence, limits)]
-    steps = [(_held(step) if found.own.is_alone else step, found) for step, found in steps]
+    steps = [(_held(step) if getattr(found.own, "is_alone", False) else step, found) for step, found in steps]
     return sorted(steps, key=lambda pair: (GRAVEST_FIRST.index(pair[0].leads_to), pair[0].is_held))
 
 
