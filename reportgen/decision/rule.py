@@ -15,10 +15,10 @@ NEEDED_FOR_GREEN = {"level", "ranking"}
 
 
 def steps_of(evidence: Any, limits: Thresholds) -> list[tuple[Step, Checked]]:
-    """Each step with its check, in the order in which they are taken."""
+    """Each step with its check, in the order in which they are taken. What lasts comes before one period's alarm."""
     steps = [(step, found) for found in each(evidence) for step in found.check.steps(found.own, evidence, limits)]
     steps = [(_held(step) if getattr(found.own, "is_alone", False) else step, found) for step, found in steps]
-    return sorted(steps, key=lambda pair: (GRAVEST_FIRST.index(pair[0].leads_to), pair[0].is_held))
+    return sorted(steps, key=lambda pair: (pair[0].is_held, GRAVEST_FIRST.index(pair[0].leads_to)))
 
 
 def _held(step: Step) -> Step:

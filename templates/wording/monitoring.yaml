@@ -62,6 +62,7 @@ why not:
   implementation: The live price must be made the approved model’s before the model is judged on it.
   one_period: One period alone is never a reason to change the model.
   outranked:
+    RECALIBRATE: Its test is met by the last period alone, while the error to be corrected has lasted.
     REFIT: Its test is met too, but it would not mend the ranking, and a refit covers it.
     INVESTIGATE: Its test is met too, but what is to be investigated could change the remedy, and a change to the whole book could misprice part of it.
   NO_ACTION: {otherwise: At least one test is both significant and large enough to matter.}

@@ -66,7 +66,7 @@ def lasting_sentence(own: LastingLevel, page: Page) -> str:
     """The period's own figure, and then which it is: a step, a creep, a season or one period's luck."""
     say, band, ratio = page.say.on("level", lasting=own), page.limit("ae_green"), _judged(page.m.ae)
     is_off, is_seasonal = is_outside(ratio, band), abs(own.season - 1) > NOTABLE_SEASON
-    is_season = is_seasonal and not is_outside(ratio / own.season / own.ratio, band)
+    is_season = is_seasonal and abs(ratio / own.season / own.ratio - 1) < abs(ratio / own.ratio - 1) / 2
     why = first_of(
         event=own.event,
         new_season=own.is_alone and own.is_new_season,
