@@ -11,6 +11,8 @@ QUARTERS = [f"{year}Q{quarter}" for year in (2023, 2024) for quarter in (1, 2, 3
 FIRST_DRIFTED = QUARTERS.index("2024Q3")
 POLICIES = 100_000
 BASE_FREQUENCY, BASE_COST, COST_SIGMA = 0.112, 2900.0, 0.95
+SEASON = (1.06, 0.93, 0.92, 1.09)
+"""By quarter. Neither model holds it."""
 LATE_SHARE, LATE_DAYS, PROMPT_DAYS = 0.25, 90, 8
 # The share of the book, and the effect on frequency.
 REGIONS = {
@@ -83,7 +85,7 @@ def _quarter(position: int, rows: int, drift: Drift, random: np.random.Generator
     for part in (age < 25, age >= 25):
         truth[part] *= champion[part].sum() / truth[part].sum()
     challenger = truth * np.exp(random.normal(0, 0.05, rows))
-    truth = truth * drift.level * np.where(age < 25, drift.young_drivers, 1)
+    truth = truth * SEASON[position % 4] * drift.level * np.where(age < 25, drift.young_drivers, 1)
 
     claims = random.poisson(exposure * truth * random.gamma(4, 1 / 4, rows))
     severity = BASE_COST * np.exp(0.02 * (group - 20) - 0.03 * (vehicle_age - 8) + 0.4 * by_age)

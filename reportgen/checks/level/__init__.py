@@ -41,7 +41,8 @@ class LevelCheck(Check[Level]):
 
     def steps(self, own: Level, found: Found, limits: Thresholds) -> Iterable[Step]:
         if lasting := found.lasting_level:
-            yield lasting.step("level", "RECALIBRATE", lasting.ratio, limits.ae_green, 1 - lasting.certainty)
+            doubt = None if lasting.is_alone else 1 - lasting.certainty
+            yield lasting.step("level", "RECALIBRATE", lasting.ratio, limits.ae_green, doubt)
         else:
             yield own.step(
                 "level", "RECALIBRATE", own.factor.value if own.factor else None, limits.ae_green, own.p_value
