@@ -22,11 +22,21 @@ def _parts(own: LossRatioSummary) -> dict[str, float]:
     return {"claims" if name == "severity" and "frequency" not in parts else name: parts[name] for name in parts}
 
 
+def _about(own: LossRatioSummary, say: Words) -> Words:
+    say = say.on("loss_ratio", own=own, now=own.judged, of=f", {own.peril}" if own.peril else "")
+    return say.on(say.topic, judged=say("judged", when=own.judged))
+
+
 def sentence(own: LossRatioSummary, say: Words) -> str:
     """Where it stands, and the chief cause of a rise that matters."""
-    say, now = say.on("loss_ratio", own=own, now=own.judged), own.judged
+    say, now = _about(own, say), own.judged
     subject = say("subject", first_of(peril=own.peril))
-    early = say("early", first_of(judged=now), subject=subject, when="early_loss" in own.concerns or not now)
+    early = say(
+        "early",
+        first_of(judged=now, no_later=own.latest.is_reference),
+        subject=subject,
+        when="early_loss" in own.concerns or not now,
+    )
     if now is None:
         return early
     known = {"plan": now.plan, "expected": now.expected, "reference": own.reference}
@@ -64,7 +74,7 @@ def write(paper: Paper) -> Blocks:
     """A peril's own figures are printed in full only where they cause concern."""
     found = paper.book.loss_ratios
     for own in found:
-        say = paper.say.on("loss_ratio", own=own, now=own.judged, of=f", {own.peril}" if own.peril else "")
+        say = _about(own, paper.say)
         is_printed = own is found[0] or bool(own.concerns)
         if is_printed:
             yield (lead if own is found[0] else text)(sentence(own, say))

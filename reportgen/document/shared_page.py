@@ -84,7 +84,7 @@ def _all_models(paper: Paper, say: Words) -> Table:
                     for key in ("level", "ranking")
                 ),
                 (own if not gap or s.id in counted else own and say("not added", gap=own)) if has_gaps else OMIT,
-                f"{say('shapes', s.status)} {_answer(s, say)}",
+                joined(say("shapes", s.status), _answer(s, say), say("thin", when=s.status == "thin")),
             )
         )
     if gap:
@@ -105,7 +105,6 @@ def _answer(s: Summary, say: Words) -> str:
     return joined(
         first_page.answer(s, say),
         say("proposed", when=s.kind == "validation" and not s.is_given),
-        say("thin", when=s.status == "thin"),
     )
 
 

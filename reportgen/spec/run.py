@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from reportgen.errors import suggest
 from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Section, shorthand
@@ -101,6 +101,14 @@ class BookSpec(PackSpec):
         scope = self.scope_of(model)
         is_whole = bool(self.data.columns.premium) and not (scope.perils or scope.claim_columns)
         return model.measure.prices_policies and (is_whole or "premium" in dict(scope.columns))
+
+    @field_validator("loss_ratio_plan", mode="wrap")
+    @classmethod
+    def _plan_is_a_ratio(cls, plan: Any, validate: Callable[[Any], Any]) -> Any:
+        try:
+            return validate(plan)
+        except ValidationError:
+            raise ValueError("give a ratio such as 0.65, not a percentage, or one by period: {2024: 0.65}") from None
 
     def scope_of(self, model: Model) -> Scope:
         """The part of the book that one of its models is judged on."""

@@ -1,7 +1,8 @@
+judged: {monitoring: "{{ now.period }}", validation: the holdout}
 subject: {peril: "The loss ratio of {{ own.peril|shortened(40) }}", otherwise: The loss ratio}
 stands:
-  beside: '{{ subject }} is {{ now.ratio.value|percent(0)|marked("bold") }} in {{ now.period }}, against {{ beside|listed }}.'
-  otherwise: '{{ subject }} is {{ now.ratio.value|percent(0)|marked("bold") }} in {{ now.period }}.'
+  beside: '{{ subject }} is {{ now.ratio.value|percent(0)|marked("bold") }} in {{ judged }}, against {{ beside|listed }}.'
+  otherwise: '{{ subject }} is {{ now.ratio.value|percent(0)|marked("bold") }} in {{ judged }}.'
 beside:
   plan: a plan of {{ now.plan|percent(0) }}
   expected: "{{ now.expected|percent(0) }} expected"
@@ -11,6 +12,7 @@ loss:
   otherwise: Claims cost more than the premium, though chance could explain that (range {{ now.ratio.lower|percent(0) }} to {{ now.ratio.upper|percent(0) }}).
 cause: 'The largest cause of the rise is {{ cause|term("parts") }}, at {{ (size * 100)|fixed(1) }} points.'
 early:
+  no_later: "{{ subject }} was {{ own.latest.ratio.value|percent(0) }} in {{ own.latest.period }}. No row after the reference has a premium."
   judged: In {{ own.latest.period }}, whose claims are not all known, it is already {{ own.latest.ratio.value|percent(0) }}.
   otherwise: "{{ subject }} is {{ own.latest.ratio.value|percent(0) }} so far in {{ own.latest.period }}, whose claims are not all known."
 more: The loss ratio also causes concern for {{ rest|listed }}.
@@ -43,5 +45,5 @@ tables:
   move: ["Why it has moved{{ of }}", Step, Share of premium|percent]
   periods: ["The loss ratio against expected{{ of }}", Period, Premium|money, Claims|money, Loss ratio|percent, Range|percent range, Expected|percent, Plan|percent]
   perils: [The loss ratio by peril, Peril, Period|word, Premium|money, Claims|money, Loss ratio|percent, Range|percent range, Expected|percent]
-  high bands: ["Where the loss ratio is high in {{ now.period }}{{ of }}", Feature, Segment, Premium|money, Loss ratio|percent, Range|percent range, Expected|percent, Reference|percent]
-  bands: ["The loss ratio by segment in {{ now.period }}{{ of }}", Feature, Segment, Premium|money, Loss ratio|percent, Range|percent range, Expected|percent, Reference|percent]
+  high bands: ["Where the loss ratio is high in {{ judged }}{{ of }}", Feature, Segment, Premium|money, Loss ratio|percent, Range|percent range, Expected|percent, Reference|percent]
+  bands: ["The loss ratio by segment in {{ judged }}{{ of }}", Feature, Segment, Premium|money, Loss ratio|percent, Range|percent range, Expected|percent, Reference|percent]
