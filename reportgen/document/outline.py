@@ -94,6 +94,7 @@ def _has_nothing_to_report(paper: Paper, position: int) -> bool:
     return not (
         s.verdict != "NO_ACTION"
         or any(getattr(own, "is_alarm", False) for own in results)
+        or (s.rationale.matters or model.causes)
         or any(row.status == "red" for row in s.scorecard)
         or (s.is_escalated or s.proposal or s.overdue or standing.facts(s))
         or (model.challenger and model.challenger.verdict == "adopt")
@@ -127,7 +128,9 @@ def _entry(name: str, model: int | None, paper: Paper) -> Entry:
     if check := _OF_A_CHECK.get(name):
         return Entry(name, model, paper.say.on(check.name)("title"), partial(_of_check, check, paper, model or 0))
     title = paper.say("sections", name)
-    is_appendix = name in _APPENDICES or (name == "loss_ratio" and not loss_ratio.is_notable(paper))
+    is_appendix = name in _APPENDICES or (
+        _OF_THE_PACK.get(name) is loss_ratio.write and not loss_ratio.is_notable(paper)
+    )
     if model is None:
         return Entry(name, model, title, partial(_OF_THE_PACK[name], paper), is_appendix)
     if name == "summary":
