@@ -19,7 +19,9 @@ _PARTS = ("mix", "rate", "frequency", "severity")
 
 def _parts(own: LossRatioSummary) -> dict[str, float]:
     parts = {name: getattr(own.move, name) for name in _PARTS if getattr(own.move, name, None) is not None}
-    return {"claims" if name == "severity" and "frequency" not in parts else name: parts[name] for name in parts}
+    if own.move and own.move.frequency is None:
+        parts["claims"] = parts.pop("severity")
+    return parts
 
 
 def _about(own: LossRatioSummary, say: Words) -> Words:
