@@ -105,4 +105,6 @@ def development_cautions(page: Page) -> Iterator[str]:
         floor = min(1 - band, (before.ratio or 0) - band)
         is_alone = (before.ratio or 0) >= 1 - band or (before.upper or 0) >= 1
         has_fallen = 0 < (latest.ratio or 0) < floor and (latest.upper or 1) < 1
-        yield say("cautions", "late", when=is_alone and has_fallen)
+        lasting = m.lasting_level
+        is_season = lasting and not lasting.is_out_of_line and (latest.ratio or 0) / lasting.season >= 1 - band
+        yield say("cautions", "late", when=is_alone and has_fallen and not is_season)
