@@ -68,6 +68,7 @@ bridge caption:
   cost bridge: "Total cost: frequency and severity together"
 no table:
   unrated: No rating table is offered, because the cause lies in a feature or a level that cannot be rated on.
+  lost: No rating table is offered, because so deep a fall points first to claims that are missing from the extract.
   otherwise: No rating table is offered, because none gained on claims that it was not fitted on.
 remedy:
   heading: The remedy

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.checks.case import Case
 from reportgen.checks.causes.diagnosis import Diagnosis
 from reportgen.checks.causes.naming import Clause
-from reportgen.checks.causes.tariff import LEAST_GAIN, Fold, Multiplier, Tariff, typed
+from reportgen.checks.causes.tariff import DEEPEST_CUT, LEAST_GAIN, Fold, Multiplier, Tariff, typed
 from reportgen.checks.dislocation import Dislocation, Move, dislocation_of, moves_of
 from reportgen.estimates import Result
 from reportgen.stats.cells import BandCells, Floats
@@ -49,7 +49,8 @@ def table_change(found: Diagnosis, case: Case, level: float | None, *, is_unrank
     windows += [] if found.sloped is None else [found.sloped]
     if is_unranked and not windows and len(found.span.steps):
         windows = [found.span.steps[(found.span.steps.sum(axis=1) * found.span.months <= 12).argmax()]]
-    if not windows:
+    changes = [own[-1] / own[0] for term, own in zip(found.terms, found.fit.factors, strict=True) if term.is_lasting]
+    if not windows or min(changes, default=1) < DEEPEST_CUT:
         return None
     tariff = Tariff(found, case, min(int(window.argmax()) for window in windows))
     multipliers = tariff.fitted(tariff.cells)

@@ -77,7 +77,7 @@ class Diagnosis:
     def _take_slope(self, history: History, rival: Candidate | None) -> bool:
         """Where all high risks have moved one way, any pocket of them would show it, and none is the cause."""
         z = np.abs(history.slope_z(self.span.steps))
-        if z.max() < CLEAR or (rival and z.max() ** 2 < rival.z**2 - PLAINNESS * len(rival.pocket)):
+        if z.max() < CLEAR or (rival and z.max() ** 2 < rival.z**2 - PLAINNESS * (len(rival.pocket) - 1)):
             return False
         self.sloped = self.span.steps[z.round(6).argmax()]
         self.history = self.history.times(history.tilted(self.sloped))
@@ -109,8 +109,10 @@ class Diagnosis:
         """How far the pocket's own claims vary beyond the book's, as where a few are large or are one fleet's."""
         periods = [own for own, is_in in zip(self.span.history.periods, window, strict=True) if is_in]
         cells = BandCells.joined([own.cells[own.inside(pocket)].total() for own in periods])
-        expected = history.noise.expected_variance(cells, cells.ratio).sum()
-        return max(float(divide(cells.residual_variance.sum(), expected, 1.0)), 1.0)
+        own, usual = (
+            variance(cells, cells.ratio).sum() for variance in (history.noise.variance, history.noise.expected_variance)
+        )
+        return float(divide(own, usual, 1.0))
 
     def _holds_in_like_seasons(self, history: History, found: Candidate) -> bool:
         """Winter is harder in the north than elsewhere, so winters are compared with winters."""

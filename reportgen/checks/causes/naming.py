@@ -5,10 +5,11 @@ from datetime import date, timedelta
 
 from reportgen.checks.segments.measure import joined_range
 from reportgen.estimates import Result
+from reportgen.figures import listed
 from reportgen.stats.joint import Axis
 from reportgen.stats.sample import Factor
 
-MOST_NAMED_LEVELS = 4
+MOST_NAMED_LEVELS = 5
 _EPOCH = date(1970, 1, 1)
 
 
@@ -35,10 +36,10 @@ class Clause(Result):
         factor, bands = factors[axis.feature], axis.bands(groups)
         labels, scopes = [factor.bands[band] for band in bands], [axis.scopes.get(band) for band in bands]
         known = [scope for scope in scopes if scope]
-        more = len(labels) - MOST_NAMED_LEVELS
-        words = either([*labels[:MOST_NAMED_LEVELS], f"{more} more"] if more > 1 else labels)
         is_ratable = factor.rated and not factor.group and all(scopes)
-        clause = cls(feature=factor.name, label=factor.label, words=words, is_ratable=is_ratable)
+        clause = cls(
+            feature=factor.name, label=factor.label, words=_some(labels), is_ratable=is_ratable
+        )
         if all(scopes) and not any(scope.levels for scope in known):
             is_run = groups[0] < axis.ordered
             return clause.model_copy(
@@ -52,6 +53,9 @@ class Clause(Result):
         levels = [
             level for scope, label in zip(scopes, labels, strict=True) for level in (scope.levels if scope else [label])
         ]
+        if len(levels) > len(labels):
+            # Some of its bands are groups of small levels, whose own names are too long to list.
+            clause = clause.model_copy(update={"words": _some(levels)})
         return clause.model_copy(update={"levels": levels, "spellings": [own for s in known for own in s.spellings]})
 
     @property
@@ -66,6 +70,5 @@ class Clause(Result):
         return f"{self.label} is {self.words if self.levels else self.words[:1].lower() + self.words[1:]}"
 
 
-def either(names: Sequence[str]) -> str:
-    """As in "A, B or C"."""
-    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+def _some(names: Sequence[str]) -> str:
+    return listed(names, MOST_NAMED_LEVELS, "or")

@@ -12,6 +12,7 @@ from reportgen.checks.base import Account
 from reportgen.checks.causes.bridge import Bridge
 from reportgen.checks.causes.change import RatingChange
 from reportgen.checks.causes.measure import Cause
+from reportgen.checks.causes.tariff import DEEPEST_CUT
 from reportgen.checks.dislocation import dislocation_blocks
 from reportgen.figures import fixed
 
@@ -105,7 +106,14 @@ def section(causes: Sequence[Cause], page: Page) -> Blocks:
     if m.rating_change:
         yield from _change(m.rating_change, page)
     elif causes and not page.target.is_probability:
-        yield text(say("no table", first_of(unrated=not any(cause.is_ratable for cause in causes))))
+        yield text(
+            say(
+                "no table",
+                first_of(
+                    unrated=not any(c.is_ratable for c in causes), lost=min(c.change for c in causes) < DEEPEST_CUT - 1
+                ),
+            )
+        )
 
 
 def _bridge(bridge: Bridge, name: str, page: Page) -> Blocks:

@@ -20,6 +20,8 @@ MOST_FOLDS = 4
 SMALLEST_MOVE = 0.025
 SMALLEST_STEP = 0.005
 """A multiplier nearer to one than this is not worth typing."""
+DEEPEST_CUT = 0.25
+"""Claims that have all but stopped are more likely missing from the extract, and are no ground for a price cut."""
 LEAST_GAIN = 4.0
 """In deviance, over the dispersion. Chance alone would seldom give so much out of sample."""
 
@@ -106,9 +108,8 @@ class Tariff:
         """A pocket that may not be rated on is fitted too, so that no factor stands in for it, and then left out."""
         found = credible(cells, [1 + 2 * len(term.pocket) for term in self._lasting])
         is_kept = (all(clause.is_ratable for clause in self._clauses(term)) for term in self._lasting)
-        return typed(
-            Multipliers([own if kept else 1.0 for own, kept in zip(found.pockets, is_kept, strict=True)], found.factors)
-        )
+        pockets = [own if kept else 1.0 for own, kept in zip(found.pockets, is_kept, strict=True)]
+        return typed(Multipliers(pockets, found.factors))
 
     def rows(self, found: Multipliers) -> list[Multiplier]:
         """Pockets first, and then each factor's levels."""
