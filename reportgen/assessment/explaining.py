@@ -23,7 +23,7 @@ def explanation(
     case: Case, found: Found, decision: Decision, pricing: Pricing, reported: float, columns: Columns
 ) -> dict[str, Any]:
     """Those fields of a `MonitoringResult`. The period's predictions have been scaled by `reported`."""
-    diagnosis, yearly = diagnose(case.of_rarer()), pricing.per_year * (pricing.unit_cost or 0)
+    diagnosis, yearly = diagnose(case), pricing.per_year * (pricing.unit_cost or 0)
     causes = [own.model_copy(update={"cost": own.excess.times(yearly) if yearly else None}) for own in found.causes]
     fields = {"causes": causes, "searched": Searched.of(diagnosis, case), "drill": drill_of(case, causes)}
     if case.setting.model.measure.is_probability or decision.cause in NO_FAULT_OF_FIT:
@@ -33,7 +33,7 @@ def explanation(
     role = {"count": "claim_count"}.get(model.measure.weight, model.measure.weight)
     weight_column = getattr(model.columns, role, None) or getattr(columns, role)
     return fields | {
-        "bridge": bridge_of(found, diagnosis, case, None, 1.0),
+        "bridge": bridge_of(found, diagnosis, case),
         "rating_change": change and change.model_copy(update={"weight_column": weight_column}),
     }
 
@@ -59,7 +59,8 @@ def _change(
     """A table where there are causes or the ranking is lost, and otherwise the plain remedy, if there is one."""
     plain, is_unranked = decision.remedy, decision.recommendation == "REFIT"
     if diagnosis and (found.causes or is_unranked):
-        level = plain.factor.value if plain else found.ae.ratio if found.ae.is_alarm else None
+        lasting = found.lasting_level
+        level = lasting.ratio if lasting and (plain or lasting.has_shifted) else None
         if table := table_change(diagnosis, case, level, is_unranked=is_unranked):
             return table
     if plain is None:

@@ -211,7 +211,7 @@ class _Periods:
         return MonitoringResult(
             **model_fields(model, self.own, found) | told | _of_the_period(found, case),
             status=status_of(decision),
-            money=staked_on(money, decision.cause, found.segments.lead(), told["causes"]),
+            money=staked_on(money, decision.cause, found.segments.lead()),
             scorecard=scorecard(found, self._before(last), voice_of(spec)),
             recommendation=decision.recommendation,
             assessed_period=None if judged is None else self.timeline.labels[judged],

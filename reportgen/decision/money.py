@@ -6,7 +6,6 @@ from math import hypot
 from typing import Literal, cast
 
 from reportgen.checks.base import Found
-from reportgen.checks.causes.measure import Cause
 from reportgen.checks.listing import Evidence, each
 from reportgen.checks.segments.result import Segment
 from reportgen.estimates import Estimate
@@ -55,11 +54,11 @@ def price(evidence: Evidence, pricing: Pricing, limits: Thresholds) -> Money:
     )
 
 
-def staked_on(money: Money, cause: str, lead: Segment | None, causes: Sequence[Cause]) -> Money:
+def staked_on(money: Money, cause: str, lead: Segment | None) -> Money:
     """With the finding that gave the recommendation as the one at stake."""
-    if causes and cause in ("segment", "pocket"):
-        return money.model_copy(update={"at_stake": causes[0].cost})
     kind = "ranking" if cause in ("no_skill", "flat") else cause
+    if kind == "segment" and any(finding.kind == "pocket" for finding in money.findings):
+        kind = "pocket"
     costs = (finding.cost for finding in money.findings if finding.kind == kind and finding.segment in (None, lead))
     return money.model_copy(update={"at_stake": next(costs, None)})
 

@@ -7,7 +7,7 @@ from typing import TypeVar, get_args
 from reportgen.blocks.page import Page
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import UNPROVEN, Account, Grade, Recommendation, Step
-from reportgen.checks.causes.section import voice, with_causes
+from reportgen.checks.causes.section import is_acted_on, voice, with_causes
 from reportgen.checks.development import development_cautions
 from reportgen.checks.level import steadying
 from reportgen.checks.listing import Checked, each
@@ -139,7 +139,7 @@ def _cautions(page: Page) -> Iterator[str]:
     yield from development_cautions(page)
     yield say("cautions", "unproven", when=m.assessed_period and m.decision.unproven, tests=m.decision.unproven)
     yield say("cautions", "segment", when=m.recommendation == "REFIT" and segment and not m.causes, lead=segment)
-    yield voice(page)("caution", when=m.causes and m.recommendation == "NO_ACTION")
+    yield voice(page)("caution", when=m.causes and not is_acted_on(page))
     if m.implementation and m.implementation.status in ("amber", "untested"):
         yield _reason("implementation", page)
     if m.challenger and m.challenger.verdict == "adopt":

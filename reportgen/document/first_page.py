@@ -8,6 +8,7 @@ from reportgen.blocks import Block, Blocks, Figure, FirstPage, Group, Heading, I
 from reportgen.blocks.page import figure
 from reportgen.blocks.tables import Styled
 from reportgen.blocks.words import Words, first_of, joined
+from reportgen.checks.causes.charts import cause_figure
 from reportgen.checks.level.section import trend_figure
 from reportgen.checks.one_way import one_way, prediction_figure
 from reportgen.document import loss_ratio, standing
@@ -146,6 +147,8 @@ def _facts(s: Summary, say: Words) -> list[tuple[str, str]]:
 
 def _chart(s: Summary, say: Words, name: str) -> Figure | None:
     target = TARGETS[s.target]
+    if s.cause:
+        return cause_figure(say, name, s.cause)
     if s.focus:
         return figure(
             say,

@@ -110,6 +110,7 @@ class MonitoringResults(BookResults):
                 lasting_level=model.lasting_level,
                 deciles=model.deciles if model.decision.cause in ("ranking", "no_skill", "relativities") else [],
                 focus=model.focus(),
+                cause=next(iter(model.causes), None) if model.decision.cause in ("pocket", "segment") else None,
             )
             for model in (own.as_judged() for own in self.models)
         ]

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Literal
 
+from reportgen.checks.causes.measure import Cause
 from reportgen.checks.level.lasting import LastingLevel
 from reportgen.checks.one_way import Band, OneWay
 from reportgen.estimates import Estimate, Result, Status
@@ -59,6 +60,8 @@ class Summary(Result):
     lasting_level: LastingLevel | None = None
     focus: OneWay | None = None
     """The feature to look at, where one segment is the cause."""
+    cause: Cause | None = None
+    """Or the pocket."""
     ae_limits: tuple[float, float]
     ledger: Literal["read", "not_found", "not_named"] = "read"
     """Unless it was read, nothing is known of actions, overrides and measures."""

@@ -26,7 +26,7 @@ sizes: {pocket: The largest cause}
 ranking: >-
   Ranking is weaker (Gini {{ m.gini.test.model_effect.value|styled("change") }} after allowing for mix), but the change in
   {{ m.causes|length|way("these pockets", "that one pocket", 1) }} accounts for that.
-caution: A lasting change, too small to act on, was found where {{ c.name }} (A/E {{ c.ratio|fixed(2) }} since {{ c.since }}).
+caution: A lasting change, too small to call for action by itself, was found where {{ c.name }} (A/E {{ c.ratio|fixed(2) }} since {{ c.since }}).
 ask:
   no table: Have the model owner find what has changed in that part of the book, and report back with a remedy for it.
   row: by {{ r.value|fixed }} where {{ name }}
@@ -49,7 +49,7 @@ note: >-
   A/E is of {{ outcome }}, since the change began. Change: against the rest of the book, with the other causes allowed for, so that their sums add up.
   The p-value is corrected for the whole search.
 money: {priced: A year|gain, otherwise: "Excess in {{ judged }}|count"}
-path title: A/E where {{ c.name|shortened(90) }} parted from the rest in {{ c.since }}
+path title: A/E where {{ c.name|shortened(70) }} parted from the rest in {{ c.since }}
 path legend: [In the pocket, Rest of the book]
 ends: [Reference, "{{ judged }}"]
 parts:

@@ -183,3 +183,15 @@ def test_the_drill_down_holds_each_cell_s_own_ratio():
     row = next(own for own in view.rows if own.bands == ["60 and over", "NA"])
     ratios = frame.filter(POCKET).group_by("period").agg(c("claims").sum() / (c("predicted") * c("exposure")).sum())
     assert (row.ratios, row.marks) == (ratios.sort("period")["claims"].round(2).to_list(), "0+")
+
+
+def test_claims_that_have_stopped_in_one_region_earn_no_price_cut():
+    model = judged(book(8000, truth=up(LATE & NORTH, 0.0)))
+    assert ([cause.where for cause in model.causes], model.rating_change) == ([{"region": ["North"]}], None)
+
+
+def test_the_bridge_takes_the_season_and_the_level_apart():
+    season = pl.when(c("period").str.ends_with("Q4")).then(1.3).otherwise(0.9)
+    model = judged(book(12_000, QUARTERS, truth=up(LATE, 1.2) * season), **BY_QUARTER)
+    parts = {part.kind: part.size for part in model.bridge.parts}
+    assert (parts["level"], parts["season"], parts["left"]) == approx((0.2, 0.36, 0), abs=0.07)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from reportgen.blocks import Blocks
 from reportgen.blocks.page import Page
-from reportgen.checks.base import Account, Check, Found, Step
+from reportgen.checks.base import Account, Check, Found, Sized, Step
 from reportgen.checks.case import Case
 from reportgen.checks.causes.measure import Cause, causes_of, diagnose
 from reportgen.checks.causes.section import section, sentence, voice
@@ -18,9 +18,8 @@ class CauseCheck(Check[list[Cause]]):
     name, borrows, sections = "causes", "segments", {"monitoring": 5}
 
     def run(self, case: Case, found: Found) -> list[Cause]:
-        case = case.of_rarer()
         diagnosis = diagnose(case)
-        return causes_of(diagnosis, case) if diagnosis else []
+        return causes_of(diagnosis, case.of_rarer()) if diagnosis else []
 
     def steps(self, own: list[Cause], found: Found, limits: Thresholds) -> Iterable[Step]:
         if not own:
@@ -36,6 +35,10 @@ class CauseCheck(Check[list[Cause]]):
             alpha=cause.alpha,
             outcome="explained" if outcome == "met" and _is_general(found, limits) else outcome,
         )
+
+    def sizes(self, own: list[Cause], found: Found, limits: Thresholds) -> Iterable[Sized]:
+        # Money is reckoned from the model's own outcome, of which a turned cause says the opposite.
+        return [Sized("pocket", cause.excess.times(-1 if found.ae.is_turned else 1)) for cause in own[:1]]
 
     def sentence(self, own: list[Cause], page: Page) -> str:
         return sentence(own, page)
@@ -54,7 +57,17 @@ class CauseCheck(Check[list[Cause]]):
 
 def _is_general(found: Found, limits: Thresholds) -> bool:
     """Where the book is off without its causes too, the level is mended with them."""
-    return found.ae.is_alarm and min(abs(cause.rest_ratio - 1) for cause in found.causes) > limits.ae_green
+    lasting = found.lasting_level
+    if not (lasting and lasting.has_shifted):
+        return False
+    owed = sum(cause.excess.value for cause in found.causes) / (found.ae.expected or 1)
+    # A probability's level is of its odds, from which no excess can be taken.
+    rest = (
+        min((own.rest_ratio for own in found.causes), key=lambda r: abs(r - 1))
+        if found.ae.odds
+        else lasting.ratio - owed
+    )
+    return abs(rest - 1) > limits.ae_green
 
 
 def is_pockets_doing(found: Found) -> bool:

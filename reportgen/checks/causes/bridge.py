@@ -33,21 +33,20 @@ class Bridge(Result):
     end: float
 
 
-def bridge_of(
-    found: Found, diagnosis: Diagnosis | None, case: Case, lasting: float | None, season: float
-) -> Bridge | None:
-    """`lasting` is the book's lasting A/E, if that has moved, and `season` the judged period's seasonal factor."""
+def bridge_of(found: Found, diagnosis: Diagnosis | None, case: Case) -> Bridge | None:
+    """None where either end is unknown. The level has a part only if the lasting level has moved."""
+    lasting = found.lasting_level
     start, steady, now = found.reference_ae.ratio, found.ae.ratio, case.current.sample
-    if not start or steady is None or case.whole is None:
+    if not start or steady is None or case.whole is None or lasting is None:
         return None
     whole = case.whole[0][case.whole[2]]
     end, mix = whole.actual / whole.expected, _mix(diagnosis) * start if diagnosis else 0.0
     causes = [Part(kind="cause", name=own.name, size=own.excess.value / now.expected) for own in found.causes]
     explained = start + mix + sum(part.size for part in causes)
-    level = 0.0 if lasting is None else lasting - explained
+    level = lasting.ratio - explained if lasting.since or lasting.has_shifted else 0.0
     parts = [Part(kind="mix", size=mix), Part(kind="level", size=level), *causes]
     if case.setting.grain != "year":
-        parts.append(Part(kind="season", size=(explained + level) * (season - 1)))
+        parts.append(Part(kind="season", size=(explained + level) * (lasting.season - 1)))
     if large := found.large_losses:
         beyond = (large.excess.actual - large.excess.expected) / whole.expected
         parts.append(Part(kind="large_losses", size=beyond if end == steady else end - steady))

@@ -78,9 +78,13 @@ class Searched(Result):
 
 
 def diagnose(case: Case) -> Diagnosis | None:
-    """None where no search can be made."""
-    span = Span.of(case)
-    return Diagnosis.of(span, case.setting.alpha("segments") * ALPHA_SHARE) if span else None
+    """Of the rarer outcome; None where no search can be made. Only the latest period's is kept, for its remedy."""
+    if "diagnosis" not in case.current.memo:
+        for side in case.earlier:
+            side.memo.pop("diagnosis", None)
+        span, alpha = Span.of(case.of_rarer()), case.setting.alpha("segments") * ALPHA_SHARE
+        case.current.memo["diagnosis"] = Diagnosis.of(span, alpha) if span else None
+    return case.current.memo["diagnosis"]
 
 
 def causes_of(found: Diagnosis, case: Case) -> list[Cause]:

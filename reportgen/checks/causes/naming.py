@@ -37,9 +37,7 @@ class Clause(Result):
         labels, scopes = [factor.bands[band] for band in bands], [axis.scopes.get(band) for band in bands]
         known = [scope for scope in scopes if scope]
         is_ratable = factor.rated and not factor.group and all(scopes)
-        clause = cls(
-            feature=factor.name, label=factor.label, words=_some(labels), is_ratable=is_ratable
-        )
+        clause = cls(feature=factor.name, label=factor.label, words=_some(labels), is_ratable=is_ratable)
         if all(scopes) and not any(scope.levels for scope in known):
             is_run = groups[0] < axis.ordered
             return clause.model_copy(

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.blocks import Blocks, Heading, side_by_side
-from reportgen.blocks.canvas import Canvas
 from reportgen.blocks.page import Page, figure, lead, text
 from reportgen.blocks.tables import bold
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import Account
 from reportgen.checks.causes.bridge import Bridge
 from reportgen.checks.causes.change import RatingChange
+from reportgen.checks.causes.charts import cause_figure, waterfall
 from reportgen.checks.causes.measure import Cause
 from reportgen.checks.causes.tariff import DEEPEST_CUT
 from reportgen.checks.dislocation import dislocation_blocks
-from reportgen.figures import fixed
 
 RESTORED = 0.7
 """A table that wins back this share of a fall in Gini has restored the ranking."""
@@ -33,11 +32,8 @@ def sentence(causes: Sequence[Cause], page: Page) -> str:
     say, searched = voice(page), page.quarterly.searched
     segment = page.m.segments.lead()
     if not causes:
-        return say(
-            "sentence",
-            first_of(unsearched=not searched, sloped=searched and searched.is_sloped, segment=segment),
-            lead=segment,
-        )
+        is_sloped = searched and searched.is_sloped and page.quarterly.decision.cause != "segment"
+        return say("sentence", first_of(unsearched=not searched, sloped=is_sloped, segment=segment), lead=segment)
     return joined(
         say("sentence", "cause", c=causes[0]),
         say("sentence", "cost", when=causes[0].cost, cost=causes[0].cost),
@@ -45,18 +41,36 @@ def sentence(causes: Sequence[Cause], page: Page) -> str:
     )
 
 
+def is_acted_on(page: Page) -> bool:
+    """Whether there are causes, and they are part of the case for the recommendation."""
+    m = page.quarterly
+    is_met = any(step.key == "pocket" and step.outcome != "not_met" for step in m.decision.steps)
+    return bool(m.causes) and (is_met or (m.decision.cause == "segment" and not m.segments.is_alone))
+
+
+def _overcharged(page: Page) -> str:
+    cause = page.m.causes[0]
+    is_low = cause.ratio < cause.rest_ratio and not page.target.is_probability
+    return page.say.on("segments")(
+        "causes", "segment", "overcharged", when=is_low and page.quarterly.decision.cause in _LOCAL
+    )
+
+
 def with_causes(account: Account, page: Page) -> Account:
     """Page one, with the cause, the change that is asked for and whom it touches."""
     m, say = page.quarterly, voice(page)
     change = m.rating_change
-    if m.causes and m.recommendation != "NO_ACTION":
+    if is_acted_on(page):
         others = [name for name in account.reasons if name not in ("causes", "segments")]
         headline = say("causes", "pocket", "headline") if m.decision.cause in _LOCAL else account.headline
         place = m.decision.cause not in _LOCAL
-        account = Account(headline, [*others[:place], "causes", *others[place:]][:3], account.ask)
+        # A storm in the latest period is told of beside the cause.
+        others = ["segments"] * (m.segments.is_alone and not place) + others
+        ask = say("ask", "no table") if m.decision.cause in _LOCAL else account.ask
+        account = Account(headline, [*others[:place], "causes", *others[place:]][:3], joined(ask, _overcharged(page)))
     elif m.recommendation == "RECALIBRATE" and m.searched and not m.segments.lead():
         account = replace(account, reasons=["causes" if name == "segments" else name for name in account.reasons])
-    if change is None or m.recommendation == "NO_ACTION":
+    if change is None or not (is_acted_on(page) or m.recommendation in ("RECALIBRATE", "REFIT")):
         return account
     if change.kind != "table":
         nearest = say("ask", "nearest", when=change.multipliers)
@@ -99,21 +113,14 @@ def section(causes: Sequence[Cause], page: Page) -> Blocks:
             for c in causes
         )
         yield say.table("causes", rows, say("note"), money=say("money", first_of(priced=causes[0].cost)))
-        title = say("path title", c=causes[0])
-        yield figure(say, "cause", title, cause_path, causes[0], say.each("path legend"), size="wide")
+        yield replace(cause_figure(say, "cause", causes[0]), size="wide")
     for name, bridge in (("bridge", m.bridge), ("cost bridge", m.cost_bridge)):
         yield from _bridge(bridge, name, page) if bridge else ()
     if m.rating_change:
         yield from _change(m.rating_change, page)
     elif causes and not page.target.is_probability:
-        yield text(
-            say(
-                "no table",
-                first_of(
-                    unrated=not any(c.is_ratable for c in causes), lost=min(c.change for c in causes) < DEEPEST_CUT - 1
-                ),
-            )
-        )
+        is_lost = min(cause.change for cause in causes) < DEEPEST_CUT - 1
+        yield text(say("no table", first_of(unrated=not any(cause.is_ratable for cause in causes), lost=is_lost)))
 
 
 def _bridge(bridge: Bridge, name: str, page: Page) -> Blocks:
@@ -179,33 +186,3 @@ def _change(change: RatingChange, page: Page) -> Blocks:
         yield say.table("trial", folds, printed=len(folds) > 1)
     if change.kind != "level":
         yield from dislocation_blocks(change.dislocation, replace(page, say=say))
-
-
-def cause_path(canvas: Canvas, cause: Cause, legend: Sequence[str]) -> None:
-    """A/E in the pocket and in the rest of the book, period by period."""
-    places, inside = range(len(cause.periods)), [own.inside for own in cause.periods]
-    outside = [own.outside for own in cause.periods]
-    canvas.y_axis("A/E", [1, *outside, *(end for own in inside for end in (own.lower, own.upper))])
-    canvas.level(1)
-    canvas.estimates(places, inside, label=legend[0], linestyle="-")
-    canvas.line(places, outside, "accent", label=legend[1], marker="s")
-    canvas.categories([own.period for own in cause.periods], skip=True)
-
-
-def waterfall(canvas: Canvas, bridge: Bridge, labels: Sequence[str]) -> None:
-    """Each part runs on from the last. The ends are points, since the axis does not start at zero."""
-    reached = [bridge.start]
-    for part in bridge.parts:
-        reached.append(reached[-1] + part.size)
-    low, high, last = min(reached), max(reached), len(labels) - 1
-    room = max(high - low, 0.02)
-    for at, (part, left) in enumerate(zip(bridge.parts, reached, strict=False), 1):
-        canvas.axes.barh(at, part.size, 0.62, left, color=canvas.colours["primary" if part.size > 0 else "accent"])
-        canvas.axes.text(max(left, left + part.size) + room / 40, at, fixed(part.size, signed=True), va="center")
-    for at, value in enumerate(reached):
-        canvas.line([value, value], [at, at + 1], "muted", linewidth=0.6)
-    for at, value in ((0, bridge.start), (last, bridge.end)):
-        canvas.line([value], [at], "heading", marker="o")
-        canvas.axes.text(value + room / 20, at, fixed(value), va="center")
-    canvas.rows(labels)
-    canvas.x_axis("A/E", (low - room / 10, low + 1.35 * room))

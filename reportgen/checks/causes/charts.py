@@ -1,0 +1,47 @@
+"""A cause's path, and the bridge as a waterfall."""
+
+from collections.abc import Sequence
+
+from reportgen.blocks import Figure
+from reportgen.blocks.canvas import Canvas
+from reportgen.blocks.page import figure
+from reportgen.blocks.words import Words
+from reportgen.checks.causes.bridge import Bridge
+from reportgen.checks.causes.measure import Cause
+from reportgen.figures import fixed
+
+
+def cause_figure(say: Words, name: str, cause: Cause) -> Figure:
+    """For its section, and for page one."""
+    say = say.on("causes", c=cause)
+    return figure(say, name, say("path title"), cause_path, cause, say.each("path legend"))
+
+
+def cause_path(canvas: Canvas, cause: Cause, legend: Sequence[str]) -> None:
+    """A/E in the pocket and in the rest of the book, period by period."""
+    places, inside = range(len(cause.periods)), [own.inside for own in cause.periods]
+    outside = [own.outside for own in cause.periods]
+    canvas.y_axis("A/E", [1, *outside, *(end for own in inside for end in (own.lower, own.upper))])
+    canvas.level(1)
+    canvas.estimates(places, inside, label=legend[0], linestyle="-")
+    canvas.line(places, outside, "accent", label=legend[1], marker="s")
+    canvas.categories([own.period for own in cause.periods], skip=True)
+
+
+def waterfall(canvas: Canvas, bridge: Bridge, labels: Sequence[str]) -> None:
+    """Each part runs on from the last. The ends are points, since the axis does not start at zero."""
+    reached = [bridge.start]
+    for part in bridge.parts:
+        reached.append(reached[-1] + part.size)
+    low, high, last = min(reached), max(reached), len(labels) - 1
+    room = max(high - low, 0.02)
+    for at, (part, left) in enumerate(zip(bridge.parts, reached, strict=False), 1):
+        canvas.axes.barh(at, part.size, 0.62, left, color=canvas.colours["primary" if part.size > 0 else "accent"])
+        canvas.axes.text(max(left, left + part.size) + room / 40, at, fixed(part.size, signed=True), va="center")
+    for at, value in enumerate(reached):
+        canvas.line([value, value], [at, at + 1], "muted", linewidth=0.6)
+    for at, value in ((0, bridge.start), (last, bridge.end)):
+        canvas.line([value], [at], "heading", marker="o")
+        canvas.axes.text(value + room / 20, at, fixed(value), va="center")
+    canvas.rows(labels)
+    canvas.x_axis("A/E", (low - room / 10, low + 1.35 * room))
