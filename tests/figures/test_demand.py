@@ -98,10 +98,15 @@ def test_a_flat_model_gets_wilsons_interval():
 
 def test_a_third_more_lapses_is_found_though_ae_is_within_five_percent():
     frame = invitations(12_000, -0.33 * LATER)
-    model = judged(frame)
+    results = reportgen.assess(spec(), frame)
+    model = results.models[0]
     assert (model.recommendation, model.ae.ratio > 0.95) == ("RECALIBRATE", True)
     assert model.decision.remedy.factor.holds(np.exp(-0.33))
     assert "multiplying the odds" in model.rationale.ask
+    corrected = reportgen.apply_remedy(results, frame).to_numpy()
+    assert logit(corrected) - logit(frame["predicted"].to_numpy()) == pytest.approx(
+        np.log(model.decision.remedy.factor.value)
+    )
 
 
 def test_either_outcome_gives_the_same_verdict_on_a_segment():
