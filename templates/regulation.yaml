@@ -9,7 +9,7 @@
   standing: Firms monitor the outcomes that retail customers receive.
   evidence: >-
     Over- and under-predicted segments, shown apart; actions taken. Where the spec names customer groups, each group’s
-    claims against its prediction and its premium.
+    experience against its prediction and its premium.
 - reference: FCA PROD 4.2
   standing: Where insurers’ duty on the value of their products lies.
   evidence: The same, in part. Where the spec names a tenure, the margin of renewals against new business.

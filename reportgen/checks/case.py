@@ -210,10 +210,7 @@ class Case:
 
         sides = {name: turned(own) for name, own in vars(self).items() if isinstance(own, Side)}
         runs = {name: tuple(map(turned, getattr(self, name))) for name in ("earlier", "reference_periods")}
-        case = replace(self, **sides, **runs)  # type: ignore[arg-type]
-        # The dispersion is the same for either outcome, and turned cells lack the products that would give it.
-        vars(case)["noise"] = self.noise
-        return case
+        return replace(self, **sides, **runs)  # type: ignore[arg-type]
 
 
 def quiet_status(detectable: float | None, needed: float, *, is_near: bool = False) -> Status:

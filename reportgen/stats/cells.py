@@ -195,6 +195,13 @@ class BandCells(Cells):
         powers = {"expected": 1, "ee": 2, "ae": 1, "spread": power, "rival": 1}
         return replace(self, **{name: getattr(self, name) * factor**own for name, own in powers.items()})
 
+    def opposite(self) -> Self:
+        """A residual only changes its sign, so the products are those of like policies with the same residuals."""
+        cells = super().opposite()
+        actual, expected, each = cells.actual, cells.expected, divide(1, self.rows)
+        squares = self.residual_variance + actual**2 * each
+        return replace(cells, ee=expected**2 * each, ae=actual * expected * each, aa=squares)
+
     @property
     def ratio(self) -> Floats:
         """A/E."""
