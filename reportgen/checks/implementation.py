@@ -8,7 +8,9 @@ from reportgen.blocks.page import Page, lead, text
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import Account, Check, Found, Raised
 from reportgen.checks.case import Case, Setting
+from reportgen.checks.segments.measure import joined_range
 from reportgen.estimates import Result, Status
+from reportgen.figures import listed
 from reportgen.stats.cells import FEWEST_ROWS
 from reportgen.stats.implementation import PriceGaps, gathering
 from reportgen.stats.sample import Factor
@@ -78,11 +80,17 @@ def _place(gaps: PriceGaps, slots: Collection[int], factors: Sequence[Factor]) -
         )
         match, bands = gathering(rows, differing)
         if match > best and differing[bands].sum() >= FEWEST_ROWS:
-            best, names = match, ", ".join(factor.bands[band] for band in bands)
+            best, names = match, _named(factor, bands)
             counts = {"rows": rows[bands].sum(), "differing": differing[bands].sum()}
             ratio = 1 + net[bands].sum() / (affected[bands].sum() or 1)
             place = Place(feature=factor.name, label=factor.label, bands=names, ratio=ratio, **counts)
     return place
+
+
+def _named(factor: Factor, bands: Sequence[int]) -> str:
+    names = [factor.bands[band] for band in bands]
+    is_run = 0 < bands[-1] - bands[0] == len(bands) - 1 and bands[-1] < factor.ordered
+    return joined_range(names[0], names[-1]) if is_run else listed(names)
 
 
 def check_implementation(setting: Setting) -> Implementation | None:

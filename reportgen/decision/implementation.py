@@ -24,7 +24,7 @@ def with_implementation(model: MonitoringResult) -> MonitoringResult:
     )
     money = model.money.model_copy(update={"at_stake": None})
     rest = {"decision": decision, "trend": overruled(model.trend), "steadied": steadied, "money": money}
-    return model.model_copy(update=verdict | rest)
+    return model.model_copy(update=verdict | rest | {"rating_change": None, "bridge": None})
 
 
 def with_evidence(judgement: Judgement, test: Implementation | None, say: Words) -> Judgement:

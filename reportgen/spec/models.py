@@ -1,11 +1,12 @@
 """The spec's `models` section."""
 
 import re
+from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positive, Section, Share, Text
+from reportgen.spec.base import Date, FilePath, Keyword, Name, OneOrMore, Positive, Section, Share, Text, as_mapping
 from reportgen.spec.periods import PeriodLabel
 from reportgen.spec.scoring import SCORED, ModelFile, ScoreWith
 from reportgen.targets import TARGETS, AnyLoss, LossName, Target, power_of
@@ -143,7 +144,7 @@ class Model(Section):
     challenger: Name | None = None
     """A second column of predictions, in the same units."""
     challenger_score_with: ScoreWith | None = None
-    """The challenger's own file, in place of a column. `challenger` is then the name to print."""
+    """The challenger's own file, in place of a column. `challenger` then names it; by default, the file does."""
     challenger_fitted_to: PeriodLabel | None = None
     """The last period that either model was fitted on. By default, the end of the reference."""
     reference_in_sample: bool = False
@@ -191,9 +192,11 @@ class Model(Section):
     @model_validator(mode="before")
     @classmethod
     def _with_a_name_for_its_challenger(cls, content: Any) -> Any:
-        if isinstance(content, dict) and content.get("challenger_score_with") and not content.get("challenger"):
-            return content | {"challenger": "challenger"}
-        return content
+        file = content.get("challenger_score_with") if isinstance(content, dict) else None
+        if not file or content.get("challenger"):
+            return content
+        path = str(dict(as_mapping("model", file)).get("model"))
+        return content | {"challenger": (path if path.startswith("models:/") else PureWindowsPath(path).name)[:200]}
 
     @model_validator(mode="after")
     def _has_predictions(self) -> Self:

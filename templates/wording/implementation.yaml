@@ -7,6 +7,8 @@ headline: The live price is not the approved model’s. A refit or a recalibrati
 ask: >-
   Have the model owner correct the live price, or bring the model that is in use for approval, and then bring the pack back.
   Make no change to the model meanwhile.
+causes:
+  implementation: {pattern: "a live price that is not the approved model’s, which comes before every step"}
 where: {monitoring: "in {{ j.period }}", validation: in the two samples}
 agrees:
   untested: The live price was not tested, because the approved model could score no row {{ where }}.

@@ -16,12 +16,13 @@ TARIFF = [
     ("age", "50+", 0.7),
     *(("region", name, relativity) for name, relativity in REGIONS.items()),
 ]
+_BY_AGE = pl.when(pl.col("age") < 25).then(2.317).when(pl.col("age") < 50).then(1.5).otherwise(0.7)
+PRICE = 0.1234 * _BY_AGE * pl.col("region").replace_strict(REGIONS)
 
 
 def priced(rows):
     """With the tariff's price as the prediction."""
-    age = pl.when(pl.col("age") < 25).then(2.317).when(pl.col("age") < 50).then(1.5).otherwise(0.7)
-    return rows.with_columns(predicted=0.1234 * age * pl.col("region").replace_strict(REGIONS))
+    return rows.with_columns(predicted=PRICE)
 
 
 def written(path, table=TARIFF):

@@ -10,9 +10,9 @@ from reportgen.results.contradictions import contradictions
 from reportgen.writers.house import House
 from tests.books import assessed, book, changed, judged, validation_spec
 from tests.pages import assert_reads_cleanly
-from tests.scoring.tariffs import priced, written
+from tests.scoring.tariffs import PRICE, priced, written
 
-ROWS = priced(book(1500))
+ROWS = priced(book(1500, truth=PRICE))
 YOUNG, NOW = pl.col("age") < 25, pl.col("period") == "2023"
 
 
@@ -57,11 +57,19 @@ def test_a_material_difference_is_the_first_finding_and_names_its_segment(model)
     assert_reads_cleanly(" ".join(block.text for block in compose(House().paper(results)).every(Paragraph)))
 
 
+def test_no_remedy_is_put_forward_for_a_price_that_is_not_the_models(model):
+    rows = mispriced(NOW, 0.5)
+    assert judged(rows).rating_change
+    results = assessed(rows, model)
+    assert results.models[0].rating_change is None
+    assert reportgen.apply_remedy(results, rows).to_list() == rows["predicted"].to_list()
+
+
 def test_the_order_of_rows_does_not_matter(model):
-    rows = mispriced(YOUNG, 1.07)
+    rows = mispriced(pl.col("age") >= 50, 1.07)
     test = judged(rows, model).implementation
     assert test == judged(rows.reverse(), model).implementation
-    assert (test.segment.feature, test.segment.bands.count(",")) == ("age", 0)
+    assert (test.segment.feature, test.segment.bands) == ("age", "50 and over")
 
 
 def test_no_segment_is_named_for_differences_that_are_everywhere_or_scattered(model):

@@ -56,7 +56,7 @@ def test_the_pack_records_the_version_and_comes_out_again_without_the_registry(r
     folder = registry[0]
     given = {"model": "models:/motor/2", "registry": "sqlite:///mlflow.db"}
     content = spec({"predicted": None, "score_with": given, "card": {"owner": "Ann"}}, look=BRIEF)
-    card = reportgen.build(saved(folder, ROWS, content), folder / "pack").models[0].card
+    card = reportgen.build(saved(folder, ROWS, content), folder / "pack", formats=["html"]).models[0].card
     assert (card.version, card.owner, card.purpose, card.method[:8]) == ("2", "Ann", "Prices private cars.", "LightGBM")
     manifest = (folder / "pack/manifest.json").read_text()
     (entry,) = (own for own in json.loads(manifest)["inputs"] if "score_with" in own["role"])

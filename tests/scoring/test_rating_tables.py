@@ -90,7 +90,7 @@ def test_a_challenger_is_scored_too(tmp_path):
     rows = ROWS.with_columns(live=pl.col("predicted") ** 0.5 / 2)
     column = judged(rows, {"predicted": "live", "challenger": "predicted"}).challenger
     file = {"predicted": "live", "challenger_score_with": str(written(tmp_path / "t.csv"))}
-    assert rounded(judged(rows.drop("predicted"), file).challenger) == rounded(column) | {"column": "challenger"}
+    assert rounded(judged(rows.drop("predicted"), file).challenger) == rounded(column) | {"column": "t.csv"}
 
 
 def test_reversals_net_as_they_do_with_a_column(tmp_path):
@@ -101,7 +101,9 @@ def test_reversals_net_as_they_do_with_a_column(tmp_path):
 
 def test_the_manifest_holds_the_hash_by_which_the_model_is_found(tmp_path):
     table = written(tmp_path / "tariff.csv")
-    reportgen.build(saved(tmp_path, ROWS, spec({"score_with": "tariff.csv"}, look=BRIEF)), tmp_path / "pack")
+    reportgen.build(
+        saved(tmp_path, ROWS, spec({"score_with": "tariff.csv"}, look=BRIEF)), tmp_path / "pack", formats=["html"]
+    )
     (entry,) = (i for i in json.loads((tmp_path / "pack/manifest.json").read_text())["inputs"] if "score" in i["role"])
     assert entry["sha256"] == reportgen.load_results(tmp_path / "pack").models[0].scoring[0].sha256
     shutil.move(table, tmp_path / "approved in 2022.csv")
