@@ -7,7 +7,7 @@ from reportgen.archive.ledger import Ledger, existing, locked
 from reportgen.errors import InputError
 
 _PREFIXES = {"action": "A", "trigger": "T", "overlay": "O", "restriction": "R"}
-_APPLIES_TO = {"move": ("action",), "close": ("action",), "lift": ("overlay", "restriction")}
+_APPLIES_TO = {"move": ("action",), "close": ("action",), "lift": ("overlay", "restriction", "trigger")}
 
 
 def record(folder: Path, model: str | None, entry: Entry) -> Ledger:

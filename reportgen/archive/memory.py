@@ -14,7 +14,7 @@ from reportgen.results.monitoring import PeriodResult
 from reportgen.results.pack import MonitoringResults, ValidationResults
 from reportgen.results.summary import Summary
 from reportgen.spec import MonitoringSpec
-from reportgen.spec.periods import Event, Period, labels_read_by
+from reportgen.spec.periods import Event, Period, Span
 
 _PACKS_RECALLED = 8
 _LONGEST_EVENT = 60
@@ -34,14 +34,15 @@ def remembering(results: MonitoringResults | ValidationResults, folder: Path) ->
 
 
 def with_events(spec: MonitoringSpec, folder: Path) -> MonitoringSpec:
-    """With each trigger that names a period as an event of its model."""
-    with labels_read_by(spec.periods):
-        events = [
-            Event(name=shortened(str(entry.text).rstrip("."), _LONGEST_EVENT), period=entry.period, models=[model.id])
-            for model in spec.models
-            for entry in Ledger.of(folder, model.id).entries
-            if entry.period
-        ]
+    """With each trigger that names a period, and has not been lifted, as an event of its model."""
+    events = []
+    for model in spec.models:
+        entries = Ledger.of(folder, model.id).entries
+        lifted = {entry.id for entry in entries if entry.event == "lift"}
+        for entry in (entry for entry in entries if entry.period and entry.id not in lifted):
+            name = shortened(str(entry.text).rstrip("."), _LONGEST_EVENT)
+            period = Span.model_construct(first=entry.period, last=entry.period)
+            events.append(Event.model_construct(name=name, period=period, models=[model.id]))
     return spec.model_copy(update={"events": [*spec.events, *events]})
 
 

@@ -27,8 +27,7 @@ def _date_of(text: str | date) -> date:
 def _period_of(text: str) -> str:
     from reportgen.spec.labels import Period
 
-    Period.of(text)
-    return text.strip()
+    return str(Period.of(text))
 
 
 def _text_of(text: str) -> str:
@@ -172,7 +171,14 @@ _struck = click.option(
 _add(record, "trigger", "trigger", "Record an outside event, such as a legal reform.", _what, _struck)
 _add(record, "overlay", "overlay", "Record an adjustment applied after the model.", _what, _expires)
 _add(record, "restriction", "restriction", "Record a restriction on the model's use.", _what, _expires)
-_add(record, "lift", "lift", "End an overlay or a restriction.", _which, _text("--note", "text", help="Why."))
+_add(
+    record,
+    "lift",
+    "lift",
+    "End an overlay or a restriction, or withdraw a trigger.",
+    _which,
+    _text("--note", "text", help="Why."),
+)
 
 
 @click.command()

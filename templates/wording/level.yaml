@@ -1,5 +1,9 @@
 title: Level of claims
-score: {label: Level, abbreviation: A/E, question: Actual over expected claims (A/E), limit: "{{ limits.ae_green|band }}"}
+score:
+  label: {monitoring: Lasting level, validation: Level}
+  abbreviation: A/E
+  question: {monitoring: "Actual over expected claims (A/E), without season or luck", validation: Actual over expected claims (A/E)}
+  limit: "{{ limits.ae_green|band }}"
 figures:
   counts: "{{ subject }} are {{ own.ratio|off }} expected ({{ own.actual|fixed(0) }} against {{ own.expected|fixed(0) }}; A/E {{ own.ratio|fixed }})"
   amounts: "{{ subject }} are {{ own.ratio|off }} expected ({{ own.actual|cash }} against {{ own.expected|cash }}; A/E {{ own.ratio|fixed }})"
@@ -47,7 +51,7 @@ steps:
   level:
     question: Is the level off?
     lasting: >-
-      The lasting level is {{ step.figure|fixed }}, and is beyond half of the accepted range with probability {{ lasting.certainty|percent }}.
+      The lasting level is {{ step.figure|fixed }}, and is beyond half of the accepted range with probability {{ certainty|percent }}.
       The test is a level outside {{ step.threshold|band }}, with a probability of at least {{ (1 - step.alpha)|percent(0) }}.
     held: A/E is {{ own.ratio|fixed }}, while the lasting level is {{ step.figure|fixed }}.
     text: >-
@@ -93,6 +97,7 @@ reading:
   event: ", without {{ p.event }}"
   thin: " (thin)"
   developed: ", {{ p.reported_share|percent(0) }} reported"
+cut: The workbook has the earlier periods too.
 immature: Immature periods show raw claims, which are still incomplete. They decide nothing.
 large losses:
   note: >-

@@ -37,9 +37,10 @@ def test_a_reader_can_follow_the_manual_from_the_demo_on(run):
         elif language == "python":
             exec(text, {})
         elif language == "jinja":
-            Path("own/sections").mkdir(parents=True)
+            Path("own/sections").mkdir(parents=True, exist_ok=True)
             Path("own/sections/signoff.html").write_text(text)
         elif name := FILE_NAME.match(text):
+            Path(name[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(name[1]).write_text(text, "utf-8")
     rows = reportgen.load_results("overview").models
     assert [row.state for row in rows] == ["missing", "verified", "verified"]
@@ -47,6 +48,7 @@ def test_a_reader_can_follow_the_manual_from_the_demo_on(run):
     Path("firm.yaml").write_text(Path("motor.yaml").read_text() + "house: house.yaml\nlook: {templates: own}")
     run("build firm.yaml --out firm --charts svg --charts png")
     assert "Return this page to the secretary" in Path("firm/pack.html").read_text("utf-8")
+    assert "Discrimination" in Path("firm/pack.html").read_text("utf-8")
     assert Path("firm/charts/summary-01.png").read_bytes().startswith(b"\x89PNG")
 
 

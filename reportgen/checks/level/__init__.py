@@ -58,24 +58,26 @@ class LevelCheck(Check[Level]):
     def findings(self, own: Level, found: Found, say: Words) -> Iterable[Raised]:
         return [Raised("level", "high" if own.status == "red" else "medium", say("finding"))] if own.is_alarm else []
 
-    def sentence(self, own: Level, page: Page) -> str:
+    def sentence(self, own: Level, page: Page, cost: str = "") -> str:
         if own.factor is None or own.p_value is None:
             return page.say("sentence", "untested")
         form = first_of(averages=page.target.is_per_claim, amounts=page.target.is_money, counts=True)
+        figures = page.say("figures", form, subject=subject(page))
         if page.m.lasting_level:
-            figures = page.say("figures", form, subject=subject(page))
-            return lasting_sentence(page.m.lasting_level, page.on("level", figures=figures))
+            return lasting_sentence(page.m.lasting_level, page.on("level", figures=figures), cost)
         is_near = is_outside(own.factor.value, page.limit("ae_green")) and (own.alpha or 0) <= own.p_value < CHANCE
         key = first_of(alarm=own.is_alarm, unproven=is_near or own.status == "amber", thin=own.status == "thin")
-        return page.say("sentence", key, figures=page.say("figures", form, subject=subject(page)))
+        return joined(page.say("sentence", key, figures=figures), cost)
 
     def reason(self, own: Level, page: Page) -> str:
-        return joined(self.sentence(own, page), page.cost("level"))
+        return self.sentence(own, page, page.cost("level"))
 
     def step_text(self, own: Level, step: Step, page: Page) -> str:
         lasting = page.m.lasting_level
         key = first_of(held=step.is_held, lasting=lasting, text=True)
-        return page.say("steps", "level", key, step=step, lasting=lasting)
+        return page.say(
+            "steps", "level", key, step=step, lasting=lasting, certainty=lasting and min(lasting.certainty, 0.999)
+        )
 
     def account(self, own: Level, page: Page) -> Account:
         say, segment, remedy = page.say, page.m.segments.lead(), page.quarterly.decision.remedy

@@ -19,7 +19,7 @@ from reportgen.spec.labels import Period
 if TYPE_CHECKING:
     from reportgen.results.history import Measure
     from reportgen.results.monitoring import PeriodResult
-LONG_TREND = 16
+LONG_TREND, MOST_ROWS = 16, 12
 CHANCE_MISSES = 2
 """Of ten intervals, this many may miss by chance."""
 NAMED_PERIODS = 3
@@ -46,14 +46,18 @@ def section(own: Level, page: Page) -> Blocks:
             say, "trend", page.trend, (page.limit("ae_green"), page.limit("ae_amber")), m.lasting_level
         )
         yield from side_by_side(trend, deciles) if is_beside_trend else [replace(trend, size="wide")]
-        rows = (
+        rows = [
             bold(
                 (p.period, p.ae.actual, p.ae.expected, p.ae.ratio, p.ae.printed, p.gini, p.psi, _reading(p, say)),
                 p.period == page.quarterly.assessed_period,
             )
             for p in page.trend
-        )
-        yield say.table("trend", rows, say("immature", when=not all(p.reported_share for p in page.trend)))
+        ]
+        is_cut = m.lasting_level is not None and len(rows) > MOST_ROWS
+        note = joined(say("immature", when=not all(p.reported_share for p in page.trend)), say("cut", when=is_cut))
+        yield say.table("trend", rows, note, printed=not is_cut)
+        if is_cut:
+            yield say.table("trend", rows[-MOST_ROWS:], note, name="latest periods")
     if deciles:
         table = say.table(
             "deciles", ((b.label, b.actual, b.expected, b.ae, b.ae) for b in m.deciles), printed=not is_beside_trend
@@ -62,7 +66,7 @@ def section(own: Level, page: Page) -> Blocks:
     yield from _swings(page)
 
 
-def lasting_sentence(own: LastingLevel, page: Page) -> str:
+def lasting_sentence(own: LastingLevel, page: Page, cost: str) -> str:
     """The period's own figure, and then which it is: a step, a creep, a season or one period's luck."""
     say, band, ratio = page.say.on("level", lasting=own), page.limit("ae_green"), _judged(page.m.ae)
     is_off, is_seasonal = is_outside(ratio, band), abs(own.season - 1) > NOTABLE_SEASON
@@ -82,7 +86,7 @@ def lasting_sentence(own: LastingLevel, page: Page) -> str:
         untried=own.status == "thin",
     )
     level = say("lasting", "level", first_of(before=own.is_before or own.event))
-    sentences = say("lasting", "period", why), say("lasting", "finding", finding, level=level)
+    sentences = say("lasting", "period", why), joined(say("lasting", "finding", finding, level=level), cost)
     return joined(*sentences[:: -1 if own.has_shifted and why in ("season", "luck") else 1])
 
 
