@@ -52,6 +52,10 @@ def is_outside(ae):
     return abs(ae.ratio - 1) > 0.05
 
 
+def level(m):
+    return m.lasting_level or m.ae
+
+
 def is_off_by(match, ratio):
     return (-1 if match[2] == "below" else 1) * number(match[1]) == approx(100 * (ratio - 1), abs=0.051)
 
@@ -71,17 +75,26 @@ def drifts(m):
 
 # Each claim that a sentence can make, and what must then be true of the model's figures.
 CLAIMS = {
-    rf"(?<!\), )claim (?:numbers|costs) are (?:running )?{NUMBER}% (above|below) expected(?!, while)": lambda x, m: (
-        is_off_by(x, m.ae.ratio)
+    rf"(?<!\), )claim (?:numbers|costs) are {NUMBER}% (above|below) expected(?!, while)": lambda x, m: is_off_by(
+        x, m.ae.ratio
     ),
+    rf"are running {NUMBER}% (above|below) expected": lambda x, m: is_off_by(x, m.lasting_level.ratio),
+    rf"lasting level (?:stepped to|has crept to|stands at|is) {NUMBER}": lambda x, m: (
+        number(x[1]) == approx(m.lasting_level.ratio, abs=6e-3)
+    ),
+    r"(?:stepped to \S+ in|crept to \S+ since|began in) (\w+)": lambda x, m: x[1].upper() == m.lasting_level.since,
+    rf"where the periods before foretold {NUMBER} to {NUMBER}": lambda x, m: (
+        not m.lasting_level.foretold.holds(m.ae.ratio)
+    ),
+    r"season usually (adds|takes off)": lambda x, m: (m.ae.ratio > m.lasting_level.ratio) == (x[1] == "adds"),
     rf"actual claims (?:are|lie) {NUMBER}% (above|below)": lambda x, m: (
         is_off_by(x, m.ae.ratio) and m.ae.p_value < 0.05
     ),
     rf"; a/e {NUMBER}\)": lambda x, m: number(x[1]) == approx(m.ae.ratio, abs=6e-4),
-    r"\), within the accepted": lambda x, m: not is_outside(m.ae),
-    r"outside the accepted 0.95 to 1.05": lambda x, m: is_outside(m.ae),
-    r"1.05 and beyond chance": lambda x, m: not m.ae.lower <= 1 <= m.ae.upper,
-    r"1.05, but chance could explain": lambda x, m: m.ae.lower <= 1 <= m.ae.upper,
+    r"[)\d], within the accepted|level is within the accepted": lambda x, m: not is_outside(level(m)),
+    r"outside the accepted 0.95 to 1.05": lambda x, m: is_outside(level(m)),
+    r"1.05 and beyond chance": lambda x, m: not level(m).factor.holds(1),
+    r"1.05, but chance could explain": lambda x, m: m.ae.interval.holds(1),
     r"in step with the predictions, within chance": lambda x, m: (
         min(m.decomposition.test.mcb.p_value, m.ae.p_value) >= 0.05
     ),
@@ -91,7 +104,7 @@ CLAIMS = {
     r"model (overstates|understates) the differences": lambda x, m: slope_leans(x[1], m),
     r"recalibration that (narrows|widens)": lambda x, m: slope_leans(x[1], m) and m.decision.remedy.slope.value > 0.25,
     r"claims (hardly rise|do not rise) with": lambda x, m: m.decomposition.test.slope.value < 0.3,
-    rf"multiplying every prediction by {NUMBER}": lambda x, m: number(x[1]) == approx(m.ae.ratio, abs=6e-4),
+    rf"multiplying every prediction by {NUMBER}": lambda x, m: number(x[1]) == approx(level(m).ratio, abs=6e-4),
     r"a/e has stayed within": lambda x, m: not outside_periods(m),
     r"outside the accepted range in (20.*\d)": lambda x, m: re.findall(r"\d{4}Q\d", x[1].upper()) == outside_periods(m),
     r"outside the accepted range in (?:all )?(\d) ": lambda x, m: int(x[1]) == len(outside_periods(m)),
@@ -119,7 +132,7 @@ CLAIMS = {
         m.target != "severity" and any(own.is_alarm for own in (m.psi, *m.csi))
     ),
     r"no feature has clearly shifted": lambda x, m: not any(own.is_alarm for own in m.csi),
-    r"performing as expected": lambda x, m: m.status == "green" and not is_outside(m.ae),
+    r"performing as expected": lambda x, m: m.status == "green" and not is_outside(level(m)),
     r"claims follow (the challenger|this model) more": lambda x, m: (
         m.challenger.comparison.score.lower > 0 if x[1] == "the challenger" else m.challenger.comparison.score.upper < 0
     ),
@@ -146,6 +159,6 @@ def test_every_claim_in_words_is_borne_out(seed):
                 checked += 1
     assert checked >= 2
     if results.kind == "monitoring":
-        assert (model.money.at_stake is None) == (model.recommendation == "NO_ACTION")
+        assert (model.money.at_stake is None) == (model.decision.cause in ("none", "mix", "one_period"))
         has_table = model.recommendation == "INVESTIGATE" and model.rating_change is not None
         assert ("Approve" in words.ask) == (model.recommendation == "RECALIBRATE" or has_table)

@@ -80,7 +80,7 @@ def test_the_pack_reads_cleanly_and_its_charts_draw(name):
 
 def test_a_notebook_shows_the_scorecard_and_gives_frames():
     results = reportgen.assess(spec({"name": "<b>"}), book())
-    ratio = results.models[0].ae.ratio
+    ratio = results.models[0].lasting_level.ratio
     assert f"{ratio:.3f}" in results._repr_html_()
     assert "&lt;b&gt;" in results._repr_html_()
     assert ratio in results.tables()["scorecard"].row(0)

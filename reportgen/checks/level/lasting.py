@@ -37,7 +37,7 @@ class LastingLevel(Outcome):
     """The period in which it most likely moved."""
     pattern: Pattern
     certainty: float
-    """The probability that it lies beyond half of the green band, on the side of `ratio`."""
+    """The probability that it lies beyond half of the green band, on the side of `ratio`, and has lasted."""
     season: float
     """What this period's season multiplies A/E by."""
     luck: float
@@ -183,9 +183,9 @@ def _judged(history: History, case: Case) -> tuple[Estimate, float, bool]:
     estimate = _range(logs).times(scale)
     below = logs.below(log((1 + band / 2 * (1 if estimate.value > 1 else -1)) / scale))
     certainty = 1 - below if estimate.value > 1 else below
-    rests_on_last = history.per_year > 1 and history.chances[0, -1] >= LIKELIER_THAN_NOT
-    is_proven = certainty >= 1 - case.limits.false_alarm_budget and not rests_on_last
-    return estimate, certainty, is_proven and is_outside(estimate.value, band)
+    if history.per_year > 1 and (rests_on_last := history.chances[0, -1]) >= LIKELIER_THAN_NOT:
+        certainty = min(certainty, 1 - rests_on_last)
+    return estimate, certainty, 1 - certainty < case.limits.false_alarm_budget and is_outside(estimate.value, band)
 
 
 def _pattern(history: History, case: Case, estimate: Estimate) -> tuple[Pattern, str | None]:
