@@ -49,7 +49,7 @@ note: >-
   A/E is of {{ outcome }}, since the change began. Change: against the rest of the book, with the other causes allowed for, so that their sums add up.
   The p-value is corrected for the whole search.
 money: {priced: A year|gain, otherwise: "Excess in {{ judged }}|count"}
-path title: A/E where {{ c.name|shortened(70) }} parted from the rest in {{ c.since }}
+path title: In {{ c.since }}, A/E parted from the rest where {{ c.name|shortened(70) }}
 path legend: [In the pocket, Rest of the book]
 ends: [Reference, "{{ judged }}"]
 parts:
