@@ -39,7 +39,9 @@ def over_time(check: Check[O], case: Case, found: Found) -> O:
     quiet = [result for result in tried if not result.is_alarm]
     quiet = quiet or [tried[0].model_copy(update={"is_alarm": False, "status": "thin", "detectable": None})]
     result = next((result for result in quiet if result.status not in UNPROVEN), quiet[-1])
-    needed = periods_needed(case, result.periods, result.detectable, check.reach_needed(case.limits))
+    now = sum(side.sample.expected for side in usable[-result.periods :])
+    share = 0.0 if check.ignores_level else now / (now + case.reference.sample.expected)
+    needed = periods_needed(case, result.periods, result.detectable, check.reach_needed(case.limits), share)
     return result.model_copy(update={"periods_needed": needed})
 
 
@@ -58,11 +60,16 @@ def window(case: Case, length: int, check: Check[O], tests: int = 1) -> Case:
     return replace(case, reference=reference, current=current, looks=tests)
 
 
-def periods_needed(case: Case, periods: int, smallest: float | None, needed: float | None) -> int | None:
-    """About how many more would bring the smallest detectable change down to `needed`, if pooling ever can."""
-    if not (smallest and needed) or smallest <= needed:
+def periods_needed(
+    case: Case, periods: int, smallest: float | None, needed: float | None, reference_share: float = 0.0
+) -> int | None:
+    """About how many more would bring the smallest detectable change down to `needed`, if pooling ever can.
+
+    `reference_share` is the part of the test's variance that comes from the reference, and so will not shrink.
+    """
+    if not (smallest and needed) or smallest <= needed or (room := (needed / smallest) ** 2 - reference_share) <= 0:
         return None
-    total = ceil(periods * (smallest / needed) ** 2)
+    total = ceil(periods * (1 - reference_share) / room)
     return total - periods if total <= WINDOWS[case.setting.grain][-1] else None
 
 

@@ -16,14 +16,14 @@ sentence:
   otherwise: "{{ figures }}, within the accepted {{ limits.ae_green|band }}."
 lasting:
   period:
-    event: "{{ figures }} in the period of {{ lasting.event }}, which is left out."
+    event: "{{ figures }} in the period of “{{ lasting.event }}”, which is left out."
     new_season: "{{ figures }}, in a season that the pack has not seen before."
     out_of_line: "{{ figures }}, where the periods before foretold {{ lasting.foretold.lower|fixed(2) }} to {{ lasting.foretold.upper|fixed(2) }}."
     season: "{{ figures }} in {{ judged }}, whose season usually {{ lasting.season|way('adds', 'takes off', 1) }} {{ (lasting.season - 1)|abs|percent(0) }}."
     luck: "{{ figures }} in {{ judged }}, a swing that this book’s periods can show by chance."
     otherwise: "{{ figures }}."
   level:
-    before: Before it, the lasting level
+    before: Without it, the lasting level
     otherwise: The lasting level
   finding:
     step: "{{ level }} stepped to {{ lasting.ratio|fixed }} in {{ lasting.since }}, outside the accepted {{ limits.ae_green|band }} and beyond chance."
@@ -94,7 +94,7 @@ reading:
   reference: Reference
   immature: Immature
   otherwise: Before the reference
-  event: ", without {{ p.event }}"
+  event: ", without “{{ p.event }}”"
   thin: " (thin)"
   developed: ", {{ p.reported_share|percent(0) }} reported"
 cut: The workbook has the earlier periods too.

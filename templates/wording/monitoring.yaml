@@ -49,7 +49,7 @@ cautions:
       {{ m.steadied.whole_verdict|quoted }}, but that rests on a few policies.
   outliers: Have the outlying policies checked.
   immature: Claims for {{ pack.period }} are not yet mature, so claims are judged on {{ judged }} and the mix on {{ pack.period }}.
-  events: The periods of {{ events|listed }} are shown, but are left out of the lasting level and the pooled tests.
+  events: Named events ({{ events|listed }}) are shown, but their periods are left out of the lasting level and the pooled tests.
   developed: Claims for {{ judged }} are taken to be {{ m.reported_share|percent(0) }} reported, and expected claims are scaled to match.
   unproven: The {{ tests|length|way("tests", "test", 1) }} of {{ tests|listed }} had too little data or could not be run.
   segment: The change is clearest in one segment ({{ lead|segment }}), which has {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} against the rest.

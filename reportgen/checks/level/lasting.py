@@ -86,11 +86,13 @@ def check_lasting_level(case: Case) -> LastingLevel | None:
         return None
     level, now, before = check_level(case), _history(case), _history(case, with_current=False)
     is_yearly, value = now.per_year == 1, judged_log_ratio(level)[0]
-    foretold = before.forecast(side.index, _reading(side, case).error ** 2)
+    reading, foretold = _reading(side, case), _forecast(before, side, case, side.index)
+    # A handful of claims can fall far short in logs by chance, which their own error allows for.
+    wide = before.forecast(side.index, reading.error**2) if value < foretold.mean else foretold
     is_new_season = not is_yearly and not any(
         own.period is not None and (side.index - own.period) % now.per_year == 0 for own in before.readings
     )
-    is_surprise = min(foretold.below(value), 1 - foretold.below(value)) < alpha / 2
+    is_surprise = min(wide.below(value), 1 - wide.below(value)) < alpha / 2
     is_surprise &= is_outside(exp(value - foretold.mean), limits.ae_green)
     in_season = exp(value - before.season_of(side.index))
     is_off, is_odd = is_outside(in_season, limits.ae_green), is_surprise or (is_new_season and level.is_alarm)
@@ -130,7 +132,7 @@ def check_lasting_level(case: Case) -> LastingLevel | None:
         is_new_season=is_new_season,
         event=side.event,
         foretold=_range(foretold),
-        forecast=_range(now.forecast(side.index + 1, _next_variance(side, case))),
+        forecast=_range(_forecast(now, side, case, side.index + 1)),
     )
 
 
@@ -206,7 +208,7 @@ def _detectable(history: History, periods: int, alpha: float) -> float:
     return detectable(hypot(precision**-0.5, shared), alpha, sides=2)
 
 
-def _next_variance(side: Side, case: Case) -> float:
-    """The sampling variance of a period like this one."""
-    reading = _reading(side, case)
-    return min(reading.error**2 - reading.shared_error**2, 1.0)
+def _forecast(history: History, side: Side, case: Case, index: int) -> Mixture:
+    """For a period as large as this one, with the sampling error that it would have at the level foretold."""
+    reading, usual = _reading(side, case), history.path()[-1] + history.season_of(index)
+    return history.forecast(index, min(reading.error**2 * exp(reading.value - usual), 1.0))
