@@ -18,7 +18,7 @@ from reportgen.checks.listing import Evidence, ValidationFindings, budget_shares
 from reportgen.document.compose import compose
 from reportgen.targets import TARGETS
 from reportgen.writers.house import House
-from tests.books import ROOT, book, spec, validation_spec
+from tests.books import ROOT, book, in_period, spec, validation_spec
 from tests.pages import assert_reads_cleanly, squeezed
 from tests.scoring.tariffs import written
 
@@ -65,7 +65,8 @@ TARGET = Target("claim_rate", "count", "premium", "poisson", Nouns("claim rate",
 @pytest.fixture(scope="module")
 def documents(tmp_path_factory):
     rival = {"challenger": "rival", "score_with": str(written(tmp_path_factory.mktemp("model") / "tariff.csv"))}
-    rows = book().with_columns(rival=pl.col("predicted") * 1.1)
+    drift = in_period("2023", 1 + 2 * (pl.col("region") == "North"))
+    rows = book(truth=drift).with_columns(rival=pl.col("predicted") * 1.1)
     kinds = {"monitoring": spec(rival), "validation": validation_spec(rival)}
     return {kind: compose(House().paper(reportgen.assess(own, rows))) for kind, own in kinds.items()}
 
