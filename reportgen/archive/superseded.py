@@ -21,7 +21,7 @@ def superseded_figures(results: dict[str, Any], release: str) -> dict[str, str]:
         return {}
     found, is_yearly = dict(_OF_THE_RULE), Period.of(results["period"]).grain == "year"
     if not is_yearly or any(sum(bool(own["recommendation"]) for own in m["trend"]) > 1 for m in results["models"]):
-        found["the segments, which are now pooled over periods"] = "segments"
+        found["the segments and their factors, which are now pooled over periods"] = "segments|factors"
     found = {name: rf"models\[\d+]\.({pattern})" for name, pattern in found.items()}
     if not is_yearly:
         found["the yearly gap in cost"] = r"total_gap|models\[\d+]\.money\.level_gap"

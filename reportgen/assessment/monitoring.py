@@ -232,5 +232,7 @@ def _of_the_period(found: Findings, case: Case) -> dict[str, Any]:
     for key in ("gini", "decomposition"):
         verdict = getattr(found, key).model_dump(include={"status", "is_alarm", "is_alone"})
         fields[key] = checks[key].completed(checks[key].run(case, found), case).model_copy(update=verdict)  # type: ignore[arg-type]
-    factors = by_feature(window(case, found.segments.periods, checks["segments"]))
-    return fields | {"pooled": Pooled(gini=found.gini, decomposition=found.decomposition, factors=factors)}
+    if found.segments.pools_factors:
+        # Given beside the period's own, these bands could leave a policy or two by subtraction.
+        fields["factors"] = by_feature(window(case, found.segments.periods, checks["segments"]))
+    return fields | {"pooled": Pooled(gini=found.gini, decomposition=found.decomposition)}

@@ -24,8 +24,9 @@ def factors(page: Page) -> Blocks:
     flagged = list(dict.fromkeys(segment.label for segment in m.segments.changed + m.segments.standing))
     key = first_of(untested=m.segments.reason, flagged=flagged, several=shown[1:])
     yield lead(say("factors", key, flagged=flagged, shown=shown))
+    judged = m.segments.window if m.segments.pools_factors else say.values["judged"]
     withheld = sum(factor.withheld for factor in m.factors)
-    yield Paragraph(joined(say("bands"), say("withheld", when=withheld, count=withheld)), "opening")
+    yield Paragraph(joined(say("bands", judged=judged), say("withheld", when=withheld, count=withheld)), "opening")
     if m.drivers:
         yield from DriverCheck().write(m.drivers, page.on("drivers", own=m.drivers))
     for factor in shown:

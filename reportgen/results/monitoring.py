@@ -77,7 +77,6 @@ class Pooled(Result):
 
     gini: Ranking
     decomposition: Decomposition
-    factors: list[OneWay]
 
 
 class MonitoringResult(ModelResult):

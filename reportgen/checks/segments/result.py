@@ -43,6 +43,11 @@ class Segments(Outcome):
     """The most significant change, whether or not it passed."""
     smallest_p_value: float | None = None
 
+    @property
+    def pools_factors(self) -> bool:
+        """Whether the model's `factors` are of `window`, so that their charts show the change that was found."""
+        return bool(self.window and self.changed)
+
     def lead(self) -> Segment | None:
         """Features are correlated, so one drift shows in several. Its source is the one where it shows most clearly."""
         return max((s for s in self.changed if s.is_material), key=lambda s: abs(s.z), default=None)
