@@ -119,7 +119,7 @@ def test_either_outcome_gives_the_same_verdict_on_a_segment():
     assert kept.ae.odds.value == pytest.approx(1 / sold.ae.odds.value)
     assert "lapses" in kept.rationale.headline
     assert [cause.where for cause in kept.causes] == [cause.where for cause in sold.causes] == [{"region": ["B"]}]
-    assert [found.size.value < 0 for found in kept.money.findings if found.kind != "level"] == [True]
+    assert max(found.size.value for found in kept.money.findings) < 0
 
 
 def test_moving_the_odds_of_a_sample_agrees_with_moving_those_of_its_rows():
