@@ -10,7 +10,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-import reportgen
+from reportgen.assessment.common import setting_of
+from reportgen.book import read_book
+from reportgen.checks.case import Case, Side
+from reportgen.checks.fairness.margins import check_margins
+from reportgen.checks.fairness.measure import check_groups
+from reportgen.spec import load
 
 QUARTERS = [f"{year}Q{quarter}" for year in (2022, 2023) for quarter in range(1, 5)][3:]
 
@@ -98,11 +103,20 @@ BOOKS = {
 
 
 def one_run(market: Market, seed: int) -> tuple[bool, bool, float, bool]:
-    """Whether page one has a finding; whether a proxy effect is one; its size; and whether its range is right."""
-    model = reportgen.assess(*simulate(market, seed)).models[0]
-    proxy = model.fairness[0].proxy
-    assert proxy.size
-    return bool(model.rationale.matters), proxy.is_alarm, proxy.size.value, proxy.size.holds(market.proxy_effect)
+    """Whether there is a finding; whether a proxy effect is one; its size; and whether its range is right.
+
+    Only these checks are run, which is several times quicker than `assess`. As there, the steadied book decides.
+    """
+    spec, policies = simulate(market, seed)
+    run: Any = load(spec)
+    book = read_book(run, policies)
+    setting, samples = setting_of(run.spec, book, 0), book.models[0].steadied
+    case = Case(*(Side(setting, book.timeline.labels[slot], samples[slot]) for slot in (min(samples), max(samples))))
+    (column,), margins = check_groups(case), check_margins(case)
+    size = column.proxy.size
+    assert size
+    assert margins
+    return column.is_alarm or margins.is_alarm, column.proxy.is_alarm, size.value, size.holds(market.proxy_effect)
 
 
 def main() -> None:

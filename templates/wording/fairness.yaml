@@ -69,7 +69,7 @@ proxy:
   untested: '{{ (c.label ~ ".")|marked("bold") }} This was not tested, because {{ p.reason|term("whys") }}.'
   no_effect: '{{ (c.label ~ ".")|marked("bold") }} No proxy effect is shown: at equal factors, the groups differ by no more than chance could explain.'
   unrelated: '{{ (c.label ~ ".")|marked("bold") }} No proxy effect is shown: the groups do differ at equal factors, but the factors are not shown to tell them apart.'
-  at most: The data allow one of up to {{ p.size.upper|percent }} of a typical prediction.
+  at most: The data allow one of up to {{ [p.size.upper, 0.001]|max|percent }} of a typical prediction.
   own effect: >-
     {{ (c.label ~ ".")|marked("bold") }} At equal factors, {{ nouns.subject }} are {{ (high.own_effect / low.own_effect)|fixed(2) }} times as high
     for {{ high.level }} as for {{ low.level }}.

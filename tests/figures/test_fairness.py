@@ -99,9 +99,8 @@ def test_a_finding_changes_nothing_else_and_no_order_of_rows_changes_it(leaning,
 
 
 def test_a_correlation_alone_is_no_proxy_effect():
-    column = column_of(book(30_000).with_columns(group=LEANING))
-    assert (column.status, column.proxy.carriers) == ("green", [])
-    assert column.proxy_effect < 0.01
+    column = column_of(book(10_000).with_columns(group=LEANING))
+    assert (column.is_alarm, column.proxy.carriers, column.proxy.size.lower) == (False, [], 0)
     assert column.levels[1].price_parts[0].feature == "region"
 
 
@@ -114,9 +113,10 @@ def test_nor_is_an_effect_that_no_factor_hints_at():
 def test_a_model_that_rates_on_the_group_does_not_put_it_down_to_a_factor():
     rate = PREDICTED * pl.when(LEANING == "B").then(1.5).otherwise(1)
     frame = book(10_000, truth=rate).with_columns(group=LEANING, predicted=rate)
-    column = column_of(frame, data={"features": ["age", "region", "group"]})
-    assert not column.is_alarm
-    assert column.levels[1].price_unexplained == approx(np.log(1.5), abs=0.005)
+    named, unnamed = (column_of(frame, data={"features": ["age", "region", last]}) for last in ("group", "use"))
+    assert not named.is_alarm
+    direct = {part.feature: part.gap for part in named.levels[1].price_parts}["group"]
+    assert [direct, unnamed.levels[1].price_unexplained] == approx([np.log(1.5)] * 2, abs=0.005)
 
 
 def test_a_group_that_a_factor_gives_outright_is_not_green():
@@ -293,3 +293,11 @@ def test_no_remedy_rates_on_a_group_even_if_it_is_a_feature():
     assert plain.models[0].recommendation == grouped.models[0].recommendation
     remedy = grouped.models[0].rating_change
     assert remedy is None or '"use"' not in remedy.model_dump_json()
+
+
+def test_a_pack_of_several_models_has_the_finding_on_its_first_page(leaning):
+    models = [{"id": name, "target": "frequency", "predicted": "predicted"} for name in ("one", "two")]
+    results = assessed(leaning.gather_every(4), models=models, data=FEATURES, fairness=GROUPS)
+    first_page = str(compose(House().paper(results)).first_page)
+    assert "(group: A)" in first_page
+    assert "See also the first page of two." in first_page

@@ -67,8 +67,8 @@ class _Column:
         self.columns = [at for at, name in enumerate(names) if name != self.group.name]
         owner = customers.prices.owner
         self.bands, self.own_bands = np.flatnonzero(np.isin(owner, self.columns)), owner == len(names) + position
-        flags = self.cells.shown_in[:, None] == np.arange(self.count)
-        self.flags, self.members = flags, product(customers.prices.weight[self.bands][:, self.own_bands], flags * 1.0)
+        self.flags = self.cells.shown_in[:, None] == np.arange(self.count)
+        self.members = product(customers.prices.weight[owner < len(names)][:, self.own_bands], self.flags * 1.0)
 
     def result(self) -> GroupOutcomes:
         if not self.count:
@@ -141,9 +141,10 @@ class _Column:
 
     @cached_property
     def _relativities(self) -> Floats:
-        """The group is fitted too, or its direct use by the model would be put down to the factors that go with it."""
-        bands = np.concatenate([self.bands, np.flatnonzero(self.own_bands)])
-        return self.customers.prices.within(bands).effects[: len(self.bands)]
+        """The group is fitted too, unless it is a factor, or its use would be put down to those that go with it."""
+        bands, is_factor = np.arange(len(self.members)), len(self.columns) < len(self.customers.factors)
+        own = np.flatnonzero(self.own_bands & (not is_factor))
+        return self.customers.prices.within(np.concatenate([bands, own])).effects[bands]
 
     def _price(self, at: int) -> dict[str, Any]:
         prices, inside = self.customers.prices, self.flags[:, at]
@@ -154,10 +155,8 @@ class _Column:
         gap = logs[inside].sum() / weights[inside].sum() - logs[rest].sum() / weights[rest].sum()
         others = np.delete(self.members, at, 1).sum(axis=1)
         by_band = (self.members[:, at] / weights[inside].sum() - others / weights[rest].sum()) * self._relativities
-        parts = [
-            PricePart(**self._named(column), gap=by_band[prices.owner[self.bands] == column].sum())
-            for column in self.columns
-        ]
+        by_factor = np.bincount(prices.owner[: len(by_band)], by_band)
+        parts = [PricePart(**self._named(column), gap=own) for column, own in enumerate(by_factor)]
         parts.sort(key=lambda part: -round(abs(part.gap), 6))
         return {"price_gap": gap, "price_parts": parts, "price_unexplained": gap - by_band.sum()}
 
@@ -181,7 +180,7 @@ class _Column:
             product(joins, cells.actual[:, bands]),
             divide(self.case.noise.variance(pooled, pooled.ratio), pooled.actual, 1.0),
         )
-        members = product(self.members, joins.T)
+        members = product(self.members[self.bands], joins.T)
         effect = proxy_effect(self.customers.prices.within(self.bands), members, own, periods)
         p_value, margin = max(own.p_value, effect.p_value), Z95 * effect.error
         lower = max(effect.size - margin, 0) if p_value < CHANCE else 0

@@ -79,7 +79,7 @@ def _in_full(g: GroupLevel, page: Page) -> Iterator[object]:
 
 
 def _charted(columns: Sequence[GroupOutcomes]) -> list[Named]:
-    """Those of the findings, and then those whose gap touches the most. The two groups of a flag mirror each other."""
+    """Those of the findings first, and then the widest gaps. The two groups of a flag mirror each other."""
 
     def rank(named: Named) -> tuple[bool, float, float]:
         level, gap = named[1], named[1].price_gap or 0
@@ -89,7 +89,8 @@ def _charted(columns: Sequence[GroupOutcomes]) -> list[Named]:
     for column in columns:
         own = sorted(((column, level) for level in column.levels if level.price_gap is not None), key=rank)
         ranked += own[:1] if len(own) == 2 else own
-    return sorted(ranked, key=rank)[: len(SERIES_COLOURS)]
+    found = [(column, level) for column, level in ranked if column.is_alarm]
+    return sorted(found or ranked, key=rank)[: len(SERIES_COLOURS)]
 
 
 def _prices(columns: Sequence[GroupOutcomes], page: Page) -> Blocks:
