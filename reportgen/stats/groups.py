@@ -77,7 +77,7 @@ class Contrast:
     """The first side's actual, less its share of both sides'."""
 
 
-def contrast(inside: BandCells, outside: BandCells, noise: Noise, repeats: int = 1) -> Contrast | None:
+def contrast(inside: BandCells, outside: BandCells, noise: Noise, repeats: float = 1) -> Contrast | None:
     """Mantel and Haenszel's ratio ΣA₁E₀/E ÷ ΣA₀E₁/E, with the score test. None where the sides never meet.
 
     The same residual may recur in `repeats` strata, as a policy's premium does from period to period.
@@ -106,6 +106,11 @@ def contrast(inside: BandCells, outside: BandCells, noise: Noise, repeats: int =
     return Contrast(ratio, p_value, error / even, Estimate.around(top - bottom, Z95 * error))
 
 
-def against_the_rest(cells: BandCells, group: int, noise: Noise) -> Contrast | None:
+def against_the_rest(cells: BandCells, group: int, noise: Noise, repeats: float) -> Contrast | None:
     """The first axis of `cells` is the group, and any others are strata."""
-    return contrast(cells[group], cells.map(lambda values: np.delete(values, group, 0).sum(axis=0)), noise)
+    return contrast(cells[group], cells.map(lambda values: np.delete(values, group, 0).sum(axis=0)), noise, repeats)
+
+
+def recurrence(noise: Noise, periods: int) -> float:
+    """How much more a count varies over several periods, if those who are prone to claim stay so throughout."""
+    return (1 + periods * (noise.dispersion - 1)) / noise.dispersion if noise.power == 1 else 1.0

@@ -10,8 +10,8 @@ out at equal: >-
   For one group ({{ c.label }}: {{ g.level }}), {{ compared }} are {{ (gap.value - 1)|abs|percent(0) }} {{ gap.value|way("higher", "lower", 1) }}
   than for other customers with the same prediction.
 stands in:
-  named: '{{ carriers|listed(3) }} {{ carriers|length|way("stand", "stands", 1) }} in for {{ c.label }}, which moves a typical prediction by {{ c.proxy_effect|percent }}.'
-  otherwise: Together, the rating factors stand in for {{ c.label }}, which moves a typical prediction by {{ c.proxy_effect|percent }}.
+  named: '{{ carriers|listed(3) }} {{ carriers|length|way("stand", "stands", 1) }} in for {{ c.label }}, which shifts the prediction for a typical customer by {{ c.proxy_effect|percent }}.'
+  otherwise: Together, the rating factors stand in for {{ c.label }}, which shifts the prediction for a typical customer by {{ c.proxy_effect|percent }}.
 loss ratio: >-
   The loss ratio of one group ({{ c.label }}: {{ g.level }}) is {{ gap.value|fixed(2) }} times that of other customers,
   so it pays {{ gap.value|way("less", "more", 1) }} for the same claims.
@@ -64,20 +64,20 @@ carrier:
   otherwise: "{{ f.label }} ({{ f.share|percent(0) }} of it)"
 proxy:
   meaning: >-
-    A model that leaves a group out can still charge for it, through factors that hint at who is in it. This proxy effect needs two things:
+    A model that leaves a group out can still reflect it, through factors that hint at who is in it. This proxy effect needs two things:
     the groups must differ even when their factors are equal, and the factors must tell them apart. A correlation alone is not one.
   untested: '{{ (c.label ~ ".")|marked("bold") }} This was not tested, because {{ p.reason|term("whys") }}.'
   no_effect: '{{ (c.label ~ ".")|marked("bold") }} No proxy effect is shown: at equal factors, the groups differ by no more than chance could explain.'
   unrelated: '{{ (c.label ~ ".")|marked("bold") }} No proxy effect is shown: the groups do differ at equal factors, but the factors are not shown to tell them apart.'
-  at most: The data allow one of up to {{ [p.size.upper, 0.001]|max|percent }} of a typical prediction.
+  at most: The data allow one of up to {{ [p.size.upper, 0.001]|max|percent }} of the prediction.
   own effect: >-
     {{ (c.label ~ ".")|marked("bold") }} At equal factors, {{ nouns.subject }} are {{ (high.own_effect / low.own_effect)|fixed(2) }} times as high
     for {{ high.level }} as for {{ low.level }}.
   material: >-
-    The factors pick up part of that, which moves a typical prediction by {{ p.size.value|percent }}
+    The factors pick up part of that, which shifts the prediction for a typical customer by {{ p.size.value|percent }}
     (range {{ p.size.lower|percent }} to {{ p.size.upper|percent }}), beyond the limit of {{ pack.thresholds.proxy_effect.value|setting }}.
   slight: >-
-    The factors pick up a little of that, which moves a typical prediction by {{ p.size.value|percent }}
+    The factors pick up a little of that, which shifts the prediction for a typical customer by {{ p.size.value|percent }}
     (range {{ p.size.lower|percent }} to {{ p.size.upper|percent }}), within the limit of {{ pack.thresholds.proxy_effect.value|setting }}.
   carriers: It is carried chiefly by {{ carriers|listed(4) }}.
   borne: On average it moves the prediction by {{ high.proxy_effect|styled("swing") }} for {{ high.level }} and {{ low.proxy_effect|styled("swing") }} for {{ low.level }}.

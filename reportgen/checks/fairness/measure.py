@@ -13,7 +13,7 @@ from reportgen.estimates import CHANCE, Estimate, Why
 from reportgen.spec.fairness import Group
 from reportgen.stats.cells import BandCells, Floats, divide
 from reportgen.stats.effects import product
-from reportgen.stats.groups import Contrast, Customers, against_the_rest
+from reportgen.stats.groups import Contrast, Customers, against_the_rest, recurrence
 from reportgen.stats.inference import Z95
 from reportgen.stats.level import Noise, ratio_interval
 from reportgen.stats.losses import Loss
@@ -61,7 +61,7 @@ class _Column:
         self.by_period = _over(self.by_band, 2)
         # The two groups of a flag are one comparison. Each has two of A/E and maybe a loss ratio, beside the proxy.
         self.comparisons = (1 if self.count == 2 else self.count) * (2 + (self.cells.premiums is not None)) + 1
-        self.judge = Judge.of(case, self.comparisons)
+        self.judge, self.repeats = Judge.of(case, self.comparisons), recurrence(case.noise, len(customers.periods))
         # A group column that is also a feature cannot stand in for itself.
         names = [case.setting.factors[at].group for at in customers.factors]
         self.columns = [at for at, name in enumerate(names) if name != self.group.name]
@@ -103,7 +103,7 @@ class _Column:
         return list((np.maximum(claims, due) >= least) & (np.maximum(claims.sum() - claims, due.sum() - due) >= least))
 
     def _contrast(self, cells: BandCells, at: int, noise: Noise) -> Contrast | None:
-        return against_the_rest(cells, at, noise) if self.is_tested[at] else None
+        return against_the_rest(cells, at, noise, self.repeats) if self.is_tested[at] else None
 
     def _level(self, at: int, proxy: dict[str, float | None]) -> GroupLevel:
         noise, weight, raw = self.case.noise, self.totals.weight, self.cells.outcomes[at]
@@ -178,7 +178,7 @@ class _Column:
         own = own_effects(
             product(joins, cells.expected[:, bands][:, :, bands]),
             product(joins, cells.actual[:, bands]),
-            divide(self.case.noise.variance(pooled, pooled.ratio), pooled.actual, 1.0),
+            self.repeats * divide(self.case.noise.variance(pooled, pooled.ratio), pooled.actual, 1.0),
         )
         members = product(self.members[self.bands], joins.T)
         effect = proxy_effect(self.customers.prices.within(self.bands), members, own, periods)
