@@ -141,7 +141,7 @@ def test_periods_are_pooled_each_at_its_own_level_and_development():
     column = column_of(frame, development, periods={"reference": "2021"}, as_at="2024-01-31")
     rows = frame.filter(pl.col("period") > "2021", pl.col("group").is_null())
     expected = rows.select((PREDICTED * pl.col("exposure") * (1 - is_late / 2)).sum()).item()
-    assert (column.periods, column.levels[-1].level) == (["2022", "2023"], "Not known")
+    assert (column.pooled, column.levels[-1].level) == (["2022", "2023"], "Not known")
     assert column.levels[-1].ae == approx(rows["claims"].sum() / expected, rel=0.01)
     assert not column.is_alarm
 

@@ -83,7 +83,8 @@ class _Column:
             # With no rating factors there is nothing that could stand in for the group.
             **gravest([*levels, proxy if self.columns else None] if self.count > 1 else []),
             reason=reason,
-            periods=self.customers.periods,
+            periods=len(self.customers.periods),
+            pooled=self.customers.periods,
             comparisons=self.comparisons,
             on_opposite=self.on_opposite,
             levels=levels,

@@ -70,8 +70,8 @@ class GroupOutcomes(Outcome):
 
     group: str
     label: str
-    periods: list[str] = []
-    """Those whose evidence is pooled."""
+    pooled: list[str] = []
+    """The periods whose evidence is pooled."""
     comparisons: int = 0
     on_opposite: bool = False
     """Groups are set against the rest on the rarer of two outcomes, such as lapses, and not on the actual."""

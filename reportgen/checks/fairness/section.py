@@ -24,7 +24,7 @@ def write(columns: Sequence[GroupOutcomes], page: Page) -> Blocks:
     yield lead(sentences.opening(columns, page))
     if found[1:]:
         yield Items(found[:MOST_FINDINGS])
-    pooled = next((column.periods for column in columns if column.periods), [])
+    pooled = next((column.pooled for column in columns if column.pooled), [])
     yield text(
         say("judgement"),
         say("pooled", first_of(several=pooled[1:]), when=pooled and page.is_monitoring, periods=pooled),
