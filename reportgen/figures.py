@@ -103,7 +103,7 @@ STYLES: dict[str, Callable[..., str]] = {
     "count": lambda value: fixed(value, 0),
     "coarse": lambda value: fixed(value, 2),
     "figure": significant,
-    "setting": lambda value: f"{value:g}",
+    "setting": lambda value: f"{value:.4g}",
     "rate": significant,
     "p": p_value,
     "date": short_date,

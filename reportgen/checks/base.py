@@ -177,6 +177,10 @@ class Check(Generic[R]):
         reasons = list(dict.fromkeys([self.name, "level", "ranking", "calibration"]))[:3]
         return Account(page.say("causes", cause, "headline"), reasons, page.say("causes", cause, "ask"))
 
+    def is_notable(self, own: R, page: Page) -> bool:
+        """Whether its section belongs in a monitoring pack's main body. Otherwise it is an appendix."""
+        return True
+
     def write(self, own: R, page: Page) -> Blocks:
         """Its section."""
         yield lead(self.sentence(own, page))

@@ -32,6 +32,9 @@ class DevelopmentCheck(Check[Pattern | None]):
         key = first_of(none=not latest, average=page.target.is_per_claim, amounts=page.target.is_money)
         return page.say("sentence", key, p=latest)
 
+    def is_notable(self, own: Pattern | None, page: Page) -> bool:
+        return bool(own and (own.lack or (own.pace and own.pace.change)))
+
     def write(self, own: Pattern | None, page: Page) -> Blocks:
         if own is None or own.source == "typed":
             return

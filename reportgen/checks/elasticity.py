@@ -93,6 +93,9 @@ class ElasticityCheck(Check[Elasticity | None]):
         key = first_of(untested=own.reason, alarm=own.is_alarm, slight=is_near, thin=own.status == "thin")
         return page.say("sentence", key)
 
+    def is_notable(self, own: Elasticity | None, page: Page) -> bool:
+        return bool(own and own.is_alarm)
+
     def write(self, own: Elasticity | None, page: Page) -> Blocks:
         assert own
         say = page.say

@@ -153,6 +153,9 @@ class ImplementationCheck(Check[Implementation | None]):
     def account(self, own: Implementation | None, page: Page) -> Account:
         return Account(page.say("headline"), [self.name, "level", "ranking"], page.say("ask"))
 
+    def is_notable(self, own: Implementation | None, page: Page) -> bool:
+        return bool(own and own.differing)
+
     def write(self, own: Implementation | None, page: Page) -> Blocks:
         if own:
             say = page.say

@@ -16,6 +16,9 @@ class ScoringCheck(Check[list[ScoredWith] | None]):
     def run(self, case: Case, found: Found) -> list[ScoredWith] | None:
         return list(case.setting.scored_with) or None
 
+    def is_notable(self, own: list[ScoredWith] | None, page: Page) -> bool:
+        return any(file.unknown for file in own or [])
+
     def write(self, own: list[ScoredWith] | None, page: Page) -> Blocks:
         say, files = page.say, own or []
         yield lead(*(say("roles", file.role, file=file, kind=say("kinds", file.kind)) for file in files))

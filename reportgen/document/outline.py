@@ -124,9 +124,18 @@ def _of_check(check: Check[object], paper: Paper, position: int) -> Blocks:
             yield from blocks
 
 
+def _is_notable(check: Check[object], paper: Paper, position: int) -> bool:
+    """A section that the firm has listed, or that the author has commented on, stays in the main body."""
+    name, page = check.section or check.name, paper.page(position, check.name)
+    if not page.is_monitoring or paper.pack.look.sections or any(own.section == name for own in paper.pack.commentary):
+        return True
+    return all(check.is_notable(found.own, found.page(page)) for found in each(page.m) if found.check is check)
+
+
 def _entry(name: str, model: int | None, paper: Paper) -> Entry:
     if check := _OF_A_CHECK.get(name):
-        return Entry(name, model, paper.say.on(check.name)("title"), partial(_of_check, check, paper, model or 0))
+        title, write = paper.say.on(check.name)("title"), partial(_of_check, check, paper, model or 0)
+        return Entry(name, model, title, write, not _is_notable(check, paper, model or 0))
     title = paper.say("sections", name)
     is_appendix = name in _APPENDICES or (
         _OF_THE_PACK.get(name) is loss_ratio.write and not loss_ratio.is_notable(paper)
@@ -138,7 +147,13 @@ def _entry(name: str, model: int | None, paper: Paper) -> Entry:
     return Entry(name, model, title, partial(_OF_A_MODEL[name], paper.page(model, name)), is_appendix)
 
 
-def entries(paper: Paper) -> Iterator[Entry]:
+def entries(paper: Paper) -> list[Entry]:
+    """The main body and then the appendices, unless the firm has given its own order."""
+    found = list(_in_order(paper))
+    return found if paper.pack.look.sections else sorted(found, key=lambda entry: entry.is_appendix)
+
+
+def _in_order(paper: Paper) -> Iterator[Entry]:
     """With several models, each model's sections stay together, after its own first page."""
     default = _default(paper)
     chosen = [name for name in dict.fromkeys(paper.pack.look.sections or default) if name in default]

@@ -128,6 +128,9 @@ class CalibrationCheck(Check[Decomposition]):
         ask = refit(page) if cause == "flat" else page.say("causes", cause, "ask")
         return Account(headline, ["calibration", "ranking", "level"], ask)
 
+    def is_notable(self, own: Decomposition, page: Page) -> bool:
+        return page.quarterly.decision.cause in ("relativities", "flat", "no_skill")
+
     def write(self, own: Decomposition, page: Page) -> Blocks:
         yield lead(self.sentence(own, page))
         yield from section(own, page)

@@ -33,6 +33,9 @@ class ChallengerCheck(Check[Challenger | None]):
     def sentence(self, own: Challenger | None, page: Page) -> str:
         return page.say("sentence", own.verdict if own and not own.reason else "untested")
 
+    def is_notable(self, own: Challenger, page: Page) -> bool:
+        return own.verdict == "adopt"
+
     def write(self, own: Challenger | None, page: Page) -> Blocks:
         assert own
         say, both = page.say, own.comparison

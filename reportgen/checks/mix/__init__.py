@@ -54,6 +54,9 @@ class PredictionCheck(Check[PredictionStability]):
         )
         return page.say("sentence", key, shifted=shifted)
 
+    def is_notable(self, own: PredictionStability, page: Page) -> bool:
+        return page.quarterly.decision.cause == "mix"
+
     def write(self, own: PredictionStability, page: Page) -> Blocks:
         say, weight = page.say, page.target.nouns.weight
         yield lead(self.sentence(own, page))

@@ -72,6 +72,11 @@ class RankingCheck(Check[Ranking]):
     def account(self, own: Ranking, page: Page) -> Account:
         return Account(page.say("causes", "ranking", "headline"), ["ranking", "calibration", "level"], refit(page))
 
+    def is_notable(self, own: Ranking, page: Page) -> bool:
+        return page.quarterly.recommendation == "REFIT" or (
+            page.quarterly.decision.cause == "one_period" and own.is_alarm
+        )
+
     def write(self, own: Ranking, page: Page) -> Blocks:
         yield lead(self.sentence(own, page) if page.is_monitoring or own.reason else page.say("sentence", "holdout"))
         yield from section(own, page)

@@ -93,6 +93,9 @@ class SegmentCheck(Check[Segments]):
         ask = page.say.on("monitoring")("ask", "one_period") if own.is_alone else ask
         return Account(headline, ["segments", "level", "ranking"], ask)
 
+    def is_notable(self, own: Segments, page: Page) -> bool:
+        return bool(own.changed or own.standing) and not page.m.causes and page.quarterly.recommendation != "REFIT"
+
     def write(self, own: Segments, page: Page) -> Blocks:
         say, found = page.say, own.changed + own.standing
         yield lead(self.sentence(own, page))

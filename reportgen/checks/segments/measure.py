@@ -76,6 +76,9 @@ class _Feature:
     def bias_z(self, members: Members, among: Members) -> Floats:
         return Split.of(summed([self.now, self.then])[among], members[:, among]).z_score(self.case.noise)
 
+    def error_z(self, members: Members) -> Floats:
+        return Split.of(self.now, members).z_score(self.case.noise)
+
     def described(self, members: Members, z: float, p_value: float) -> Segment:
         case, noise, limits = self.case, self.case.noise, self.case.limits
         now = Split.of(self.now, members[None])
@@ -164,7 +167,11 @@ def check_segments(case: Case, swing: float = 0.0) -> Segments:
     candidates = [feature.candidates() for feature in features]
     if not (tests := sum(map(len, candidates))):
         return Segments(status="untested", reason="no_values")
-    changes, strongest = _significant(features, candidates, _Feature.change_z, alpha)
+    is_pooled = case.looks > 1 and side.index is None
+    errors = (
+        np.concatenate([f.error_z(own) for f, own in zip(features, candidates, strict=True)]) if is_pooled else None
+    )
+    changes, strongest = _significant(features, candidates, _Feature.change_z, alpha, errors)
     biases = _significant(features, candidates, _Feature.bias_z, alpha)[0]
     changed = sorted((segment for segment, _ in changes), key=lambda segment: -abs(segment.excess.value))
     standing = [
@@ -212,14 +219,29 @@ def _is_standing(segment: Segment, case: Case) -> bool:
     return bool(gaps.prod() > 0 and is_wide and abs(segment.excess_share) > SMALLEST_STANDING_EXCESS)
 
 
+def _adjusted(z: Floats, errors: Floats | None, alpha: float) -> Floats:
+    """Holm's p-values. `errors` test whether each candidate is mispriced now, which needs no reference.
+
+    A thin reference hides a change. So those that are proven to be mispriced need a correction only among themselves.
+    """
+    adjusted = holm(two_sided(z))
+    if errors is not None and (chosen := ((proven := holm(two_sided(errors))) < alpha) & (errors * z > 0)).any():
+        adjusted[chosen] = np.minimum(adjusted[chosen], np.maximum(proven[chosen], holm(two_sided(z[chosen]))))
+    return adjusted
+
+
 def _significant(
-    features: Sequence[_Feature], candidates: Sequence[Members], score: Score, alpha: float
+    features: Sequence[_Feature],
+    candidates: Sequence[Members],
+    score: Score,
+    alpha: float,
+    errors: Floats | None = None,
 ) -> tuple[list[tuple[Segment, Members]], Segment]:
     """The segments that pass Holm's correction, at most two for each feature; and the strongest candidate of all."""
     scores = [
         score(f, members, np.ones(members.shape[1], bool)) for f, members in zip(features, candidates, strict=True)
     ]
-    adjusted = np.split(holm(two_sided(np.concatenate(scores))), np.cumsum([len(z) for z in scores])[:-1])
+    adjusted = np.split(_adjusted(np.concatenate(scores), errors, alpha), np.cumsum([len(z) for z in scores])[:-1])
     critical = -float(ndtri(alpha / 2 / sum(map(len, scores))))
     found = []
     for feature, members, z, p in zip(features, candidates, scores, adjusted, strict=True):
