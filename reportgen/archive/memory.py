@@ -41,7 +41,7 @@ def with_events(spec: MonitoringSpec, folder: Path) -> MonitoringSpec:
         lifted = {entry.id for entry in entries if entry.event == "lift"}
         for entry in (entry for entry in entries if entry.period and entry.id not in lifted):
             name = shortened(str(entry.text).rstrip("."), _LONGEST_EVENT)
-            period = Span.model_construct(first=entry.period, last=entry.period)
+            period = Span.model_construct(first=str(entry.period), last=str(entry.period))
             events.append(Event.model_construct(name=name, period=period, models=[model.id]))
     return spec.model_copy(update={"events": [*spec.events, *events]})
 

@@ -12,6 +12,8 @@ _WORDS = ("text", "word", "marked", "status", "hash")
 OMIT: Any = object()
 """In every row, this leaves its column out."""
 SHORT, SHORT_UNNUMBERED, NARROW = 9, 14, 3
+MOST_LETTERS = 900
+"""A table with more is tall, and would leave much of a page empty if it were kept whole."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ class Table:
     @property
     def is_short(self) -> bool:
         """Short enough to be kept on one page."""
-        return len(self.rows) <= (SHORT if self.is_numbered else SHORT_UNNUMBERED)
+        is_wordy = sum(len(cell) for row in self.shown() for cell in row) > MOST_LETTERS
+        return len(self.rows) <= (SHORT if self.is_numbered else SHORT_UNNUMBERED) and not is_wordy
 
     @property
     def is_wide(self) -> bool:
