@@ -40,7 +40,7 @@ def test_four_quarters(run):
     minuted = head_in(run(f"decide pack NO_ACTION {BY} --date 2024-04-20"))
 
     second = build("2024Q2", "2024-06-30")
-    assert (second.recommendation, second.history.reported[0].decision) == ("RECALIBRATE", "NO_ACTION")
+    assert (second.recommendation, second.history.reported[0].decision) == ("INVESTIGATE", "NO_ACTION")
     run(f"archive pack {BY} --date 2024-07-10")
     run(f"decide pack no-action {BY} --date 2024-07-20 {OVERRIDE}")
     run(f"action open 'Find the cause.' --owner Claims --due 2024-08-31 {BY} --date 2024-07-20")

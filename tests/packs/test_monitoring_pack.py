@@ -71,9 +71,8 @@ def test_it_is_an_a4_document_of_about_twelve_pages_with_bookmarks(pack, pages):
     assert 10 <= len(pages) <= 16
     assert f"of {len(pages)}" in pages[3]
     titles = " ".join(entry.title for entry in reader.outline)
-    assert re.search(
-        "Scorecard.*Data.*Level.*Segments.*Ranking.*decomposition.*Mix.*Challenger.*Sign-off.*Regulatory", titles
-    )
+    assert re.search("Scorecard.*Data.*Why it moved.*Level.*Sign-off.*Ranking.*decomposition.*Mix.*Regulatory", titles)
+    assert next(at for at, page in enumerate(pages, 1) if at > 2 and "What this pack was built from" in page) <= 8
 
 
 def test_the_pdf_embeds_the_results_and_the_spec(pack):
@@ -105,8 +104,8 @@ def test_the_html_stands_alone_and_its_links_all_land(pack):
 
 
 def test_every_section_opens_with_its_conclusion(pack):
-    sections = re.findall(r'(?s)<section id="[^"]+">.*?</h2>\s*(.{20})', markup(pack))
-    assert len(sections) == 9
+    sections = re.findall(r'(?s)<section id="(?!glossary)[^"]+"[^>]*>.*?</h2>\s*(.{20})', markup(pack))
+    assert len(sections) == 15
     assert all(opening.startswith('<p class="lead"') for opening in sections)
 
 
@@ -120,7 +119,7 @@ def test_the_workbook_has_every_table_as_numbers(pack):
     sheets, results = openpyxl.load_workbook(pack / "tables.xlsx"), reportgen.load_results(pack)
     numbers = [row[1] for row in sheets["Contents"].iter_rows(min_row=4, values_only=True) if row[1]]
     assert numbers == [int(number) for number in re.findall(r'id="table-(\d+)"', markup(pack))]
-    assert pytest.approx(results.models[0].ae.ratio) in [cell.value for cell in sheets["scorecard"][4]]
+    assert pytest.approx(results.models[0].lasting_level.ratio) in [cell.value for cell in sheets["scorecard"][4]]
     assert set(sheets.sheetnames) - set(results.tables()) == {"Contents", "inputs"}
 
 

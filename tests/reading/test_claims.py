@@ -218,7 +218,7 @@ def test_the_full_list_is_written_outside_the_pack_even_when_the_build_stops(tmp
 
     def build(name):
         with pytest.raises(InputError) as error:
-            packs.build.callback(path, tmp_path / "pack", None, None, (), tmp_path / name)
+            packs.build.callback(path, tmp_path / "pack", None, None, ("html",), (), tmp_path / name, None)
         return str(error.value)
 
     for _ in range(2):

@@ -60,7 +60,8 @@ def test_without_room_on_the_disk_the_book_is_read_again(in_small_batches, rows_
     rows_decoded.clear()
     monkeypatch.setattr(tempfile, "TemporaryFile", full)
     assert assessed(BOOK).to_json() == with_room
-    assert sum(rows_decoded) == 2 * BOOK.height
+    # For the survey, the reduction and the search for causes.
+    assert sum(rows_decoded) == 3 * BOOK.height
 
 
 def test_a_value_that_parquets_dictionary_holds_for_no_row_is_not_seen(tmp_path):
