@@ -114,7 +114,7 @@ def _meets(column: pl.Series, clause: Clause) -> Flags:
     if column.dtype == pl.String:
         # The clause's own levels make band 0. Band 1 is for any other level, and band 2 for a missing value.
         bands = LevelBands({own: 0 for own in clause.spellings if own is not None}, ("", "", ""))
-        found = bands.assign(FeatureValues.of(column), Counter())
+        found = bands.assign(FeatureValues.of(column.to_frame("values"), "values"), Counter())
         return (found == 0) | ((found == 2) & (None in clause.spellings))
     values: Floats = column.cast(pl.Float64).to_numpy()
     if not clause.bounds:

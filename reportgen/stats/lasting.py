@@ -20,12 +20,12 @@ from reportgen.stats.cells import Floats, Ints
 
 # Each prior maps a standard deviation, in logs, to its weight.
 STANDING = {0.04: 0.8, 0.2: 0.2}
-SEASON = {0.0: 0.2, 0.03: 0.25, 0.08: 0.35, 0.16: 0.2}
-LUCK = {0.007: 0.3, 0.015: 0.3, 0.03: 0.2, 0.06: 0.13, 0.12: 0.07}
+SEASON = {0.0: 0.3, 0.03: 0.25, 0.08: 0.3, 0.16: 0.15}
+LUCK = {0.007: 0.3, 0.015: 0.3, 0.03: 0.23, 0.06: 0.12, 0.12: 0.05}
 YEARLY_LUCK = {0.004: 0.5, 0.01: 0.4, 0.02: 0.085, 0.04: 0.012, 0.08: 0.003}
-CHANGE = {0.15: 0.85, 0.6: 0.15}
+CHANGE = {0.15: 0.95, 0.6: 0.05}
 """A one-off's is twice a change's."""
-NO_CHANGE, STEP, CREEP, TWO_STEPS, ONE_OFF = 0.5, 0.25, 0.15, 0.04, 0.04
+NO_CHANGE, STEP, CREEP, TWO_STEPS, ONE_OFF = 0.5, 0.38, 0.15, 0.02, 0.04
 """Prior weights: of each kind of change in all, and of a one-off in each period."""
 SHORTEST_CREEP = 3
 LONGEST_HISTORY = 48

@@ -14,7 +14,7 @@ import polars as pl
 
 from reportgen import progress
 from reportgen.book.cells.accounts import AccountRows, account_plans
-from reportgen.book.extract.distinct import Positions, numbered, numbered_integers
+from reportgen.book.extract.distinct import Positions, numbered_integers, numbered_text
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.quality.screening import Scored, Usable, score, screen
@@ -34,11 +34,11 @@ class FeatureValues:
     """Each row's position in `values`. None where numbers are so varied that each row has its own."""
 
     @classmethod
-    def of(cls, column: pl.Series) -> "FeatureValues":
-        if column.dtype == pl.String:
-            levels, positions = numbered(column)
-            return cls(levels.to_list(), positions.astype(np.min_scalar_type(len(levels))))
-        numbers = column.to_numpy()
+    def of(cls, rows: pl.DataFrame, name: str) -> "FeatureValues":
+        if rows.schema[name] == pl.String:
+            levels, positions = numbered_text(rows, rows.get_column_index(name))
+            return cls(levels.to_list(), positions)
+        numbers = rows[name].to_numpy()
         return cls(*(numbered_integers(numbers) or (numbers, None)))
 
     def by_row(self, bands: Ints) -> Positions:
@@ -71,7 +71,7 @@ class CompactBatch:
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
         return cls(
             [replace(scored, slot=scored.slot.astype(np.min_scalar_type(plan.timeline.size))) for scored in models],
-            [FeatureValues.of(rows.frame[alias]) for alias in plan.features],
+            [FeatureValues.of(rows.frame, alias) for alias in plan.features],
             rows.policy,
             rows.frame["time"].cast(pl.Float64).to_numpy() if "time" in rows.frame else None,
             rows.frame["month"].fill_null(0).to_numpy() if plan.timeline.is_sampled and "month" in rows.frame else None,
@@ -81,7 +81,7 @@ class CompactBatch:
                 if model.is_compared
             },
             [AccountRows.of(rows.within(own)) for own in account_plans(plan)],
-            {alias: FeatureValues.of(rows.frame[alias]) for alias in plan.groups},
+            {alias: FeatureValues.of(rows.frame, alias) for alias in plan.groups},
             {position: rows.frame[alias].to_numpy() for position, alias in plan.premiums.items()},
         )
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from reportgen.book.extract import dates
 from reportgen.book.extract.date_inference import holds_dates, with_conventions
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.extract.distinct import numbered, numbered_text
 from reportgen.book.extract.fields import Field
 from reportgen.book.extract.numbers import (
     UNKNOWN,
@@ -113,7 +113,15 @@ class Decoder:
         raw = without_binary(raw)
         return raw.select(**{alias: self._column(raw, spec, first_row) for alias, spec in self.fields.items()})
 
-    def _column(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series:
+    def _column(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series | pl.Expr:
+        if spec.kind in ("category", "period") and raw.schema.get(spec.column) == pl.String:
+            at = raw.get_column_index(spec.column)
+            if spec.kind == "category":
+                # As an expression, so that it keeps any dictionary.
+                return pl.nth(at)
+            # In a file that is in order of period, most batches have only one.
+            if len(labels := numbered_text(raw, at)[0]) == 1:
+                return self._months(labels, spec, first_row).new_from_index(0, raw.height)
         values = values_of(raw, spec.column)
         match spec.kind:
             case "number" if spec.is_date:
@@ -179,10 +187,7 @@ class Decoder:
             return period.first_day if period else dates.read_date(text, order)
 
         days = self._days(values, spec, first_row, first_day)
-        # In a file that is in order of period, most batches have only one.
-        is_constant = not days.has_nulls() and days.min() == days.max()
-        months = pl.select(dates.month_of(pl.lit(days.head(1) if is_constant else days))).to_series()
-        return months.new_from_index(0, len(days)) if len(months) == 1 else months
+        return pl.select(dates.month_of(pl.lit(days))).to_series()
 
     def _days(
         self, values: pl.Series, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], date | None]

@@ -35,6 +35,25 @@ def numbered(values: pl.Series) -> tuple[pl.Series, Positions]:
     if values.dtype != pl.String:
         coded = values.to_arrow().dictionary_encode(null_encoding="encode")
         return pl.Series(values.name, coded.dictionary), coded.indices.to_numpy()
-    distinct = values.unique().sort(nulls_last=True)
-    codes = values.cast(pl.Enum(distinct.drop_nulls())).to_physical()
-    return distinct, (codes.cast(pl.UInt32).fill_null(len(distinct) - 1) if codes.has_nulls() else codes).to_numpy()
+    return numbered_text(values.to_frame(), 0)
+
+
+def numbered_text(rows: pl.DataFrame, column: int) -> tuple[pl.Series, Positions]:
+    """Sorted, and every value is on some row.
+
+    It takes a frame, in which Parquet's text keeps its dictionary. A Series spells out every row, which makes a large
+    book take half as long again.
+    """
+    categories = pl.Categories.random()
+    # Polars forgets the categories when nothing has their type.
+    anchor = pl.Series([], dtype=pl.Categorical(categories))
+    codes = rows.select(pl.nth(column).cast(anchor.dtype).to_physical()).to_series()
+    texts = pl.Series(rows.columns[column], [*categories, None], pl.String)
+    numbers = (codes.fill_null(len(texts) - 1) if codes.has_nulls() else codes).to_numpy()
+    present = np.zeros(len(texts), bool)
+    present[numbers if len(texts) > 2 or codes.has_nulls() else numbers[:1]] = True
+    order = texts.arg_sort(nulls_last=True).to_numpy()
+    order = order[present[order]]
+    places = np.zeros(len(texts), np.min_scalar_type(len(order)))
+    places[order] = np.arange(len(order))
+    return texts[order], places.take(numbers)
