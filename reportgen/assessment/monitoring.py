@@ -36,6 +36,7 @@ LOST_CLAIMS = 0.01
 
 
 def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
+    """Each model's result, with its rationale in words."""
     spec, span = run.spec, run.spec.periods.reference
     models = [_assess(spec, book, position) for position in range(len(spec.models))]
     models = with_cost_bridges(models, [spec.scope_of(model) for model in spec.models])

@@ -23,6 +23,7 @@ from reportgen.stats.sample import Sample
 
 
 def assess_validation(run: Run[ValidationSpec], book: Book) -> ValidationResults:
+    """Each model's findings and opinion."""
     spec = run.spec
     train, holdout = "the training sample", "the holdout"
     if book.timeline.sample_periods:

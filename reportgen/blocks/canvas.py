@@ -21,6 +21,7 @@ LINE = 11
 
 
 def tick_labels(ticks: Sequence[float], *, percent: bool = False) -> list[str]:
+    """With the fewest places that tell them apart."""
     values = np.array(ticks, float) * (100 if percent else 1)
     peak = np.abs(values).max(initial=0)
     unit, suffix = next(((u, s) for u, s in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if peak >= 10 * u), (1, ""))
@@ -30,6 +31,8 @@ def tick_labels(ticks: Sequence[float], *, percent: bool = False) -> list[str]:
 
 
 class Canvas:
+    """One chart, sized in points."""
+
     def __init__(self, palette: dict[str, str], printable: Callable[[str], str], size: str, title: str | None) -> None:
         # Every check imports this, and most runs draw nothing.
         from matplotlib.figure import Figure

@@ -42,6 +42,8 @@ class Usual:
 
 @dataclass(frozen=True)
 class Plan:
+    """The columns to read, and how to treat each row."""
+
     spec: MonitoringSpec | ValidationSpec
     timeline: Timeline
     file_months: tuple[int, ...] = ()

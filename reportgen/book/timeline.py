@@ -18,6 +18,8 @@ UNKNOWN = -2
 
 @dataclass(frozen=True)
 class Timeline:
+    """A pack's slots, and which of them are the reference."""
+
     grain: Grain
     labels: tuple[str, ...]
     reference: range

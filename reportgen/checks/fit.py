@@ -25,6 +25,8 @@ SHARED_FALL = 0.7
 
 
 class SampleFit(Result):
+    """How well the model fits one sample."""
+
     claims: float
     gini: float | None
     deviance: float | None
@@ -37,6 +39,8 @@ class SampleFit(Result):
 
 
 class Fit(Result):
+    """Training beside the holdout."""
+
     train: SampleFit
     holdout: SampleFit
     is_overfitted: bool
@@ -48,6 +52,8 @@ class Fit(Result):
 
 
 class HoldoutPeriod(Result):
+    """One period of a back-test."""
+
     period: str
     claims: float
     ae: Estimate

@@ -25,6 +25,8 @@ HEAT_REACH = 0.4
 
 
 class Interaction(Result):
+    """What two features show together that neither shows alone."""
+
     labels: tuple[str, str]
     down: list[str]
     across: list[str]
@@ -104,6 +106,7 @@ class InteractionCheck(Check[list[Interaction]]):
 
 
 def heat_map(canvas: Canvas, pair: Interaction) -> None:
+    """A/E by two features' bands."""
     from matplotlib.colors import LinearSegmentedColormap
 
     ratios = np.array([[np.nan if value is None else value for value in row] for row in pair.ratios])

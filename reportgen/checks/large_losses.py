@@ -10,6 +10,8 @@ from reportgen.stats.sample import Sample, Swings
 
 
 class Cost(Result):
+    """Actual beside expected, for one part of the claims."""
+
     actual: float
     expected: float
 

@@ -19,6 +19,8 @@ from reportgen.targets import Target
 
 
 class Band(Result):
+    """One band's actual and expected."""
+
     label: str
     weight: float
     share: float
@@ -31,6 +33,8 @@ class Band(Result):
 
 
 class OneWay(Result):
+    """One feature, band by band."""
+
     feature: str
     label: str
     bands: list[Band]
@@ -63,6 +67,7 @@ def banded(cells: BandCells, labels: Sequence[str], noise: Noise, reference: Ban
 
 
 def by_prediction(case: Case, groups: int = 10) -> list[Band]:
+    """In bands of about equal weight."""
     rates = case.current.sample.rates
     if not len(rates):
         return []
@@ -71,6 +76,7 @@ def by_prediction(case: Case, groups: int = 10) -> list[Band]:
 
 
 def by_feature(case: Case) -> list[OneWay]:
+    """Each feature's bands, with the small ones pooled or withheld."""
     tables = zip(case.setting.factors, case.current.sample.bands, case.reference.sample.bands, strict=True)
     return [_one_way(factor, now, then, case.noise) for factor, now, then in tables]
 
@@ -108,6 +114,7 @@ def short_label(label: str) -> str:
 def one_way(
     canvas: Canvas, bands: Sequence[Band], unit: str, weight: str, ordered: bool = True, x_title: str = ""
 ) -> None:
+    """Actual and expected rates by band, over each band's share."""
     places, expected = range(len(bands)), [band.expected_rate for band in bands]
     actual = [band.actual_rate for band in bands]
     # A tiny band's interval may run off the top, or the others could not be read.

@@ -22,6 +22,8 @@ SMALLEST_GAP = 0.03
 
 
 class Unevenness(Result):
+    """Whether A/E differs across a feature's bands."""
+
     feature: str
     label: str
     rated: bool
@@ -32,6 +34,8 @@ class Unevenness(Result):
 
 
 class Relativity(Result):
+    """One band's, as modelled and as observed."""
+
     band: str
     implied: float
     observed: Estimate
@@ -39,11 +43,15 @@ class Relativity(Result):
 
 
 class Relativities(Result):
+    """Of one feature."""
+
     label: str
     bands: list[Relativity]
 
 
 class FactorChange(Result):
+    """How one factor differs between the old rating table and the new."""
+
     factor: str
     level: str
     old: float | None

@@ -25,6 +25,8 @@ _FINDINGS = {
 
 @dataclass(frozen=True)
 class Pricing:
+    """How a finding's size becomes money for a year."""
+
     basis: Literal["amounts", "average_cost", "severity_model", "observed", "steadied"] | None
     unit_cost: float | None
     """The money in one unit of the model's actual."""

@@ -22,6 +22,8 @@ class Reported(Result):
 
 
 class Action(Result):
+    """A task that a meeting set."""
+
     id: str
     text: str
     owner: str
@@ -35,6 +37,8 @@ class Action(Result):
 
 
 class Override(Result):
+    """A decision that differs from the recommendation."""
+
     period: str
     recommendation: str
     decision: str
@@ -60,6 +64,8 @@ class Measure(Result):
 
 
 class Happening(Result):
+    """One entry since the last meeting."""
+
     date: date
     kind: str
     subject: str | None
@@ -68,6 +74,8 @@ class Happening(Result):
 
 
 class ChangedThreshold(Result):
+    """A limit that differs from the last pack's."""
+
     name: str
     before: float
     now: float
@@ -84,6 +92,8 @@ class Place(Result):
 
 
 class History(Result):
+    """What the ledger held for one model."""
+
     head: str | None
     entries: int
     """0 where no ledger was found, so that nothing is known."""

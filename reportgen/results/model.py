@@ -14,6 +14,8 @@ from reportgen.results.history import History
 
 
 class Card(Result):
+    """What the owner says of the model."""
+
     purpose: str | None
     version: str | None
     owner: str | None
@@ -54,6 +56,8 @@ class Priced(Result):
 
 
 class Money(Result):
+    """What the findings cost in a year."""
+
     basis: Literal["amounts", "average_cost", "severity_model", "observed", "steadied"] | None = None
     claim_cost: float | None = None
     level_gap: Estimate | None = None
@@ -63,6 +67,8 @@ class Money(Result):
 
 
 class Rationale(Result):
+    """Page one in words, as the committee read it."""
+
     headline: str = ""
     reasons: list[str] = []
     ask: str = ""

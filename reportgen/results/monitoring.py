@@ -28,11 +28,15 @@ class Remedy(Result):
 
 
 class Escalation(Result):
+    """Why a finding goes beyond the committee."""
+
     kind: Literal["level", "persistence"]
     periods: list[str]
 
 
 class Decision(Result):
+    """The rule's steps and where they led."""
+
     recommendation: Recommendation
     cause: str
     """What is wrong: `none`, `mix`, a fault in the data, or the deciding check's own word."""
@@ -44,6 +48,8 @@ class Decision(Result):
 
 
 class PeriodResult(Result):
+    """One period of the trend, judged on today's data."""
+
     period: str
     is_reference: bool
     is_mature: bool
@@ -64,11 +70,15 @@ class PeriodResult(Result):
 
 
 class Proposal(Result):
+    """What the model's owner asks for."""
+
     action: Recommendation
     reason: str
 
 
 class SteadiedPeriods(Steadied):
+    """With the trend that decided."""
+
     trend: list[PeriodResult]
 
 
@@ -80,6 +90,8 @@ class Pooled(Result):
 
 
 class MonitoringResult(ModelResult):
+    """One model's quarterly result."""
+
     recommendation: Recommendation
     assessed_period: str | None
     reported_share: float | None

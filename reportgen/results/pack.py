@@ -19,6 +19,8 @@ STATUSES_SHOWN = 4
 
 
 class Threshold(Result):
+    """A limit in force, beside its default."""
+
     value: float
     default: float
     meaning: str
@@ -36,6 +38,8 @@ class Appearance(Result):
 
 
 class PackResults(Result):
+    """What every kind of pack holds."""
+
     format: int = FORMAT
     title: str
     as_at: date
@@ -49,6 +53,8 @@ class PackResults(Result):
 
 
 class BookResults(PackResults):
+    """What a pack that reads an extract holds."""
+
     period: str
     reference: str
     thresholds: dict[str, Threshold]
@@ -86,6 +92,8 @@ class BookResults(PackResults):
 
 
 class MonitoringResults(BookResults):
+    """The quarterly pack."""
+
     kind: Literal["monitoring"] = "monitoring"
     total_gap: Estimate | None
     """Actual less expected cost for a year, with frequency and severity each counted once."""
@@ -127,6 +135,8 @@ class MonitoringResults(BookResults):
 
 
 class ValidationResults(BookResults):
+    """The validation report."""
+
     kind: Literal["validation"] = "validation"
     is_out_of_time: bool
     scope: str | None
@@ -156,6 +166,8 @@ class ValidationResults(BookResults):
 
 
 class CommitteeResults(PackResults):
+    """The overview of many packs."""
+
     kind: Literal["committee"] = "committee"
     models: list[CommitteeRow]
     """The worst first."""
@@ -173,6 +185,7 @@ _KINDS: dict[str, type[Results]] = {
 
 
 def parse_results(data: bytes, name: str) -> Results:
+    """Reads a results.json of any stored format."""
     try:
         content = json.loads(data)
         if content["format"] > FORMAT:

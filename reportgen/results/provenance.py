@@ -4,6 +4,8 @@ from reportgen.estimates import Result
 
 
 class Input(Result):
+    """A file or a frame that the pack was built from."""
+
     role: str
     """Where the spec names it, such as `data.policies`."""
     name: str
@@ -32,6 +34,8 @@ class Origin(Result):
 
 
 class Provenance(Result):
+    """What built the pack, and from what."""
+
     inputs: list[Input]
     versions: dict[str, str]
     rendered_from: Origin | None = None

@@ -15,6 +15,8 @@ from reportgen.results.provenance import Origin
 
 
 class Comment(Result):
+    """The author's words on one section."""
+
     section: str
     model: str | None
     markdown: str
@@ -24,12 +26,16 @@ class Comment(Result):
 
 
 class PastStatus(Result):
+    """An earlier period's."""
+
     period: str
     status: Status
     as_reported: bool
 
 
 class Summary(Result):
+    """All that a model's first page shows."""
+
     kind: Literal["monitoring", "validation"]
     id: str
     name: str
@@ -74,6 +80,8 @@ class Summary(Result):
 
 
 class CommitteeRow(Result):
+    """One expected pack in an overview."""
+
     id: str | None
     name: str
     owner: str | None

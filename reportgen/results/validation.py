@@ -12,12 +12,16 @@ Opinion = Literal["APPROVE", "APPROVE_WITH_CONDITIONS", "REJECT"]
 
 
 class Response(Result):
+    """Management's answer to a finding."""
+
     text: str
     owner: str | None
     due: date | None
 
 
 class Finding(Result):
+    """One matter that a validation raises."""
+
     key: str
     grade: Grade
     text: str
@@ -26,6 +30,8 @@ class Finding(Result):
 
 
 class Judgement(Result):
+    """A matter that only a person can judge."""
+
     matter: str
     outcome: str | None
     reason: str | None
@@ -34,6 +40,8 @@ class Judgement(Result):
 
 
 class GivenOpinion(Result):
+    """The validator's own."""
+
     reason: str | None
     conditions: list[str]
     date: date
@@ -41,6 +49,8 @@ class GivenOpinion(Result):
 
 
 class ValidationResult(ModelResult, ValidationFindings):
+    """One model's validation."""
+
     opinion: Opinion
     """The validator's where `given` is set, and otherwise the one proposed."""
     proposed_opinion: Opinion

@@ -28,6 +28,8 @@ def _family(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Artist:
+    """Draws figures in the pack's colours and type."""
+
     palette: dict[str, str]
     typefaces: Typefaces
 

@@ -34,6 +34,8 @@ class _RegulatoryMap(RootModel[list[Regulation]]):
 
 @dataclass(frozen=True)
 class House:
+    """A firm's own files, read and checked."""
+
     logo: str | None = None
     stylesheet: str = ""
     templates: Path | None = None
@@ -85,6 +87,7 @@ def _logo(path: Path) -> str:
 
 
 def palette_of(look: Appearance) -> dict[str, str]:
+    """The built-in colours, with the firm's in place."""
     palette = tomllib.loads((STYLES / "palette.toml").read_text("utf-8"))
     palette |= {name: colour for name, colour in look.colours.items() if colour}
     return palette | {"heading": _legible(palette["primary"])}
@@ -99,5 +102,6 @@ def _legible(colour: str) -> str:
 
 
 def contrast_with_white(channels: list[int]) -> float:
+    """The contrast ratio of WCAG 2."""
     linear = [c / 255 / 12.92 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in channels]
     return 1.05 / (0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05)

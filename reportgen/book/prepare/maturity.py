@@ -31,6 +31,8 @@ COMPLETE = 0.005
 
 @dataclass(frozen=True)
 class Maturity:
+    """How complete one period's claims are."""
+
     is_mature: bool
     reported: float | None
     """The share of ultimate claims known at the valuation date, or None where that is unknown."""

@@ -28,6 +28,8 @@ _NEARLY_ONE, _ROUNDING = 0.9, 0.03
 
 @dataclass
 class Survey:
+    """What the first pass learns of the rows."""
+
     models: list[ModelSurvey]
     longest_exposure: Floats
     matches: list[pl.DataFrame] = field(default_factory=list)

@@ -26,6 +26,8 @@ FLATTEST_SLOPE = 0.3
 
 
 class Component(Estimate):
+    """MCB or DSC, with its test against zero."""
+
     error: float
     p_value: float
 
@@ -39,6 +41,8 @@ class Skill(Result):
 
 
 class ReliabilityPoint(Result):
+    """One band of the reliability diagram."""
+
     predicted: float
     observed: Estimate
     isotonic: float
@@ -46,6 +50,8 @@ class ReliabilityPoint(Result):
 
 
 class Isotonic(Result):
+    """The decomposition under the best rising curve of any shape."""
+
     mcb: float
     dsc: float
     local_mcb: float
@@ -54,6 +60,8 @@ class Isotonic(Result):
 
 
 class Calibration(Result):
+    """The recalibration fit, and the tests that rest on it."""
+
     mcb: Component
     dsc: Component
     noise_floor: float
@@ -76,6 +84,8 @@ class Calibration(Result):
 
 
 class Decomposition(Outcome):
+    """Score = MCB − DSC + UNC."""
+
     loss: str
     score: float | None = None
     mcb: float | None = None
@@ -100,6 +110,8 @@ class Decomposition(Outcome):
 
 
 class OtherLoss(Result):
+    """The decomposition under a further loss."""
+
     loss: str
     score: float
     mcb: float
@@ -111,11 +123,13 @@ class OtherLoss(Result):
 
 
 def component(part: decomposition.Component) -> Component:
+    """As it is stored."""
     lower, upper = part.interval()
     return Component(value=part.value, lower=lower, upper=upper, error=part.error, p_value=part.p_value)
 
 
 def check_calibration(case: Case) -> Decomposition:
+    """An alarm if recalibration would move a typical prediction far, and beyond chance."""
     side, limits, alpha = case.current, case.limits, case.alpha("calibration")
     loss, parts = case.setting.model.measure.loss, side.parts
     if parts is None:

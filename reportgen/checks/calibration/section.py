@@ -76,6 +76,7 @@ def _judged(own: Decomposition, fit: Calibration, page: Page) -> Blocks:
 
 
 def reliability(canvas: Canvas, points: Sequence[ReliabilityPoint], unit: str) -> None:
+    """Actual against predicted, with both recalibration curves."""
     predicted, observed = [point.predicted for point in points], [point.observed for point in points]
     low, high = min(predicted), max(predicted)
     canvas.y_axis(
@@ -90,6 +91,7 @@ def reliability(canvas: Canvas, points: Sequence[ReliabilityPoint], unit: str) -
 
 
 def component_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", name: str) -> None:
+    """MCB or DSC in each period."""
     points = {at: part for at, period in enumerate(trend) if period.reported_share and (part := getattr(period, name))}
     floors = [trend[at].noise_floor or 0 for at in points] if name == "mcb" else []
     canvas.y_axis(f"{name.upper()}, in units of deviance", [*floors, *ends(list(points.values()))], from_zero=True)

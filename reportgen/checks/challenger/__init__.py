@@ -84,6 +84,7 @@ def _compared(both: Comparison, beside: Figure | None, page: Page) -> Blocks:
 
 
 def double_lift(canvas: Canvas, bands: Sequence[LiftBand], unit: str) -> None:
+    """Actual beside both models, where they differ."""
     places, actual = range(len(bands)), [band.actual_rate for band in bands]
     ours, theirs = [band.champion_rate for band in bands], [band.challenger_rate for band in bands]
     canvas.y_axis(unit, [*ours, *theirs, *(end for rate in actual for end in (rate.lower, rate.upper))])
@@ -95,6 +96,7 @@ def double_lift(canvas: Canvas, bands: Sequence[LiftBand], unit: str) -> None:
 
 
 def evidence(canvas: Canvas, challenger: Challenger) -> None:
+    """The evidence as it has built up."""
     looks, places = challenger.looks, range(len(challenger.looks))
     if challenger.method == "score":
         scores = [look.score for look in looks]

@@ -27,6 +27,8 @@ class Difference(Estimate):
 
 
 class LiftBand(Result):
+    """One band of the challenger's prediction over the model's."""
+
     ratio: float
     share: float
     actual_rate: Estimate
@@ -46,6 +48,8 @@ class Look(Result):
 
 
 class Comparison(Result):
+    """The two models' scores on the same rows."""
+
     champion_gini: float
     challenger_gini: float
     champion_ae: float
@@ -57,6 +61,8 @@ class Comparison(Result):
 
 
 class Challenger(Outcome):
+    """The evidence for or against adopting it."""
+
     column: str
     verdict: Literal["adopt", "keep", "undecided"]
     decided_in: str | None = None

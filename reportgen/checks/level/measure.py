@@ -20,6 +20,8 @@ _WIDEST = 150.0
 
 
 class Level(Outcome):
+    """One period's actual against expected."""
+
     actual: float | None = None
     expected: float | None = None
     ratio: float | None = None
@@ -57,6 +59,7 @@ class Level(Outcome):
 
 
 def check_level(case: Case) -> Level:
+    """A/E = Σa / Σw·m, with z = (Σa − Σw·m) / √Var under A/E = 1."""
     side, noise, limits, alpha = case.current, case.noise, case.limits, case.setting.alpha("level")
     sample, totals = side.sample, side.sample.totals
     if not sample.weight:

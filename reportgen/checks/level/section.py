@@ -191,6 +191,7 @@ def trend_figure(
 def ae_trend(
     canvas: Canvas, trend: "Sequence[PeriodResult]", green: float, amber: float, lasting: LastingLevel | None = None
 ) -> None:
+    """Each period's A/E over the accepted bands, with the lasting level through it."""
     points = {at: factor for at, period in enumerate(trend) if (factor := period.ae.factor)}
     title = "Actual ÷ expected" + " odds" * any(period.ae.odds for period in trend)
     canvas.y_axis(title, [1 - amber, 1 + amber, *ends(list(points.values()))])

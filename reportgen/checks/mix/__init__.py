@@ -107,6 +107,7 @@ _FILLS = {"amber": "amber", "red": "red"}
 def distributions(
     canvas: Canvas, psi: PredictionStability, reference: str, current: str, unit: str, weight: str
 ) -> None:
+    """The spread of predictions, then and now."""
     assert psi.medians
     old, new, axes, colours = psi.distributions["reference"], psi.distributions["current"], canvas.axes, canvas.colours
     canvas.y_axis(f"Share of {weight}", [*old.y, *new.y], from_zero=True, percent=True)
@@ -128,6 +129,7 @@ def distributions(
 
 
 def psi_bins(canvas: Canvas, bins: Sequence[Bin], amber: float, red: float) -> None:
+    """What each band adds to the PSI."""
     canvas.y_axis("Contribution to PSI", [amber * 1.1, *(own.contribution for own in bins)], from_zero=True)
     for colour in ("primary", *_FILLS):
         canvas.bars([own.contribution * (_FILLS.get(own.status, "primary") == colour) for own in bins], colour)
@@ -139,6 +141,7 @@ def psi_bins(canvas: Canvas, bins: Sequence[Bin], amber: float, red: float) -> N
 
 
 def csi_bars(canvas: Canvas, features: Sequence[FeatureStability], amber: float, red: float) -> None:
+    """Each feature's CSI."""
     values, axes = [feature.value or 0 for feature in features], canvas.axes
     colours = [canvas.colours[_FILLS.get(feature.status, "primary")] for feature in features]
     axes.barh(range(len(values)), values, 0.62, color=colours)

@@ -21,6 +21,8 @@ DISTRIBUTION_BINS = 28
 
 
 class Bin(Result):
+    """One band's share, then and now."""
+
     label: str
     reference: float
     current: float
@@ -29,6 +31,8 @@ class Bin(Result):
 
 
 class Stability(Outcome):
+    """An index of how far shares have moved."""
+
     value: float | None = None
     bins: list[Bin] = []
     largest: Bin | None = None
@@ -36,11 +40,15 @@ class Stability(Outcome):
 
 
 class FeatureStability(Stability):
+    """One feature's CSI."""
+
     feature: str
     label: str
 
 
 class PredictionStability(Stability):
+    """The PSI."""
+
     shift: Literal["higher", "lower", "narrower", "wider"] | None = None
     top_share: tuple[float, float] | None = None
     """The share of weight in the reference's riskiest band, then and now."""
@@ -103,6 +111,7 @@ def _effective_rows(case: Case) -> tuple[float, float]:
 
 
 def check_features(case: Case) -> list[FeatureStability]:
+    """Σ(c − r)·ln(c / r) over each feature's bands."""
     found = []
     tables = zip(case.setting.factors, case.reference.sample.bands, case.current.sample.bands, strict=True)
     for factor, then, now in tables:
@@ -120,6 +129,7 @@ def check_features(case: Case) -> list[FeatureStability]:
 
 
 def check_prediction(case: Case) -> PredictionStability:
+    """Σ(c − r)·ln(c / r) over the reference's bands of prediction."""
     old, new = case.reference.sample.rates, case.current.sample.rates
     if not (len(old) and len(new)):
         return PredictionStability(status="untested", reason="no_rows")

@@ -15,12 +15,16 @@ _SMALLEST_ERROR = 1e-9
 
 
 class StoredGini(Result):
+    """The change against the Gini that the spec gives from validation."""
+
     value: float
     change: Estimate
     p_value: float
 
 
 class RankingTest(Result):
+    """The change in Gini, split into the mix's part and the model's."""
+
     reference: Estimate
     change: Estimate
     mix_effect: float
@@ -32,6 +36,8 @@ class RankingTest(Result):
 
 
 class Ranking(Outcome):
+    """How well predictions order risks, now and in the reference."""
+
     reference: float | None = None
     current: float | None = None
     p_value: float | None = None
@@ -59,11 +65,13 @@ def check_auc(case: Case) -> Auc | None:
 
 
 def gini_interval(side: Side) -> Estimate:
+    """With the bootstrap's 95% interval."""
     lower, upper = np.quantile(side.gini_draws, [0.025, 0.975])
     return Estimate(value=side.gini, lower=lower, upper=upper)
 
 
 def check_ranking(case: Case) -> Ranking:
+    """A one-sided test of the fall in Gini, less the fall that the mix alone would give."""
     reference, current, alpha = case.reference, case.current, case.alpha("ranking")
     before = None if reference.lack else reference.gini
     if current.lack:

@@ -57,6 +57,7 @@ def _rows(own: Ranking, test: RankingTest, page: Page) -> Iterator[Sequence[Any]
 
 
 def gini_histogram(canvas: Canvas, ranking: Ranking, reference: str, current: str) -> None:
+    """The bootstrap of today's Gini, beside the reference's."""
     histogram, interval = ranking.histogram, ranking.interval
     assert histogram and interval
     canvas.y_axis("Share of bootstrap samples", histogram.y, from_zero=True, percent=True)
@@ -79,6 +80,7 @@ def gini_histogram(canvas: Canvas, ranking: Ranking, reference: str, current: st
 def lorenz_curves(
     canvas: Canvas, curves: Mapping[str, Curve], reference: str, current: str, axes: Sequence[str]
 ) -> None:
+    """Cumulative actual against cumulative weight, by ascending prediction."""
     canvas.y_axis(axes[1], [1, *(y for curve in curves.values() for y in curve.y)], from_zero=True, percent=True)
     canvas.line([0, 1], [0, 1], "muted", linewidth=0.8, linestyle=":", label="No ranking")
     canvas.line(curves["current"].x, curves["current"].y, "primary", label=current)
@@ -88,6 +90,7 @@ def lorenz_curves(
 
 
 def gini_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", reference: float | None) -> None:
+    """Each period's Gini."""
     points = {at: period.gini for at, period in enumerate(trend) if period.gini}
     canvas.y_axis("Gini", [*([] if reference is None else [reference]), *ends(list(points.values()))])
     if reference is not None:

@@ -7,6 +7,8 @@ from reportgen.estimates import Estimate, Result
 
 
 class Segment(Result):
+    """Some bands of one feature, set against the rest of the book."""
+
     feature: str
     label: str
     bands: str
@@ -34,6 +36,8 @@ class Segment(Result):
 
 
 class Segments(Outcome):
+    """Those that have changed since the reference, and those that were always off."""
+
     tests: int = 0
     changed: list[Segment] = []
     standing: list[Segment] = []
