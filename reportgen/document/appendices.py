@@ -45,7 +45,11 @@ def methods(paper: Paper) -> Blocks:
     yield lead(say("methods"))
     used = dict.fromkeys(check.name for model in paper.book.models for check, own in each(model) if own)
     own = (text for name in used if say.on(name).entry("methods") for text in say.on(name).each("methods"))
-    yield from map(text, (*own, *say.each("rule")))
+    yield from map(text, (*own, *[say("over time")] * _is_over_time(paper), *say.each("rule")))
+
+
+def _is_over_time(paper: Paper) -> bool:
+    return any(model.lasting_level for model in paper.book.models)
 
 
 def thresholds(paper: Paper) -> Blocks:
@@ -61,7 +65,8 @@ def limitations(paper: Paper) -> Blocks:
     say, models = paper.say.on("appendices"), paper.book.models
     yield lead(say("limits"))
     points = [
-        *say.each("limitations", singly=say("singly")),
+        *say.each("limitations", singly=say("singly", when=say.kind == "monitoring" and not _is_over_time(paper))),
+        say("independence", first_of(lasting=_is_over_time(paper))),
         say("large losses", when=any(model.large_losses for model in models)),
     ]
     for model in models:

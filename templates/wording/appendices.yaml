@@ -8,6 +8,9 @@ withheld: >-
   {{ count|counted("band")|opening }} with fewer than five policies {{ count|way("are", "is", 1) }} withheld and counted with other bands,
   so that no policy can be picked out.
 methods: Every test is weighted by exposure (by claims, for severity), and allows for claims that vary more than a Poisson count would.
+over time: >-
+  {{ "Over time."|marked("bold") }} Each period’s A/E is parted into a lasting level, a season and luck, by averaging over the ways and the dates in which
+  the level may have moved. Ranking, calibration and segments are tested on the last few periods together too. One quarter or month alone never calls for a change.
 rule:
   monitoring:
     - >-
@@ -23,13 +26,15 @@ rule:
 thresholds:
   changed: '{{ changed|length|counted("threshold differs", "thresholds differ")|opening }} from the defaults: {{ changed|listed }}.'
   otherwise: Every threshold is at its default.
-limits: The tests show whether predictions agree with this extract’s claims; they cannot show why, or that prices are fair.
+limits: The tests show whether predictions agree with this extract’s claims; they cannot show what lies behind a change, or that prices are fair.
 limitations:
   - Claims are taken as valued at {{ pack.as_at|long_date }}. Claims that are reported or settled later, injury claims above all, can change the result.
-  - Policies are taken to be independent. A storm or a hard winter moves many at once, and can look like a lasting shift in level.
   - Only the features named in the spec are examined{{ singly }}. Drift elsewhere shows only if it moves the whole book.
   - The pack compares expected cost with actual cost. It does not see expenses, margins or the prices that customers paid.
-singly: {monitoring: ", one at a time", validation: ""}
+independence:
+  lasting: An event that spans several periods looks like a lasting shift in level, until it is named.
+  otherwise: Policies are taken to be independent. An event that moves many at once can look like a lasting shift in level.
+singly: ", one at a time"
 large losses: Large losses are judged by their number and not by their size, so a change in the very largest claims alone calls for no action.
 in sample: "{{ model.name }} was fitted on the reference, which overstates its Gini there."
 from the card: "{{ model.name }}, from its model card: {{ limitation }}"
@@ -42,6 +47,7 @@ tables:
 glossary:
   A/E: "Actual claims divided by expected. Above 1, the model predicts too little."
   Burning cost: "The cost of claims for each year of exposure."
+  Lasting level: "A/E without the season and without each period’s luck, from all the periods shown."
   Calibration: "Whether predictions match claims at every level of risk."
   Challenger: "A second model, scored on the same policies."
   CSI, PSI: "Indices of the shift in a feature, or in the predictions, since the reference."

@@ -52,6 +52,8 @@ terms:
     changed: '{{ f.label }}: {{ rarer }} in {{ s.bands }} have {{ s.change|way("risen", "fallen") }} {{ s.change|abs|percent(0) }} against the rest'
     standing: "{{ f.label }}: the model {{ s.direction }}-predicts {{ rarer }} in {{ s.bands }}, as before"
 first_page:
+  deciles title:
+    several: A/E is {{ s.deciles[0].ae.value|fixed(2) }} for the least likely customers and {{ s.deciles[-1].ae.value|fixed(2) }} for the most
   terms: >-
     {{ "A/E"|marked("bold") }} is actual {{ nouns.subject }} divided by those that the model expected. The level is judged on the {{ "odds"|marked("bold") }}
     ({{ nouns.subject }} to {{ nouns.opposite }}), actual over expected; 1 is exact.
@@ -194,7 +196,6 @@ appendices:
         {{ "False alarms."|marked("bold") }} A model’s deciding tests share a {{ limits.false_alarm_budget|setting }} chance of a false alarm.
   limitations:
     - Outcomes are taken as they stood at {{ pack.as_at|long_date }}. Any {{ nouns.weight }} that were still open, but are marked as {{ nouns.opposite }}, lower the rate.
-    - Customers are taken to be independent. A competitor’s campaign moves many at once, and can look like a lasting shift in level.
     - Only the features named in the spec are examined. Drift elsewhere shows only if it moves the whole book.
     - The pack counts customers, whatever their premium.
   # These join the glossary. An empty one takes a term out.

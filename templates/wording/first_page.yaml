@@ -45,6 +45,7 @@ terms: >-
   {{ "PSI"|marked("bold") }} and {{ "CSI"|marked("bold") }} measure shifts in the kind of business written; 0 is none.
 more terms:
   monitoring: >-
+    The {{ "lasting level"|marked("bold") }} leaves out the season and each period’s luck.
     A {{ "segment"|marked("bold") }} is a group of policies, such as an age band.
     The overall status is red for a refit or an escalation, and amber for any other action.
     To {{ "recalibrate"|marked("bold") }} is to rescale the predictions; to {{ "refit"|marked("bold") }} is to build the model again.
@@ -53,7 +54,7 @@ more terms:
 tables:
   summary: [At a glance, Test, Result|ratio, Accepted|word, Status|status]
   all models:
-    monitoring: [All models, Model, Peril, Judged on|word, A/E|ratio, Change in Gini|change, Gap a year|gain, Recommendation|marked]
+    monitoring: [All models, Model, Peril, Judged on|word, Level|ratio, Change in Gini|change, Gap a year|gain, Recommendation|marked]
     validation: [All models, Model, Peril, Judged on|word, A/E|ratio, Change in Gini|change, Gap|gain, Opinion|marked]
   decisions: ["Decisions asked of the committee, the most pressing first", Model, Why, At stake|money, Decision asked]
 # A page that several models share.

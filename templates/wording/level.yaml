@@ -120,8 +120,5 @@ methods:
     for counts that are close to Poisson, it is the exact Poisson one. The test uses the variance of the residuals, with each policy’s rows in a period
     summed first, and never less than the book’s dispersion implies.
   - >-
-    {{ "Over time."|marked("bold") }} In a monitoring pack, each period’s A/E is parted into a lasting level, a season and luck, by averaging over the ways and the dates in which
-    the level may have moved. Ranking, calibration and segments are tested on the last few periods together too. One quarter or month alone never calls for a change.
-  - >-
     {{ "Large losses and outliers."|marked("bold") }} The tests count each large loss at the usual size of one, from a Pareto tail fitted to the reference,
     and leave out up to five outlying policies a period. Where that changes nothing, the figures shown are those of the claims as they stand.
