@@ -178,7 +178,7 @@ class Check(Generic[R]):
         return Account(page.say("causes", cause, "headline"), reasons, page.say("causes", cause, "ask"))
 
     def is_notable(self, own: R, page: Page) -> bool:
-        """Whether its section belongs in a monitoring pack's main body. Otherwise it is an appendix."""
+        """Whether its section belongs in the main body. Otherwise it is an appendix."""
         return True
 
     def write(self, own: R, page: Page) -> Blocks:

@@ -86,6 +86,9 @@ class InteractionCheck(Check[list[Interaction]]):
         key = first_of(two=found[1:], one=found, tested=page.validated.interactions_tested)
         return page.say("sentence", key, found=found)
 
+    def is_notable(self, own: list[Interaction], page: Page) -> bool:
+        return any(one.key.startswith("interaction") and one.grade != "low" for one in page.validated.findings)
+
     def write(self, own: list[Interaction], page: Page) -> Blocks:
         say, features = page.say, len(page.m.factors)
         if features > 1:

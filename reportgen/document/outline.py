@@ -127,7 +127,7 @@ def _of_check(check: Check[object], paper: Paper, position: int) -> Blocks:
 def _is_notable(check: Check[object], paper: Paper, position: int) -> bool:
     """A section that the firm has listed, or that the author has commented on, stays in the main body."""
     name, page = check.section or check.name, paper.page(position, check.name)
-    if not page.is_monitoring or paper.pack.look.sections or any(own.section == name for own in paper.pack.commentary):
+    if paper.pack.look.sections or any(own.section == name for own in paper.pack.commentary):
         return True
     return all(check.is_notable(found.own, found.page(page)) for found in each(page.m) if found.check is check)
 

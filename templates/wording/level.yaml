@@ -68,6 +68,7 @@ remedy:
   slope: >-
     Approve a recalibration that {{ r.slope.value|way("widens", "narrows", 1) }} the gaps between risks: raise each {{ prediction }}
     to the power {{ r.slope.value|fixed(places) }} and multiply by {{ multiplier|significant(4) }}.
+  seasonal: Both allow for its season and any trend.
   rate: prediction
   total: prediction, taken as a rate and not as the row’s total,
   after: >-

@@ -129,6 +129,8 @@ class CalibrationCheck(Check[Decomposition]):
         return Account(headline, ["calibration", "ranking", "level"], ask)
 
     def is_notable(self, own: Decomposition, page: Page) -> bool:
+        if not page.is_monitoring:
+            return own.is_alarm
         return page.quarterly.decision.cause in ("relativities", "flat", "no_skill")
 
     def write(self, own: Decomposition, page: Page) -> Blocks:

@@ -34,7 +34,7 @@ class ChallengerCheck(Check[Challenger | None]):
         return page.say("sentence", own.verdict if own and not own.reason else "untested")
 
     def is_notable(self, own: Challenger, page: Page) -> bool:
-        return own.verdict == "adopt"
+        return own.verdict == "adopt" and (not page.is_monitoring or page.quarterly.recommendation != "REFIT")
 
     def write(self, own: Challenger | None, page: Page) -> Blocks:
         assert own

@@ -9,7 +9,7 @@ from reportgen.blocks.page import Page, lead
 from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import Account, Check, Found, Raised, Sized, Step
 from reportgen.checks.case import Case
-from reportgen.checks.level.lasting import LastingLevel, check_lasting_level, with_path
+from reportgen.checks.level.lasting import NOTABLE_SEASON, LastingLevel, check_lasting_level, with_path
 from reportgen.checks.level.measure import Level, check_level, is_outside
 from reportgen.checks.level.section import lasting_sentence, section
 from reportgen.estimates import CHANCE
@@ -93,6 +93,9 @@ class LevelCheck(Check[Level]):
         reasons = ["level", "ranking", third] if own.is_alarm else ["calibration", "level", "ranking"]
         return Account(headline, reasons, recalibration(page))
 
+    def is_notable(self, own: Level, page: Page) -> bool:
+        return not page.is_monitoring or own.is_alarm or page.quarterly.recommendation != "REFIT"
+
     def write(self, own: Level, page: Page) -> Blocks:
         yield lead(self.sentence(own, page))
         yield from section(own, page)
@@ -103,12 +106,12 @@ def recalibration(page: Page) -> str:
     remedy = page.quarterly.decision.remedy
     assert remedy
     say = page.say.on("level", r=remedy)
+    is_seasonal = remedy.forecast and is_outside(remedy.forecast.value, NOTABLE_SEASON) and page.m.ae.is_alarm
     # The power acts on ln m, which is larger for amounts.
     figures = {"multiplier": exp(remedy.intercept or 0), "places": 4 if page.target.is_money else 3}
     ask = say("remedy", "slope" if remedy.slope else "factor", prediction=say("remedy", page.m.predicted_is), **figures)
-    return joined(
-        ask, say("remedy", "after", when=page.m.ae.is_alarm or not remedy.slope, lasting=page.m.lasting_level)
-    )
+    after = say("remedy", "after", when=page.m.ae.is_alarm or not remedy.slope, lasting=page.m.lasting_level)
+    return joined(ask, after, say("remedy", "seasonal", when=is_seasonal))
 
 
 def subject(page: Page) -> str:

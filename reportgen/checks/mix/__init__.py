@@ -55,6 +55,8 @@ class PredictionCheck(Check[PredictionStability]):
         return page.say("sentence", key, shifted=shifted)
 
     def is_notable(self, own: PredictionStability, page: Page) -> bool:
+        if not page.is_monitoring:
+            return own.is_alarm
         return page.quarterly.decision.cause == "mix"
 
     def write(self, own: PredictionStability, page: Page) -> Blocks:

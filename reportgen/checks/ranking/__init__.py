@@ -73,6 +73,8 @@ class RankingCheck(Check[Ranking]):
         return Account(page.say("causes", "ranking", "headline"), ["ranking", "calibration", "level"], refit(page))
 
     def is_notable(self, own: Ranking, page: Page) -> bool:
+        if not page.is_monitoring:
+            return own.is_alarm
         return page.quarterly.recommendation == "REFIT" or (
             page.quarterly.decision.cause == "one_period" and own.is_alarm
         )
