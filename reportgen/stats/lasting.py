@@ -3,7 +3,7 @@
     ln A/E(t) = μ + season(t) + change(t) + luck(t) + one-off(t) + sampling error
 
 Given each part's spread and the dates of any change, all of it is Gaussian. Every such choice is solved exactly and
-weighted by its prior and its marginal likelihood (Hoeting and others, "Bayesian model averaging", 1999).
+weighted by its prior and its marginal likelihood, which is Bayesian model averaging.
 """
 
 from collections.abc import Sequence

@@ -33,8 +33,9 @@ class ChallengerCheck(Check[Challenger | None]):
     def sentence(self, own: Challenger | None, page: Page) -> str:
         return page.say("sentence", own.verdict if own and not own.reason else "untested")
 
-    def is_notable(self, own: Challenger, page: Page) -> bool:
-        return own.verdict == "adopt" and (not page.is_monitoring or page.quarterly.recommendation != "REFIT")
+    def is_notable(self, own: Challenger | None, page: Page) -> bool:
+        is_refit = page.is_monitoring and page.quarterly.recommendation == "REFIT"
+        return own is not None and own.verdict == "adopt" and not is_refit
 
     def write(self, own: Challenger | None, page: Page) -> Blocks:
         assert own

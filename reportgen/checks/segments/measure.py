@@ -157,7 +157,7 @@ Score = Callable[[_Feature, Members, Members], Floats]
 
 
 def check_segments(case: Case, swing: float = 0.0) -> Segments:
-    """Score tests of each candidate, with Holm's (1979) correction. `swing` is the book's own relative error."""
+    """Score tests of each candidate, with Holm's correction. `swing` is the book's own relative error."""
     side, alpha = case.current, case.alpha("segments")
     if not case.setting.factors or side.lack:
         return Segments(status="untested", reason=side.lack if case.setting.factors else "no_features")
