@@ -106,7 +106,7 @@ def test_numbering_distinct_values_loses_none(values):
     assert len(distinct) == values.n_unique()
     assert distinct.gather(positions).to_list() == values.to_list()
 
-    feature = FeatureValues.of(values)
+    feature = FeatureValues.of(values.to_frame("feature"), "feature")
     restored = [feature.values[position] for position in feature.by_row(np.arange(len(feature.values)))]
     assert [value if value == value else None for value in restored] == values.to_list()
 

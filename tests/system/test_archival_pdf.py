@@ -28,7 +28,7 @@ def test_every_kind_of_pack_conforms(tmp_path):
         {"kind": "committee", "title": "All", "as_at": "2024-12-31", "packs": packs}, tmp_path / "committee"
     )
     write_certificate(tmp_path / "firm.p12", b"secret")
-    sign(tmp_path / "committee", tmp_path / "firm.p12", "secret", tmp_path / "signed.pdf")
+    sign(tmp_path / "committee", tmp_path / "firm.p12", lambda: "secret", tmp_path / "signed.pdf")
     files = list(tmp_path.rglob("*.pdf"))
     for flavour in ("3a", "ua1"):
         command = [VERAPDF, "--flavour", flavour, "--format", "text", "--verbose", *files]
