@@ -21,7 +21,7 @@ GONE = 2.0
 
 def over_time(check: Check[O], case: Case, found: Found) -> O:
     """The result of the shortest window that shows a lasting fault, or else of the shortest that has enough data."""
-    if case.current.index is None or not check.is_pooled or not case.current.sample.weight:
+    if not _can_pool(check, case):
         return check.run(case, found)
     usable = _usable(case)
     lengths = sorted({min(length, len(usable)) for length in WINDOWS[case.setting.grain]})
@@ -47,7 +47,7 @@ def over_time(check: Check[O], case: Case, found: Found) -> O:
 
 def window(case: Case, length: int, check: Check[O], tests: int = 1) -> Case:
     """The last `length` periods as one, each at its own level, with a share of the check's chance of a false alarm."""
-    if case.current.index is None or not check.is_pooled or not case.current.sample.weight:
+    if not _can_pool(check, case):
         return case
     sides, setting = _usable(case)[-length:], case.setting
     reference, current = case.reference, sides[-1]
@@ -71,6 +71,10 @@ def periods_needed(
         return None
     total = ceil(periods * (1 - reference_share) / room)
     return total - periods if total <= WINDOWS[case.setting.grain][-1] else None
+
+
+def _can_pool(check: Check[O], case: Case) -> bool:
+    return check.is_pooled and case.current.index is not None and bool(case.current.sample.weight)
 
 
 def _usable(case: Case) -> list[Side]:

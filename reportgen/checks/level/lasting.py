@@ -84,9 +84,9 @@ def check_lasting_level(case: Case) -> LastingLevel | None:
     side, limits, alpha = case.current, case.limits, case.setting.alpha("level")
     if side.index is None or not side.sample.weight:
         return None
-    level, now, before = check_level(case), _history(case), _history(case, with_current=False)
-    is_yearly, value = now.per_year == 1, judged_log_ratio(level)[0]
+    now, before = _history(case), _history(case, with_current=False)
     reading, foretold = _reading(side, case), _forecast(before, side, case, side.index)
+    is_yearly, value = now.per_year == 1, reading.value
     # A handful of claims can fall far short in logs by chance, which their own error allows for.
     wide = before.forecast(side.index, reading.error**2) if value < foretold.mean else foretold
     is_new_season = not is_yearly and not any(
@@ -95,7 +95,10 @@ def check_lasting_level(case: Case) -> LastingLevel | None:
     is_surprise = min(wide.below(value), 1 - wide.below(value)) < alpha / 2
     is_surprise &= is_outside(exp(value - foretold.mean), limits.ae_green)
     in_season = exp(value - before.season_of(side.index))
-    is_off, is_odd = is_outside(in_season, limits.ae_green), is_surprise or (is_new_season and level.is_alarm)
+    is_off, is_odd = (
+        is_outside(in_season, limits.ae_green),
+        is_surprise or (is_new_season and check_level(case).is_alarm),
+    )
     is_before = not is_yearly and not side.event and is_odd and (is_surprise or not _judged(now, case)[2])
     history = before if is_before else now
     estimate, certainty, has_shifted = _judged(history, case)
