@@ -1,23 +1,19 @@
-"""One chart's frame and the marks that all charts share.
+"""The axes and marks that all charts share. Marks are in the units of the axes, on which infinity is the edge."""
 
-Margins are set by hand, in points, because automatic layout draws every chart twice.
-"""
-
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from math import ceil, floor, inf, log10, radians, sin
 from typing import Any
 
 import numpy as np
 
-from reportgen.blocks.inline import without_controls
+from reportgen.blocks.drawing import Label, Run, Style, corners
+from reportgen.blocks.frame import LINE, Frame
 from reportgen.estimates import Estimate
 from reportgen.figures import fixed
 
-SIZES = {"half": (238, 180), "wide": (493, 175), "small": (238, 145)}
 LETTER_WIDTH = 4.1
 """Generous, for 8-point type."""
 LONGEST_LABEL = 26
-LINE = 11
 
 
 def tick_labels(ticks: Sequence[float], *, percent: bool = False) -> list[str]:
@@ -30,51 +26,49 @@ def tick_labels(ticks: Sequence[float], *, percent: bool = False) -> list[str]:
     return [fixed(value, places) + ("%" if percent else suffix if value else "") for value in values]
 
 
-class Canvas:
-    """One chart, sized in points."""
+def round_ticks(low: float, high: float, most: int) -> list[float]:
+    """Multiples of 1, 2 or 5 times a power of ten: at least two, and no more than `most` steps apart."""
+    least = (high - low) / most
+    steps = [factor * 10.0 ** floor(log10(least)) for factor in (0.2, 0.5, 1, 2, 5, 10)]
+    for step in reversed(steps[: 1 + sum(step < least * (1 - 1e-9) for step in steps)]):
+        multiples = range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)
+        if len(multiples) > 1:
+            break
+    return [multiple * step for multiple in multiples]
 
-    def __init__(self, palette: dict[str, str], printable: Callable[[str], str], size: str, title: str | None) -> None:
-        # Every check imports this, and most runs draw nothing.
-        from matplotlib.figure import Figure
 
-        self.colours, self._printable, self._title = palette, printable, title
-        self.width, self.height = map(float, SIZES[size])
-        self.left, self.right, self.bottom = 30.0, 6.0, 16.0
-        self.figure = Figure()
-        self.axes = self.figure.add_axes((0, 0, 1, 1))
-        self.y_title = self._x_title = ""
+class Canvas(Frame):
+    """What a check draws on. A colour is a name in the palette, or `#rrggbb`."""
 
-    def text(self, text: str, longest: int = 200) -> str:
-        text = self._printable(" ".join(without_controls(str(text)).split()))
-        # Long labels often differ only at the end, so the middle goes.
-        return text if len(text) <= longest else f"{text[: longest - 8]}…{text[-7:]}"
-
-    def _ticks(self, limits: tuple[float, float], most: int, percent: bool) -> tuple[list[float], list[str]]:
-        from matplotlib.ticker import MaxNLocator
-
-        low, high = limits
-        found = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
-        ticks = [tick for tick in found if low - 1e-12 <= tick <= high + 1e-12]
-        return ticks, tick_labels(ticks, percent=percent)
+    def tint(self, colour: str, strength: float) -> str:
+        """Between white, at 0, and the palette's colour, at 1."""
+        channels = bytes.fromhex(self._palette[colour][1:])
+        return "#" + bytes(round(255 - strength * (255 - own)) for own in channels).hex()
 
     def y_axis(self, title: str, values: Sequence[float], *, from_zero: bool = False, percent: bool = False) -> None:
-        """Scaled to hold `values`. The title sits level, above the axis."""
+        """Scaled to hold `values`, with a grid. The title sits level, above the axis."""
         low, high = min(values, default=0), max(values, default=1)
-        margin = 0.07 * ((high - (0 if from_zero else low)) or abs(high) or 1)
-        limits = (0 if from_zero and low >= 0 else low - margin, high + margin)
-        ticks, labels = self._ticks(limits, 5, percent)
-        self.axes.set_yticks(ticks, labels)
-        self.axes.set_ylim(limits)
+        span = high - (0 if from_zero and low >= 0 else low)
+        margin = 0.07 * (span if span > 1e-9 * abs(high) else abs(high) or 1)
+        self.y_limits = (0 if from_zero and low >= 0 else low - margin, high + margin)
+        ticks = round_ticks(*self.y_limits, 5)
+        labels = tick_labels(ticks, percent=percent)
+        self._y_ticks = list(zip(ticks, labels, strict=True))
+        self._add([[(-inf, tick), (inf, tick)] for tick in ticks], "rule", linewidth=0.4, zorder=0.5)
         self.left, self.y_title = 7 + LETTER_WIDTH * 1.1 * max(map(len, labels), default=1), title
 
-    def x_axis(self, title: str, limits: tuple[float, float], *, percent: bool = False) -> None:
-        limits = limits if limits[1] > limits[0] else (limits[0] - 0.5, limits[0] + 0.5)
-        self.axes.set_xticks(*self._ticks(limits, 5 if self.width < 300 else 9, percent))
-        self.axes.set_xlim(limits)
+    def x_axis(
+        self, title: str, limits: tuple[float, float], *, percent: bool = False, ticks: Iterable[tuple[float, str]] = ()
+    ) -> None:
+        """An axis of numbers. `ticks` are places and labels, in place of round ones."""
+        self.x_limits = limits if limits[1] > limits[0] else (limits[0] - 0.5, limits[0] + 0.5)
+        places = round_ticks(*self.x_limits, 5 if self.width < 300 else 9)
+        self._x_ticks = list(ticks) or list(zip(places, tick_labels(places, percent=percent), strict=True))
         self.right = 12
         self.x_title(title)
 
     def x_title(self, title: str) -> None:
+        """For an axis of categories."""
         self.bottom += LINE
         self._x_title = title
 
@@ -83,91 +77,73 @@ class Canvas:
         texts = [self.text(label, LONGEST_LABEL) for label in labels]
         room = (self.width - self.left - self.right) / max(len(texts), 1)
         widest = LETTER_WIDTH * max(map(len, texts), default=0)
-        step = int(np.ceil((widest + 9) / room)) if skip else int(np.ceil(8.5 / room))
-        places = list(range(len(texts) - 1, -1, -max(step, 1)))[::-1]
-        slant: dict[str, Any] = {}
+        step = ceil((widest + 9 if skip else 8.5) / room)
+        places = range(len(texts) - 1, -1, -max(step, 1))[::-1]
         if not skip and widest + 2 > room * step:
-            angle = 40 if room * step > 14 else 90
-            slant = {
-                "rotation": angle,
-                "ha": "right",
-                "va": "top" if angle < 90 else "center",
-                "rotation_mode": "anchor",
-            }
-            drop = widest * np.sin(np.radians(angle)) - 4
+            self._slant = 40 if room * step > 14 else 90
+            drop = widest * sin(radians(self._slant)) - 4
             self.bottom, self.height = self.bottom + drop, self.height + max(drop - 22, 0)
-            if angle < 90:
+            if self._slant < 90:
                 self.left = max(
                     self.left, *(LETTER_WIDTH * 0.78 * len(texts[at]) - room * 0.8 * (at + 0.5) for at in places)
                 )
         elif skip:
             self.right = max(self.right, widest / 2 - room / 2 + 2)
-        self.axes.set_xticks(places, [texts[at] for at in places], **slant)
-        self.axes.set_xlim(-0.6, len(texts) - 0.4)
+        self._x_ticks, self.x_limits = [(at, texts[at]) for at in places], (-0.6, len(texts) - 0.4)
 
     def rows(self, labels: Sequence[str], longest: int = 26) -> None:
         """A category on each row, from the top, for a chart that runs across."""
         texts = [self.text(label, longest) for label in labels]
-        self.axes.set_yticks(range(len(texts)), texts)
-        self.axes.set_ylim(len(texts) - 0.4, -0.6)
-        self.axes.grid(False, axis="y")
+        self._y_ticks, self.y_limits = list(enumerate(texts)), (len(texts) - 0.4, -0.6)
         self.left = 8 + LETTER_WIDTH * max(map(len, texts), default=0)
         self.height = max(min(self.height, 60 + 22 * len(texts)), 50 + 11 * len(texts))
 
+    def _add(self, runs: Sequence[Run], colour: str, label: str | None = None, **style: Any) -> None:
+        self._marks.append((runs, Style(self._palette.get(colour, colour), label and self.text(label, 36), **style)))
+
     def estimates(self, x: Sequence[float], values: Sequence[Estimate], colour: str = "primary", **style: Any) -> None:
         """Points with their intervals."""
-        if not values:
-            return
-        bars = np.array([[(at, v.lower), (at, v.upper), (np.nan, np.nan)] for at, v in zip(x, values, strict=True)])
-        self.axes.plot(*bars.reshape(-1, 2).T, color=self.colours[colour], linewidth=0.8)
-        self.line(x, [value.value for value in values], colour, **{"marker": "o", "linestyle": "none"} | style)
+        if values:
+            self._add([[(at, v.lower), (at, v.upper)] for at, v in zip(x, values, strict=True)], colour, linewidth=0.8)
+            self.line(x, [value.value for value in values], colour, **{"marker": "o", "linestyle": "none"} | style)
 
-    def line(self, x: Sequence[float], y: Sequence[float], colour: str, **style: Any) -> None:
-        label = self.text(style.pop("label"), 30) if "label" in style else None
-        self.axes.plot(x, y, color=self.colours[colour], label=label, **style)
+    def line(self, x: Iterable[float], y: Iterable[float], colour: str, **style: Any) -> None:
+        """Through the points, with a gap at any that is missing. `style` is as `Style` takes it."""
+        self._add([list(zip(x, y, strict=True))], colour, **style)
 
     def level(self, y: float, colour: str = "muted", **style: Any) -> None:
-        self.axes.axhline(y, color=self.colours[colour], **{"linewidth": 0.7, "zorder": 1.6} | style)
+        """A line right across the plot."""
+        self.line((-inf, inf), (y, y), colour, **{"linewidth": 0.7, "zorder": 1.6} | style)
+
+    def upright(self, x: float, colour: str, **style: Any) -> None:
+        """A line from the foot of the plot to its top."""
+        self.line((x, x), (-inf, inf), colour, **style)
+
+    def steps(self, edges: Sequence[float], heights: Sequence[float], colour: str, **style: Any) -> None:
+        """A histogram's outline or, with a `fill`, its area."""
+        self.line(np.repeat(edges, 2), [0, *np.repeat(heights, 2), 0], colour, **{"zorder": 1} | style)
+
+    def boxes(self, spans: Iterable[tuple[float, float, float, float]], colour: str, **style: Any) -> None:
+        """Each from one x to another, and from one y to another."""
+        runs = [corners(left, low, right, high) for left, right, low, high in spans]
+        self._add(runs, colour, style.pop("label", None), **{"fill": "solid", "zorder": 1} | style)
+
+    def band(self, low: float, high: float, colour: str, label: str | None = None) -> None:
+        """Right across the plot, behind the grid."""
+        self.boxes([(-inf, inf, low, high)], colour, label=label, zorder=0)
+
+    def column(self, left: float, right: float, colour: str, **style: Any) -> None:
+        """From the foot of the plot to its top."""
+        self.boxes([(left, right, -inf, inf)], colour, **style)
 
     def bars(self, heights: Sequence[float], colour: str, label: str | None = None, base: float = 0.0) -> None:
-        """As one shape, since a patch for each bar is slow to draw and to lay out."""
-        x = np.repeat(np.arange(len(heights)), 4) + np.tile([-0.39, -0.39, 0.39, 0.39], len(heights))
-        y = np.array([[base, base + height, base + height, base] for height in heights]).ravel()
-        self.axes.fill(x, y, color=self.colours[colour], label=label, zorder=1)
+        """One for each category."""
+        self.boxes([(at - 0.39, at + 0.39, base, base + own) for at, own in enumerate(heights)], colour, label=label)
 
-    def finish(self) -> None:
-        handles, labels = self.axes.get_legend_handles_labels()
-        per_row = len(labels)
-        while per_row > 1 and _legend_width(labels, per_row) > self.width:
-            per_row -= 1
-        legend_rows = -(-len(labels) // per_row) if labels else 0
-        title = textwrap.wrap(self.text(self._title), int(self.width / 4.9)) if self._title else []
-        top = 7 + LINE * (bool(self.y_title) + legend_rows + 1.2 * len(title)) + 3 * bool(labels and self.y_title)
-        pad = 8 if title else 0
-        self.height += LINE * (1.2 * len(title) + max(legend_rows - 1, 0))
-        width, height = self.width + 2 * pad, self.height + 2 * pad
-        self.figure.set_size_inches(width / 72, height / 72)
-        inner = (self.width - self.left - self.right, self.height - self.bottom - top)
-        self.axes.set_position(
-            ((pad + self.left) / width, (pad + self.bottom) / height, inner[0] / width, inner[1] / height)
-        )
+    def bar_across(self, row: float, length: float, colour: str, start: float = 0.0) -> None:
+        """For a chart of `rows`."""
+        self.boxes([(start, start + length, row - 0.31, row + 0.31)], colour)
 
-        def write(x: float, y: float, text: str, colour: str = "muted", **style: Any) -> None:
-            self.figure.text(
-                (pad + x) / width, (pad + y) / height, self.text(text), color=self.colours[colour], **style
-            )
-
-        write(0, self.height - top + 7, self.y_title)
-        write(self.left + inner[0] / 2, 3, self._x_title, ha="center")
-        for position, line in enumerate(title):
-            write(0, self.height - 10 - 13 * position, line, "heading", size=10)
-        if labels:
-            corner = (pad / width, (pad + self.height - 1 - 1.2 * LINE * len(title)) / height)
-            self.figure.legend(
-                handles, labels, loc="upper left", bbox_to_anchor=corner, ncols=per_row, labelspacing=0.25
-            )
-
-
-def _legend_width(labels: Sequence[str], per_row: int) -> float:
-    columns = np.array_split(np.array([len(label) for label in labels]), per_row)
-    return sum(25 + 3.7 * column.max() for column in columns) - 8
+    def note(self, x: float, y: float, text: str, *, on_white: bool = False, **style: Any) -> None:
+        """A figure within the plot. `style` is as `Label` takes it."""
+        self._notes.append((Label(x, y, self.text(text), self._palette["ink"], **style), on_white))

@@ -106,8 +106,8 @@ def dislocation_blocks(own: Dislocation, page: Page) -> Blocks:
 
 def move_bars(canvas: Canvas, groups: Sequence[Move], weight: str) -> None:
     shares = [move.share for move in groups]
-    canvas.axes.barh(range(len(groups)), shares, 0.62, color=canvas.colours["primary"])
     for at, share in enumerate(shares):
-        canvas.axes.text(share + max(shares) / 60, at, percent(share), va="center")
+        canvas.bar_across(at, share, "primary")
+        canvas.note(share + max(shares) / 60, at, percent(share))
     canvas.rows([move.label for move in groups])
     canvas.x_axis(f"Share of {weight}", (0, 1.2 * max(shares)), percent=True)

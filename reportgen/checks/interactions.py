@@ -110,19 +110,14 @@ class InteractionCheck(Check[list[Interaction]]):
 
 def heat_map(canvas: Canvas, pair: Interaction) -> None:
     """A/E by two features' bands."""
-    from matplotlib.colors import LinearSegmentedColormap
-
-    ratios = np.array([[np.nan if value is None else value for value in row] for row in pair.ratios])
-    colours = LinearSegmentedColormap.from_list("", [canvas.colours["accent"], "white", canvas.colours["amber"]])
-    # Twice the reach, so that the deepest cell is still pale enough to carry its figure.
-    shown = np.ma.masked_invalid(np.clip(ratios - 1, -HEAT_REACH, HEAT_REACH))
-    edges = (np.arange(size + 1) - 0.5 for size in ratios.shape[::-1])
-    canvas.axes.pcolormesh(*edges, shown, cmap=colours, vmin=-1.6 * HEAT_REACH, vmax=1.6 * HEAT_REACH)
-    for (row, column), ratio in np.ndenumerate(ratios):
-        if not np.isnan(ratio) and (ratios.shape[1] <= 20 or abs(ratio - 1) > HEAT_REACH / 2):
-            canvas.axes.text(
-                column, row, fixed(ratio, 2 if ratios.shape[1] <= 20 else 1), ha="center", va="center", size=7
-            )
+    is_roomy = len(pair.across) <= 20
+    for row, ratios in enumerate(pair.ratios):
+        for column, ratio in ((column, ratio) for column, ratio in enumerate(ratios) if ratio is not None):
+            # The deepest cell must still be pale enough to carry its figure.
+            colour = canvas.tint("amber" if ratio > 1 else "accent", min(abs(ratio - 1) / HEAT_REACH, 1) / 1.6)
+            canvas.boxes([(column - 0.5, column + 0.5, row - 0.5, row + 0.5)], colour)
+            if is_roomy or abs(ratio - 1) > HEAT_REACH / 2:
+                canvas.note(column, row, fixed(ratio, 2 if is_roomy else 1), anchor="middle", size=7)
     canvas.rows(pair.down)
     canvas.y_title = pair.labels[0]
     canvas.categories(pair.across)

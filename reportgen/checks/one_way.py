@@ -125,7 +125,7 @@ def one_way(
     is_near_one = bool(shown) and min(shown) > 0.5 and max(shown) <= 1 + 1e-9
     room_for_bars = [2 * min(shown) - max(shown)] if is_near_one else []
     canvas.y_axis(unit, shown + room_for_bars, from_zero=not is_near_one)
-    low, high = canvas.axes.get_ylim()
+    low, high = canvas.y_limits
     largest = max((band.share for band in bands), default=1)
     canvas.estimates(places, actual, label="Actual", zorder=3)
     style = {"linestyle": "-" if ordered else "none", "marker": "_", "markersize": 9, "markeredgewidth": 1.5}

@@ -23,14 +23,11 @@ class Dated(Protocol):
 def period_axis(canvas: Canvas, trend: Sequence[Dated]) -> None:
     """The axis, with the reference marked above and immature periods hatched."""
     canvas.categories([period.period for period in trend], skip=True)
-    axes = canvas.axes
     if reference := [at for at, period in enumerate(trend) if period.is_reference]:
-        span = [reference[0] - 0.45, reference[-1] + 0.45]
-        style = {"linewidth": 2.5, "solid_capstyle": "butt", "transform": axes.get_xaxis_transform()}
-        canvas.line(span, [0.99, 0.99], "accent", label="Reference", **style)
+        span, (low, high) = [reference[0] - 0.45, reference[-1] + 0.45], canvas.y_limits
+        canvas.line(span, [high - 0.01 * (high - low)] * 2, "accent", label="Reference", linewidth=2.5)
     if young := [at for at, period in enumerate(trend) if not period.is_mature]:
-        start, end, colour = young[0] - 0.5, young[-1] + 0.6, canvas.colours["rule"]
-        axes.axvspan(start, end, label="Immature", facecolor="none", hatch="////", hatchcolor=colour, zorder=1.5)
+        canvas.column(young[0] - 0.5, young[-1] + 0.6, "rule", label="Immature", fill="hatched", zorder=1.5)
 
 
 def series(canvas: Canvas, trend: Sequence[Dated], points: dict[int, Estimate], *, is_joined: bool = True) -> None:

@@ -1,29 +1,12 @@
 """Draws a figure, for the page, for Word or for a slide."""
 
-import io
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
-
-import matplotlib.style
-from matplotlib import font_manager
+from html import escape
 
 from reportgen.blocks import Figure
 from reportgen.blocks.canvas import Canvas
-from reportgen.writers.typefaces import STYLES, Typefaces
-
-_NO_METADATA = {"svg": dict.fromkeys(("Date", "Creator", "Format", "Type")), "png": {"Software": None}}
-
-
-@cache
-def _family(path: Path) -> str:
-    """Registered under a name of its own, so that an installed font of the same name cannot take its place."""
-    name = f"reportgen {font_manager.FontProperties(fname=path).get_name()}"
-    font_manager.fontManager.ttflist.append(font_manager.FontEntry(fname=str(path), name=name, size="scalable"))
-    return name
+from reportgen.blocks.drawing import Drawing, Label, Run, Shape
+from reportgen.writers.typefaces import Typefaces
 
 
 @dataclass(frozen=True)
@@ -33,53 +16,53 @@ class Artist:
     palette: dict[str, str]
     typefaces: Typefaces
 
-    @cached_property
-    def _style(self) -> dict[str, object]:
-        colours = {"ink": ["text.color"], "rule": ["grid.color"]}
-        colours["muted"] = ["axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"]
-        stored = matplotlib.rc_params_from_file(STYLES / "charts.mplstyle", use_default_template=False)
-        return {
-            **{str(setting): value for setting, value in stored.items()},
-            **{setting: self.palette[name] for name, settings in colours.items() for setting in settings},
-            "font.family": [_family(path) for path in self.typefaces.files],
-        }
-
-    @contextmanager
-    def _drawn(self, chart: Figure, salt: str, fonts: str, title: str | None) -> Iterator[Canvas]:
-        # "default" first, so that the user's own matplotlibrc changes nothing.
-        with matplotlib.style.context(["default", self._style | {"svg.hashsalt": salt, "svg.fonttype": fonts}]):
-            canvas = Canvas(self.palette, self.typefaces.printable, chart.size, title)
-            chart.draw(canvas, *chart.arguments)
-            canvas.finish()
-            yield canvas
+    def _drawing(self, chart: Figure, title: str | None = None) -> Drawing:
+        canvas = Canvas(self.palette, self.typefaces, chart.size, title)
+        chart.draw(canvas, *chart.arguments)
+        return canvas.finish()
 
     def for_page(self, chart: Figure, position: int) -> str:
-        """SVG whose text is still text, and whose ids are its own."""
-        with self._drawn(chart, str(position), "none", None) as canvas:
-            svg = _saved(canvas, "svg").decode()
-        svg = re.sub(r"(?s)<defs>\s*<style.*?</defs>|<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], count=2)
+        """SVG whose text is still text, and whose one id is its own."""
+        drawing = self._drawing(chart)
+        width, height, (left, top, right, foot) = _short(drawing.width), _short(drawing.height), drawing.plot
+        plot = f'x="{_short(left)}" y="{_short(top)}" width="{_short(right - left)}" height="{_short(foot - top)}"'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
+            f'viewBox="0 0 {width} {height}" stroke-linejoin="round">'
+            f'<defs><clipPath id="plot-{position}"><rect {plot}/></clipPath></defs>'
+            f'<g clip-path="url(#plot-{position})">{"".join(map(_path, drawing.plotted))}</g>'
+            f"{''.join(map(_path, drawing.furniture))}"
+            f'<g font-family="{self.typefaces.families}">{"".join(map(_text, drawing.labels))}</g></svg>'
+        )
 
-        def tidied(match: re.Match[str]) -> str:
-            tag = re.sub(r' id="[a-zA-Z.0-9]+_\d+"| xmlns:xlink="[^"]*"|font-family: [^;"]*;? ?|xlink:', "", match[0])
-            return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(tag.split()))
+    def picture(self, chart: Figure, suffix: str, *, has_title: bool) -> bytes:
+        """A file that stands alone: a PNG that is sharp in print, or an SVG with its letters as outlines."""
+        # Most runs need no picture, nor the second that matplotlib takes to import.
+        from reportgen.writers.pictures import saved
 
-        # Only tags are touched. A label's own angle brackets have been escaped.
-        svg = re.sub(r">\n\s*<", "><", re.sub(r"<[^>]+>", tidied, svg))
-        svg = svg.replace("<text ", f'<text font-family="{self.typefaces.families}" ')
-        return svg.replace("<svg ", '<svg stroke-linejoin="round" ', 1)
-
-    def for_word(self, chart: Figure) -> bytes:
-        """A PNG that is sharp in print, and that every release of Word shows."""
-        with self._drawn(chart, chart.name, "path", None) as canvas:
-            return _saved(canvas, "png")
-
-    def for_slide(self, chart: Figure, suffix: str) -> bytes:
-        """A file that stands alone, with its title, and with its letters as outlines."""
-        with self._drawn(chart, chart.name, "path", chart.title) as canvas:
-            return _saved(canvas, suffix)
+        return saved(self._drawing(chart, chart.title if has_title else None), self.typefaces, suffix)
 
 
-def _saved(canvas: Canvas, suffix: str) -> bytes:
-    data = io.BytesIO()
-    canvas.figure.savefig(data, format=suffix, dpi=300, metadata=_NO_METADATA[suffix], transparent=suffix == "svg")
-    return data.getvalue()
+def _short(number: float) -> str:
+    return f"{number:.2f}".rstrip("0").rstrip(".")
+
+
+def _points(run: Run) -> str:
+    return "M" + "L".join(f"{_short(x)} {_short(y)}" for x, y in run)
+
+
+def _path(shape: Shape) -> str:
+    paint = f'fill="{shape.colour}"'
+    if shape.width:
+        paint = f'fill="none" stroke="{shape.colour}" stroke-width="{_short(shape.width)}"'
+        paint += f' stroke-dasharray="{" ".join(map(_short, shape.dashes))}"' * bool(shape.dashes)
+        paint += ' stroke-linecap="round"' * shape.is_round
+    return f'<path d="{"".join(map(_points, shape.runs))}" {paint}/>' if shape.runs else ""
+
+
+def _text(label: Label) -> str:
+    x, y = _short(label.x), _short(label.y)
+    setting = f'font-size="{label.size}" fill="{label.colour}"'
+    setting += f' text-anchor="{label.anchor}"' * (label.anchor != "start")
+    setting += f' transform="rotate({-label.angle} {x} {y})"' * bool(label.angle)
+    return f'<text x="{x}" y="{y}" {setting}>{escape(label.text, quote=False)}</text>'

@@ -45,10 +45,10 @@ def render(
         if {"pdf", "html"} & set(formats):
             svgs[id(chart)] = artist.for_page(chart, position)
         if "docx" in formats:
-            pngs[id(chart)] = artist.for_word(chart)
+            pngs[id(chart)] = artist.picture(chart, "png", has_title=False)
         name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
         stem = f"charts/figure-{chart.number:02}-{name}" if chart.number else f"charts/summary-{position:02}"
-        files |= {f"{stem}.{suffix}": artist.for_slide(chart, suffix) for suffix in chart_formats}
+        files |= {f"{stem}.{suffix}": artist.picture(chart, suffix, has_title=True) for suffix in chart_formats}
     if "docx" in formats:
         # Most runs write no Word copy, and need not import its library.
         from reportgen.writers.word import write_word

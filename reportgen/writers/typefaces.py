@@ -17,12 +17,14 @@ _OWN = {"Regular": "", "Semibold": "font-weight: 600;", "It": "font-style: itali
 
 
 @cache
-def _coverage(path: Path) -> frozenset[str]:
+def _widths(path: Path) -> dict[str, float]:
+    """Of each character that the font has, in ems."""
     from fontTools.ttLib import TTFont
 
     try:
         with TTFont(path, lazy=True, fontNumber=0) as font:
-            return frozenset(map(chr, font.getBestCmap()))
+            metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
+            return {chr(code): metrics[name][0] / em for code, name in font.getBestCmap().items()}
     # fontTools raises whatever its parser happens to meet in a file that is not a font.
     except Exception:
         raise InputError(f"{path.name}: this is not a readable TrueType or OpenType font.") from None
@@ -43,7 +45,7 @@ class Typefaces:
         return ", ".join(f"Pack{position}" for position in range(len(self.files))) + ", sans-serif"
 
     def _home(self, character: str) -> int | None:
-        return next((position for position, path in enumerate(self.files) if character in _coverage(path)), None)
+        return next((position for position, path in enumerate(self.files) if character in _widths(path)), None)
 
     def printable(self, text: str) -> str:
         """A character that no typeface has becomes its code, since an archival PDF may not hold an empty box."""
@@ -51,6 +53,10 @@ class Typefaces:
             return text
         missing = {ord(c): f"[U+{ord(c):04X}]" for c in set(text) if not c.isspace() and self._home(c) is None}
         return text.translate(missing) if missing else text
+
+    def width(self, text: str, size: float) -> float:
+        """In points."""
+        return size * sum(_widths(self.files[self._home(own) or 0]).get(own, 1) for own in text)
 
     def css(self, text: str) -> str:
         """Font faces that hold just the characters of `text`, and those that page furniture may add."""

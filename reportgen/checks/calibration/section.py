@@ -1,6 +1,7 @@
 """The calibration's section and its charts."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from reportgen.blocks import Blocks, side_by_side
@@ -83,7 +84,8 @@ def reliability(canvas: Canvas, points: Sequence[ReliabilityPoint], unit: str) -
         f"Actual: {unit[0].lower()}{unit[1:]}", [low, high, *(end for o in observed for end in (o.lower, o.upper))]
     )
     canvas.line([low, high], [low, high], "muted", linewidth=0.8, linestyle=":", label="Perfect")
-    canvas.line(predicted, [point.isotonic for point in points], "accent", drawstyle="steps-mid", label="Isotonic fit")
+    treads = [predicted[0], *((a + b) / 2 for a, b in pairwise(predicted) for _ in range(2)), predicted[-1]]
+    canvas.line(treads, [point.isotonic for point in points for _ in range(2)], "accent", label="Isotonic fit")
     canvas.line(predicted, [point.fitted for point in points], "ink", linewidth=0.8, linestyle="--", label="Smooth fit")
     canvas.estimates(predicted, observed, label="Actual")
     margin = 0.04 * ((high - low) or high)

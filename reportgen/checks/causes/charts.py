@@ -36,12 +36,12 @@ def waterfall(canvas: Canvas, bridge: Bridge, labels: Sequence[str]) -> None:
     low, high, last = min(reached), max(reached), len(labels) - 1
     room = max(high - low, 0.02)
     for at, (part, left) in enumerate(zip(bridge.parts, reached, strict=False), 1):
-        canvas.axes.barh(at, part.size, 0.62, left, color=canvas.colours["primary" if part.size > 0 else "accent"])
-        canvas.axes.text(max(left, left + part.size) + room / 40, at, fixed(part.size, signed=True), va="center")
+        canvas.bar_across(at, part.size, "primary" if part.size > 0 else "accent", left)
+        canvas.note(max(left, left + part.size) + room / 40, at, fixed(part.size, signed=True))
     for at, value in enumerate(reached):
         canvas.line([value, value], [at, at + 1], "muted", linewidth=0.6)
     for at, value in ((0, bridge.start), (last, bridge.end)):
         canvas.line([value], [at], "heading", marker="o")
-        canvas.axes.text(value + room / 20, at, fixed(value), va="center")
+        canvas.note(value + room / 20, at, fixed(value))
     canvas.rows(labels)
     canvas.x_axis("A/E", (low - room / 10, low + 1.35 * room))

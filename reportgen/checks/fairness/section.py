@@ -126,10 +126,10 @@ def price_bars(canvas: Canvas, rows: Sequence[str], series: dict[str, list[float
     """A bar for each factor's part in each group's gap, and the whole gap last."""
     thickness, values = 0.76 / len(series), [0.0, *(value for own in series.values() for value in own)]
     for at, ((name, own), colour) in enumerate(zip(series.items(), SERIES_COLOURS, strict=False)):
-        places = np.arange(len(rows)) + thickness * (at - (len(series) - 1) / 2)
-        label = canvas.text(name, 36) if len(series) > 1 else None
-        canvas.axes.barh(places, own, thickness, color=canvas.colours[colour], label=label)
-    canvas.axes.axvline(0, color=canvas.colours["muted"], linewidth=0.7)
+        tops = np.arange(len(rows)) + thickness * (at - len(series) / 2)
+        spans = [(0, value, top, top + thickness) for value, top in zip(own, tops, strict=True)]
+        canvas.boxes(spans, colour, label=name if len(series) > 1 else None)
+    canvas.upright(0, "muted", linewidth=0.7)
     canvas.level(len(rows) - 1.5, "rule")
     margin = 0.08 * max(max(values) - min(values), 0.02)
     canvas.rows(rows, 30)

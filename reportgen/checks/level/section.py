@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.blocks import Blocks, Figure, side_by_side
 from reportgen.blocks.canvas import Canvas
@@ -195,8 +195,8 @@ def ae_trend(
     points = {at: factor for at, period in enumerate(trend) if (factor := period.ae.factor)}
     title = "Actual ÷ expected" + " odds" * any(period.ae.odds for period in trend)
     canvas.y_axis(title, [1 - amber, 1 + amber, *ends(list(points.values()))])
-    canvas.axes.axhspan(1 - amber, 1 + amber, color=canvas.colours["amber-wash"], zorder=0)
-    canvas.axes.axhspan(1 - green, 1 + green, color=canvas.colours["green-wash"], zorder=0, label="Accepted")
+    canvas.band(1 - amber, 1 + amber, "amber-wash")
+    canvas.band(1 - green, 1 + green, "green-wash", "Accepted")
     for edge in (1 - green, 1 + green):
         canvas.level(edge, "green", linewidth=0.4)
     canvas.level(1)
@@ -212,8 +212,9 @@ def _draw_lasting(canvas: Canvas, trend: "Sequence[PeriodResult]", lasting: Last
     x = [places[point.period] + edge for point in path for edge in (-0.5, 0.5)]
     canvas.line(x, [point.ratio for point in path for _ in range(2)], "ink", label="Lasting level", linewidth=1.3)
     if lasting.since in places and lasting.has_shifted:
-        style: dict[str, Any] = {"linewidth": 0.8, "linestyle": "--", "label": canvas.text(f"Moved in {lasting.since}")}
-        canvas.axes.axvline(places[lasting.since] - 0.5, color=canvas.colours["ink"], **style)
+        canvas.upright(
+            places[lasting.since] - 0.5, "ink", linewidth=0.8, linestyle="--", label=f"Moved in {lasting.since}"
+        )
     if events := [at for at, period in enumerate(trend) if period.event and period.ae.ratio is not None]:
         ratios = [_judged(trend[at].ae) for at in events]
         canvas.line(events, ratios, "ink", label="Event", linestyle="none", marker="x", markersize=6)

@@ -61,17 +61,16 @@ def gini_histogram(canvas: Canvas, ranking: Ranking, reference: str, current: st
     histogram, interval = ranking.histogram, ranking.interval
     assert histogram and interval
     canvas.y_axis("Share of bootstrap samples", histogram.y, from_zero=True, percent=True)
-    axes, colours = canvas.axes, canvas.colours
-    axes.axvspan(interval.lower, interval.upper, color=colours["wash"], zorder=0)
-    axes.stairs(histogram.y, histogram.x, fill=True, color=colours["bar"])
+    canvas.column(interval.lower, interval.upper, "wash", zorder=0)
+    canvas.steps(histogram.x, histogram.y, "bar", fill="solid")
     inside = [
         share * (interval.lower <= edge < interval.upper) for edge, share in zip(histogram.x, histogram.y, strict=False)
     ]
-    axes.stairs(inside, histogram.x, fill=True, color=colours["rule"], label="95% interval")
-    axes.axvline(interval.value, color=colours["primary"], label=canvas.text(current, 20))
+    canvas.steps(histogram.x, inside, "rule", fill="solid", label="95% interval")
+    canvas.upright(interval.value, "primary", label=canvas.text(current, 20))
     ends = [histogram.x[0], histogram.x[-1]]
     if ranking.reference is not None:
-        axes.axvline(ranking.reference, color=colours["accent"], linestyle="--", label=canvas.text(reference, 20))
+        canvas.upright(ranking.reference, "accent", linestyle="--", label=canvas.text(reference, 20))
         ends.append(ranking.reference)
     margin = 0.05 * (max(ends) - min(ends))
     canvas.x_axis("Gini", (min(ends) - margin, max(ends) + margin))
