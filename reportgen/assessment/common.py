@@ -15,6 +15,7 @@ from reportgen.decision.money import Pricing
 from reportgen.results.model import Card
 from reportgen.results.pack import Threshold
 from reportgen.spec import BookSpec, MonitoringSpec, ValidationSpec
+from reportgen.spec.base import meanings
 from reportgen.spec.models import Model
 from reportgen.spec.thresholds import Thresholds
 from reportgen.stats.implementation import PriceTest
@@ -85,9 +86,9 @@ def book_fields(spec: BookSpec, book: Book) -> dict[str, Any]:
     say = Words("", None, {}).about(spec.models[0].measure)
     thresholds = {
         name: Threshold(
-            value=getattr(spec.thresholds, name), default=field.default, meaning=say.reworded(field.description or "")
+            value=value, default=Thresholds.model_fields[name].default, meaning=say.reworded(meanings(Thresholds)[name])
         )
-        for name, field in Thresholds.model_fields.items()
+        for name, value in spec.thresholds
     }
     return {
         "thresholds": thresholds,

@@ -43,6 +43,8 @@ def main() -> None:
     """The `reportgen` program."""
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Spares a search of every installed package for plugins, none of which has any business with a pack.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # A build makes millions of small objects that live to its end. Spare the collector walking them, then and at exit.
     gc.set_threshold(500_000, 10, 100)
     atexit.register(gc.freeze)

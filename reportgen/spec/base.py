@@ -1,8 +1,11 @@
 """What every part of a spec shares."""
 
+import ast
+import inspect
 import re
 from datetime import date
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
@@ -13,12 +16,13 @@ T = TypeVar("T")
 
 
 class Section(BaseModel):
+    """A part of a spec. The docstring under each key is its meaning, in the reference and in an editor."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         validate_by_name=True,
         serialize_by_alias=True,
         defer_build=True,
@@ -31,6 +35,19 @@ class Section(BaseModel):
         if not isinstance(content, dict):
             return content
         return {key: value for key, value in content.items() if value is not None or key not in cls.model_fields}
+
+
+@cache
+def meanings(section: type[Section]) -> dict[str, str]:
+    """The docstring under each key. Pydantic's `use_attribute_docstrings` would read all of them at every start."""
+    found = {}
+    for own in (own for own in reversed(section.__mro__) if issubclass(own, Section) and own is not Section):
+        (definition,) = ast.parse(inspect.getsource(own)).body
+        for pair in pairwise(ast.iter_child_nodes(definition)):
+            match pair:
+                case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                    found[key] = inspect.cleandoc(text)
+    return found
 
 
 def read_date(value: Any) -> Any:

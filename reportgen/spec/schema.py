@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from reportgen.spec.base import as_list, as_mapping
+from reportgen.spec.base import as_list, as_mapping, meanings
 from reportgen.spec.run import Spec
 
 
 class _AsWritten(GenerateJsonSchema):
-    """Allows the short forms that the loader does."""
+    """Gives each key its meaning, and allows the short forms that the loader does."""
 
     def function_before_schema(self, schema: Any) -> JsonSchemaValue:
         full, function = super().function_before_schema(schema), schema["function"]["function"]
@@ -21,6 +21,12 @@ class _AsWritten(GenerateJsonSchema):
         return (
             {"anyOf": [full, {"type": ["string", "number"]}]} if getattr(function, "func", None) is as_mapping else full
         )
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        full, section = super().model_schema(schema), schema["cls"]
+        for key, meaning in meanings(section).items():
+            full["properties"][section.model_fields[key].alias or key]["description"] = meaning
+        return full
 
     def str_schema(self, schema: Any) -> JsonSchemaValue:
         # An editor reads 2007 as a number.
