@@ -16,7 +16,7 @@ from reportgen.checks.calibration.measure import component
 from reportgen.checks.case import Case, Side
 from reportgen.checks.level.measure import check_level
 from reportgen.checks.listing import Evidence, Findings, listed, run_checks
-from reportgen.checks.mix.measure import check_features, check_prediction
+from reportgen.checks.mix.measure import check_features, check_prediction, prediction_index
 from reportgen.checks.one_way import by_feature
 from reportgen.checks.pooling import window
 from reportgen.checks.ranking.measure import gini_interval
@@ -152,7 +152,7 @@ class _Periods:
             weight=side.sample.weight,
             ae=level,
             gini=None if side.lack else gini_interval(side),
-            psi=check_prediction(self._mix(slot)).value,
+            psi=prediction_index(self._mix(slot)),
             mcb=parts and component(parts.mcb),
             dsc=parts and component(parts.dsc),
             noise_floor=parts and parts.noise_floor,

@@ -12,7 +12,7 @@ from reportgen.blocks.words import Words
 from reportgen.checks.case import Case
 from reportgen.estimates import Estimate, Result
 from reportgen.stats.cells import FEWEST_ROWS, BandCells, showable_starts
-from reportgen.stats.level import Noise, ratio_interval
+from reportgen.stats.level import Noise
 from reportgen.stats.sample import Factor
 from reportgen.stats.withholding import Pooling
 from reportgen.targets import Target
@@ -45,7 +45,7 @@ class OneWay(Result):
 
 def banded(cells: BandCells, labels: Sequence[str], noise: Noise, reference: BandCells | None = None) -> list[Band]:
     """The cells that have enough policies to show. Any with fewer must have been pooled already."""
-    lower, upper = ratio_interval(cells, noise)
+    lower, upper = noise.interval(cells)
     bands = []
     for at in np.flatnonzero(cells.rows >= FEWEST_ROWS).tolist():
         ae, rate = Estimate(value=cells.ratio[at], lower=lower[at], upper=upper[at]), float(cells.rate[at])

@@ -6,7 +6,8 @@ are sums of products: `aw` is Σa·w. Sums use `ndarray.sum` throughout, never B
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -28,10 +29,10 @@ def grid_key(log_rate: Floats) -> Ints:
     return np.rint(log_rate / GRID_STEP).astype(np.int64)
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def divide(top: Any, bottom: Any, otherwise: Any = 0.0) -> Floats:
     """top / bottom, and `otherwise` where the bottom is zero."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(bottom != 0, np.true_divide(top, bottom), otherwise)
+    return np.where(bottom != 0, np.true_divide(top, bottom), otherwise)
 
 
 def _equal_weight_starts(weight: Floats, groups: int) -> Ints:
@@ -75,9 +76,14 @@ class Cells:
     def __getitem__(self, index: Any) -> Self:
         return self.map(lambda values: values[index])
 
+    @property
+    def figures(self) -> list[Floats]:
+        """The arrays, in the order of the fields."""
+        return [getattr(self, name) for name in self.__match_args__]
+
     def map(self, change: Callable[[Floats], Any]) -> Self:
         """The same change made to every figure."""
-        return type(self)(**{field.name: change(getattr(self, field.name)) for field in fields(self)})
+        return type(self)(*map(change, self.figures))
 
     def merged(self, starts: Ints) -> Self:
         """Sums each run of neighbours."""
@@ -94,14 +100,14 @@ class Cells:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """The parts end to end."""
-        return cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
+        return cls(*map(np.concatenate, zip(*(part.figures for part in parts), strict=True)))
 
     def opposite(self) -> Self:
         """Of the other outcome, where each unit of weight has one of two: lapses for renewals."""
         others = (name for name in ("actual", "expected", "rival") if hasattr(self, name))
         return replace(self, **{name: np.maximum(self.weight - getattr(self, name), 0) for name in others})
 
-    @property
+    @cached_property
     def rate(self) -> Floats:
         """The mean prediction, Σe / Σw."""
         return divide(self.expected, self.weight)
@@ -202,12 +208,12 @@ class BandCells(Cells):
         squares = self.residual_variance + actual**2 * each
         return replace(cells, ee=expected**2 * each, ae=actual * expected * each, aa=squares)
 
-    @property
+    @cached_property
     def ratio(self) -> Floats:
         """A/E."""
         return divide(self.actual, self.expected)
 
-    @property
+    @cached_property
     def residual_variance(self) -> Floats:
         """Σ(a − fitted)², each cell's predictions being scaled to its own actual."""
         return np.maximum(self.aa - 2 * self.ratio * self.ae + self.ratio**2 * self.ee, 0)

@@ -1,5 +1,6 @@
 """Segments against the rest of the book."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,13 @@ class Split:
     @classmethod
     def of(cls, bands: BandCells, members: Members) -> "Split":
         """Sums the bands in each segment, and those out of it."""
-        return cls(bands.map(lambda v: (v * members).sum(axis=1)), bands.map(lambda v: (v * ~members).sum(axis=1)))
+        figures = np.array(bands.figures)[:, None]
+        return cls(*(BandCells(*(figures * side).sum(axis=2)) for side in (members, ~members)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Split"]) -> "Split":
+        """The segments of several features end to end."""
+        return cls(BandCells.joined([own.inside for own in parts]), BandCells.joined([own.outside for own in parts]))
 
     @property
     def relativity(self) -> Floats:

@@ -85,6 +85,7 @@ class History:
         covariance = np.diag(own) + np.outer(shared, shared) + self.standing[:, None, None]
         covariance += self.season[:, None, None] * seasons + self.luck[:, None, None] * np.eye(self.size)
         self.inverse = np.linalg.inv(covariance)
+        self.inverse_across = self._across(self.inverse)
         self.solved = (self.inverse * self.y).sum(axis=2)
         fit = -(np.linalg.slogdet(covariance)[1] + (self.solved * self.y).sum(axis=1)) / 2
         self._weigh(fit + np.log(choices[:, :, 1]).sum(axis=1))
@@ -122,7 +123,7 @@ class History:
     def _weigh(self, fit: Floats) -> None:
         """Keeps the choices that have any weight, each with its regressors' posterior."""
         regressors, priors = self._hypotheses()
-        gram, moment = self._across(self._across(self.inverse).swapaxes(1, 2)), self._across(self.solved)
+        gram, moment = self._across(self.inverse_across.swapaxes(1, 2)), self._across(self.solved)
         spread = self.change[:, None, None] * np.array([1.0, 1.0, 4.0])
         # Elimination by hand, since a library call for each of so many small systems is ten times slower.
         rows = [[gram[:, regressors[:, i], regressors[:, j]] for j in range(i + 1)] for i in range(3)]
@@ -162,7 +163,7 @@ class History:
         sizes = np.zeros((len(self.inverse), 1 + 3 * self.size))
         np.add.at(sizes, (self.base[:, None], self.regressors), self.weights[:, None] * self.sizes)
         left = np.bincount(self.base, self.weights, len(sizes))[:, None] * self.solved
-        return sizes, left - (self._across(self.inverse) * sizes[:, None, :]).sum(axis=2)
+        return sizes, left - (self.inverse_across * sizes[:, None, :]).sum(axis=2)
 
     def path(self) -> Floats:
         """The lasting level's mean in logs, at each reading."""

@@ -47,7 +47,7 @@ class Noise:
         return np.maximum(cells.residual_variance, self.expected_variance(cells, ratio))
 
     def interval(self, cells: BandCells) -> tuple[Floats, Floats]:
-        """Exact (Garwood) for counts, and on the log scale for amounts, which are skewed."""
+        """95%, for each A/E: exact (Garwood) for counts, and on the log scale for amounts, which are skewed."""
         if self.power == 1:
             lower = np.where(cells.actual > 0, gammaincinv(np.maximum(cells.actual, 1e-9), ALPHA95 / 2), 0)
             return divide(lower, cells.expected), divide(gammaincinv(cells.actual + 1, 1 - ALPHA95 / 2), cells.expected)
@@ -90,8 +90,3 @@ class BinomialNoise(Noise):
     def _inflation(self, cells: BandCells) -> Floats:
         """The variance over that of one binomial count. Chances that differ within a cell make it less."""
         return self.dispersion * divide(cells.spread, cells.expected * (1 - cells.rate), 1.0)
-
-
-def ratio_interval(cells: BandCells, noise: Noise) -> tuple[Floats, Floats]:
-    """The 95% interval for each cell's A/E."""
-    return noise.interval(cells)

@@ -11,7 +11,6 @@ from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
 from reportgen.stats.contrasts import Split
 from reportgen.stats.gini import segment_effect
 from reportgen.stats.inference import Z95
-from reportgen.stats.level import ratio_interval
 
 ALPHA_SHARE = 0.5
 """Of the segments' chance of a false alarm. What is spent is far less, since most pockets overlap."""
@@ -135,7 +134,7 @@ def _cause(found: Diagnosis, case: Case, position: int, owed: Floats) -> Cause |
     by_cell = (
         now.cells.expected * divide(owed, np.bincount(fit.atoms[-1], now.cells.expected, len(owed)))[fit.atoms[-1]]
     )
-    ratio, (lower, upper) = inside.ratio[0], ratio_interval(inside, case.noise)
+    ratio, (lower, upper) = inside.ratio[0], case.noise.interval(inside)
     return Cause(
         where={clause.feature: clause.where for clause in clauses},
         name=" and ".join(clause.phrase for clause in clauses),
@@ -162,7 +161,7 @@ def _cause(found: Diagnosis, case: Case, position: int, owed: Floats) -> Cause |
 
 
 def _moments(split: Split, span: Span, case: Case) -> list[Moment]:
-    lower, upper = ratio_interval(split.inside, case.noise)
+    lower, upper = case.noise.interval(split.inside)
     return [
         Moment(
             period=side.label,

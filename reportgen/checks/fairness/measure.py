@@ -15,7 +15,7 @@ from reportgen.stats.cells import BandCells, Floats, divide
 from reportgen.stats.effects import product
 from reportgen.stats.groups import Contrast, Customers, against_the_rest, recurrence
 from reportgen.stats.inference import Z95
-from reportgen.stats.level import Noise, ratio_interval
+from reportgen.stats.level import Noise
 from reportgen.stats.losses import Loss
 from reportgen.stats.proxy import ProxyEffect, own_effects, proxy_effect
 
@@ -44,7 +44,7 @@ def _over(cells: BandCells, *axes: int) -> BandCells:
 
 
 def _interval(cells: BandCells, noise: Noise, at: int) -> Estimate:
-    lower, upper = ratio_interval(cells, noise)
+    lower, upper = noise.interval(cells)
     return Estimate(value=cells.ratio[at], lower=lower[at], upper=upper[at])
 
 

@@ -10,7 +10,7 @@ from reportgen.checks.base import Outcome
 from reportgen.checks.case import Case, quiet_status
 from reportgen.estimates import CHANCE, Estimate
 from reportgen.stats.inference import Z95, detectable, two_sided
-from reportgen.stats.level import Noise, ratio_interval
+from reportgen.stats.level import Noise
 from reportgen.stats.losses import Bernoulli
 
 FEWEST_FOR_NORMAL = 30
@@ -87,7 +87,7 @@ def check_level(case: Case) -> Level:
     status = quiet_status(smallest if can_judge else None, limits.detectable_level, is_near=is_off)
     if is_alarm:
         status = "red" if is_outside(ratio, limits.ae_amber) else "amber"
-    lower, upper = float(ratio_interval(totals, own)[0][0]), float(ratio_interval(totals, noise)[1][0])
+    lower, upper = float(own.interval(totals)[0][0]), float(noise.interval(totals)[1][0])
     if reach := Z95 * side.level_error * ratio:
         lower, upper = ratio - float(np.hypot(ratio - lower, reach)), ratio + float(np.hypot(upper - ratio, reach))
     down, up = (Z95 * np.sqrt(each.variance(totals, ratio or 1)[0] + development) for each in (own, noise))

@@ -133,10 +133,7 @@ def check_prediction(case: Case) -> PredictionStability:
     old, new = case.reference.sample.rates, case.current.sample.rates
     if not (len(old) and len(new)):
         return PredictionStability(status="untested", reason="no_rows")
-    bins = _prediction_bins(case.reference.sample)
-    sides = [cells.grouped(bins.assign(_predictions(cells.key)), bins.count) for cells in (old, new)]
-    folding = bins.folding(np.array([side.weight for side in sides]), old.rows.sum())
-    then, now = (side.grouped(folding, bins.count) for side in sides)
+    bins, then, now = _by_prediction(case)
     count = len(bins.points)
     labels = [*map(str, range(1, count + 1)), "Below", "New" if bins.exact else "Above", "Missing"]
     riskiest = (_top_share(cells, bins) for cells in (old, new))
@@ -147,6 +144,23 @@ def check_prediction(case: Case) -> PredictionStability:
         medians=(_quantile(old, 0.5), _quantile(new, 0.5)),
         distributions=_distributions(old, new),
     )
+
+
+def prediction_index(case: Case) -> float | None:
+    """The PSI alone, for the trend."""
+    if not (len(case.reference.sample.rates) and len(case.current.sample.rates)):
+        return None
+    _, then, now = _by_prediction(case)
+    return stability(then.weight, now.weight).value
+
+
+def _by_prediction(case: Case) -> tuple[NumberBins, RateCells, RateCells]:
+    """The reference's bands of prediction, and both sides' cells in them."""
+    old, new, bins = case.reference.sample.rates, case.current.sample.rates, _prediction_bins(case.reference.sample)
+    sides = [cells.grouped(bins.assign(_predictions(cells.key)), bins.count) for cells in (old, new)]
+    folding = bins.folding(np.array([side.weight for side in sides]), old.rows.sum())
+    then, now = (side.grouped(folding, bins.count) for side in sides)
+    return bins, then, now
 
 
 def _predictions(keys: Any) -> Floats:

@@ -9,7 +9,7 @@ from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.base import Account, Check, Found, Raised, Step
 from reportgen.checks.case import Case
 from reportgen.checks.causes import is_pockets_doing
-from reportgen.checks.ranking.measure import Ranking, check_ranking
+from reportgen.checks.ranking.measure import Ranking, check_ranking, with_curves
 from reportgen.checks.ranking.section import section
 from reportgen.checks.segments import is_one_segments_doing
 from reportgen.spec.thresholds import Thresholds
@@ -24,6 +24,9 @@ class RankingCheck(Check[Ranking]):
 
     def run(self, case: Case, found: Found) -> Ranking:
         return check_ranking(case)
+
+    def completed(self, own: Ranking, case: Case) -> Ranking:
+        return with_curves(own, case)
 
     def effect(self, own: Ranking, case: Case) -> tuple[float, float] | None:
         test = check_ranking(case).test

@@ -76,16 +76,12 @@ def check_ranking(case: Case) -> Ranking:
     before = None if reference.lack else reference.gini
     if current.lack:
         return Ranking(status="untested", reason=current.lack, reference=before)
-    shares, edges = np.histogram(current.gini_draws, HISTOGRAM_BINS)
-    sides = {"reference": reference, "current": current}
     shown = Ranking(
         status="untested",
         reason="few_claims" if current.has_few_claims else "thin_reference",
         reference=before,
         current=current.gini,
         interval=gini_interval(current),
-        histogram=Curve(x=edges.tolist(), y=(shares / shares.sum()).tolist()),
-        lorenz={name: _lorenz(side) for name, side in sides.items() if not side.lack},
     )
     if reference.parts is None:
         return shown
@@ -100,6 +96,17 @@ def check_ranking(case: Case) -> Ranking:
     return shown.model_copy(
         update=verdict | {"test": test, "p_value": p_value, "detectable": None if reason else smallest}
     )
+
+
+def with_curves(own: Ranking, case: Case) -> Ranking:
+    """With the bootstrap's histogram and the Lorenz curves, which only the charts need."""
+    if case.current.lack:
+        return own
+    shares, edges = np.histogram(case.current.gini_draws, HISTOGRAM_BINS)
+    sides = {"reference": case.reference, "current": case.current}
+    histogram = Curve(x=edges.tolist(), y=(shares / shares.sum()).tolist())
+    curves = {name: _lorenz(side) for name, side in sides.items() if not side.lack}
+    return own.model_copy(update={"histogram": histogram, "lorenz": curves})
 
 
 def _why_untested(case: Case) -> Why | None:

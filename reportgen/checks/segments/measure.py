@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,7 +15,7 @@ from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
 from reportgen.stats.contrasts import Members, Split, effective_claims, reference_relativity
 from reportgen.stats.gini import segment_effect
 from reportgen.stats.inference import Z95, detectable, holm, two_sided
-from reportgen.stats.level import ratio_interval
+from reportgen.stats.level import Noise
 from reportgen.stats.sample import Factor, summed
 from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
 
@@ -56,28 +56,25 @@ class _Feature:
         then, now = (side.sample.bands[self.position] for side in (self.case.reference, self.case.current))
         return self.pooling.pooled_reference(then, now)
 
+    @cached_property
+    def both(self) -> BandCells:
+        return summed([self.now, self.then])
+
+    @cached_property
     def candidates(self) -> Members:
         """Each band and, where the bands are in order, each run of neighbours."""
         bands, shares = np.arange(len(self.now)), self.now.expected / self.now.expected.sum()
-        small = self.pooling.is_small
-        ordered = [band for band in range(self.factor.ordered) if self.now.rows[band] and not small[band]]
-        runs = [(bands >= first) & (bands <= last) for first, last in combinations(ordered, 2)]
-        members = np.array([*np.eye(len(bands), dtype=bool), *(r for r in runs if shares[r].sum() <= LARGEST_RUN)])
-        return members[self._is_showable(members)]
-
-    def _is_showable(self, members: Members) -> Members:
+        ordered = np.flatnonzero(((self.now.rows > 0) & (self.pooling.is_small == 0))[: self.factor.ordered]).tolist()
+        runs = [(low, high) for low, high in combinations(ordered, 2) if shares[low : high + 1].sum() <= LARGEST_RUN]
+        firsts, lasts = np.array([*zip(bands, bands, strict=True), *runs]).T[..., None]
+        members = (bands >= firsts) & (bands <= lasts)
         inside, outside = ((side * self.now.rows).sum(axis=1) for side in (members, ~members))
-        return np.minimum(inside, outside) >= FEWEST_ROWS
+        return members[np.minimum(inside, outside) >= FEWEST_ROWS]
 
-    def change_z(self, members: Members, among: Members) -> Floats:
-        now, then = (Split.of(cells[among], members[:, among]) for cells in (self.now, self.then))
-        return now.z_score(self.case.noise, *reference_relativity(then, self.case.noise))
-
-    def bias_z(self, members: Members, among: Members) -> Floats:
-        return Split.of(summed([self.now, self.then])[among], members[:, among]).z_score(self.case.noise)
-
-    def error_z(self, members: Members) -> Floats:
-        return Split.of(self.now, members).z_score(self.case.noise)
+    def split(self, cells: BandCells, members: Members, without: Members | None = None) -> Split:
+        """Each segment beside the rest of the book, less any bands that are already accounted for."""
+        among = np.ones(len(cells), bool) if without is None else ~without
+        return Split.of(cells[among], members[:, among])
 
     def described(self, members: Members, z: float, p_value: float) -> Segment:
         case, noise, limits = self.case, self.case.noise, self.case.limits
@@ -86,7 +83,7 @@ class _Feature:
         # Half a claim keeps the relativity finite where the rest of the book had none.
         rest = max(float(now.outside.ratio[0]), 0.5 / max(float(effective_claims(now.outside, noise)[0]), 1))
         relativity, excess = float(now.inside.ratio[0]) / rest, float(now.excess[0])
-        lower, upper = ratio_interval(now.inside, noise)
+        lower, upper = noise.interval(now.inside)
         rest_variance = noise.variance(now.outside)[0] + (self.swing * now.outside.expected[0]) ** 2
         rest_p_value = two_sided((now.outside.actual - now.outside.expected)[0] / np.sqrt(rest_variance))
         change, excess_share = relativity / before - 1, excess / case.current.sample.expected
@@ -153,7 +150,18 @@ def joined_range(first: str, last: str) -> str:
     return f"{start} to {end}"
 
 
-Score = Callable[[_Feature, Members, Members], Floats]
+Score = Callable[[Sequence[tuple[_Feature, Members]], Noise, Members | None], Floats]
+"""The z-scores of some features' segments, end to end, with any bands left out."""
+
+
+def _change_z(parts: Sequence[tuple[_Feature, Members]], noise: Noise, without: Members | None) -> Floats:
+    now = Split.joined([own.split(own.now, members, without) for own, members in parts])
+    then = Split.joined([own.split(own.then, members, without) for own, members in parts])
+    return now.z_score(noise, *reference_relativity(then, noise))
+
+
+def _bias_z(parts: Sequence[tuple[_Feature, Members]], noise: Noise, without: Members | None) -> Floats:
+    return Split.joined([own.split(own.both, members, without) for own, members in parts]).z_score(noise)
 
 
 def check_segments(case: Case, swing: float = 0.0) -> Segments:
@@ -165,15 +173,18 @@ def check_segments(case: Case, swing: float = 0.0) -> Segments:
         return Segments(status="thin", reason="few_claims" if side.has_few_claims else "thin_reference")
     swing = float(np.hypot(swing, side.level_error))
     features = [_Feature(case, position, swing) for position in range(len(case.setting.factors))]
-    candidates = [feature.candidates() for feature in features]
-    if not (tests := sum(map(len, candidates))):
+    candidates = [(feature, feature.candidates) for feature in features]
+    if not (tests := sum(len(members) for _, members in candidates)):
         return Segments(status="untested", reason="no_values")
-    is_pooled = case.looks > 1 and side.index is None
-    errors = (
-        np.concatenate([f.error_z(own) for f, own in zip(features, candidates, strict=True)]) if is_pooled else None
-    )
-    changes, strongest = _significant(features, candidates, _Feature.change_z, alpha, errors)
-    biases = _significant(features, candidates, _Feature.bias_z, alpha)[0]
+    z, errors = _change_z(candidates, case.noise, None), None
+    if case.looks > 1 and side.index is None:
+        errors = Split.joined([Split.of(own.now, members) for own, members in candidates]).z_score(case.noise)
+    p_values, bias = _adjusted(z, errors, alpha), _bias_z(candidates, case.noise, None)
+    changes = _significant(features, z, p_values, _change_z, alpha)
+    biases = _significant(features, bias, _adjusted(bias, None, alpha), _bias_z, alpha)
+    at = int(np.abs(z).argmax())
+    feature, members = next(islice(((own, row) for own, rows in candidates for row in rows), at, None))
+    strongest = feature.described(members, z[at], p_values[at])
     changed = sorted((segment for segment, _ in changes), key=lambda segment: -abs(segment.excess.value))
     standing = [
         segment
@@ -232,25 +243,15 @@ def _adjusted(z: Floats, errors: Floats | None, alpha: float) -> Floats:
 
 
 def _significant(
-    features: Sequence[_Feature],
-    candidates: Sequence[Members],
-    score: Score,
-    alpha: float,
-    errors: Floats | None = None,
-) -> tuple[list[tuple[Segment, Members]], Segment]:
-    """The segments that pass Holm's correction, at most two for each feature; and the strongest candidate of all."""
-    scores = [
-        score(f, members, np.ones(members.shape[1], bool)) for f, members in zip(features, candidates, strict=True)
-    ]
-    adjusted = np.split(_adjusted(np.concatenate(scores), errors, alpha), np.cumsum([len(z) for z in scores])[:-1])
-    critical = -float(ndtri(alpha / 2 / sum(map(len, scores))))
+    features: Sequence[_Feature], z: Floats, p_values: Floats, score: Score, alpha: float
+) -> list[tuple[Segment, Members]]:
+    """The segments that pass Holm's correction, at most two for each feature."""
+    ends, critical = np.cumsum([len(own.candidates) for own in features])[:-1], -float(ndtri(alpha / 2 / len(z)))
     found = []
-    for feature, members, z, p in zip(features, candidates, scores, adjusted, strict=True):
+    for feature, own, p in zip(features, np.split(z, ends), np.split(p_values, ends), strict=True):
         if (passed := p < alpha).any():
-            found += _best_of(feature, members[passed], z[passed], p[passed], score, critical)
-    best = max((at for at, z in enumerate(scores) if len(z)), key=lambda at: np.abs(scores[at]).max())
-    row = int(np.abs(scores[best]).argmax())
-    return found, features[best].described(candidates[best][row], scores[best][row], adjusted[best][row])
+            found += _best_of(feature, feature.candidates[passed], own[passed], p[passed], score, critical)
+    return found
 
 
 def _blame(segment: Segment) -> tuple[bool, bool, bool, float, float]:
@@ -262,23 +263,26 @@ def _blame(segment: Segment) -> tuple[bool, bool, bool, float, float]:
 def _best_of(
     feature: _Feature, members: Members, z: Floats, p: Floats, score: Score, critical: float
 ) -> list[tuple[Segment, Members]]:
-    options = list(zip(members, z, p, strict=True))
-    everything = np.ones(members.shape[1], bool)
+    options, now = list(zip(members, z, p, strict=True)), feature.now
+
+    def z_of(own: Members, without: Members | None = None) -> float:
+        return float(score([(feature, own[None])], feature.case.noise, without)[0])
+
     for sign in (1, -1):
         # Levels that have moved together are one segment; apart, each would make the other's rest look wrong.
         together = (members.sum(axis=1) == 1) & (z * sign > 0)
         union = members[together].any(axis=0)
-        if together.sum() > 1 and feature.now.rows[~union].sum() >= FEWEST_ROWS:
-            options.append((union, score(feature, union[None], everything)[0], p[together].max()))
-    described = [(feature.described(*option), option[0]) for option in options]
-    peak = max(abs(segment.z) for segment, _ in described)
-    first, taken = max((e for e in described if abs(e[0].z) > NEAR_THE_PEAK * peak), key=lambda entry: _blame(entry[0]))
-    others = [
-        (segment, own)
-        for segment, own in described
-        if segment.z * first.z < 0
-        and not (own & taken).any()
-        and divide(feature.now.expected[~taken & ~own].sum(), feature.now.expected.sum()) > SMALLEST_REST
-        and abs(score(feature, own[None], ~taken)[0]) > critical
-    ]
-    return [(first, taken), *sorted(others, key=lambda entry: -abs(entry[0].z))[:1]]
+        if together.sum() > 1 and now.rows[~union].sum() >= FEWEST_ROWS:
+            options.append((union, z_of(union), p[together].max()))
+    peak = max(abs(own) for _, own, _ in options)
+    leading = ((feature.described(*option), option[0]) for option in options if abs(option[1]) > NEAR_THE_PEAK * peak)
+    first, taken = max(leading, key=lambda entry: _blame(entry[0]))
+    for own, its_z, p_value in sorted(options, key=lambda option: -abs(option[1])):
+        if (
+            its_z * first.z < 0
+            and not (own & taken).any()
+            and divide(now.expected[~taken & ~own].sum(), now.expected.sum()) > SMALLEST_REST
+            and abs(z_of(own, taken)) > critical
+        ):
+            return [(first, taken), (feature.described(own, its_z, p_value), own)]
+    return [(first, taken)]
