@@ -14,14 +14,13 @@ from reportgen.book import Book
 from reportgen.checks.base import Found, Outcome
 from reportgen.checks.calibration.measure import component
 from reportgen.checks.case import Case, Side
+from reportgen.checks.implementation import Implementation
 from reportgen.checks.level.measure import check_level
 from reportgen.checks.listing import Evidence, Findings, listed, run_checks
 from reportgen.checks.mix.measure import check_features, check_prediction, prediction_index
 from reportgen.checks.one_way import by_feature
 from reportgen.checks.pooling import window
 from reportgen.checks.ranking.measure import gini_interval
-from reportgen.decision.follow_up import escalation, remedy
-from reportgen.decision.implementation import with_implementation
 from reportgen.decision.money import price, staked_on, total_gap
 from reportgen.decision.rationale import explained
 from reportgen.decision.rule import decide, status_of
@@ -33,6 +32,7 @@ from reportgen.spec.periods import MONTHS_IN, Event
 from reportgen.stats.sample import Sample
 
 LOST_CLAIMS = 0.01
+"""The share of claims that may be set aside before a low A/E is put down to their loss."""
 
 
 def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults:
@@ -58,8 +58,7 @@ def assess_monitoring(run: Run[MonitoringSpec], book: Book) -> MonitoringResults
 
 def _assess(spec: MonitoringSpec, book: Book, position: int) -> MonitoringResult:
     own, model = book.models[position], spec.models[position]
-    result = judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
-    return with_implementation(result)
+    return judged_steadily(lambda *view: _Periods(spec, book, position, *view).result(), own, model, own.judged)
 
 
 class _Periods:
@@ -113,21 +112,20 @@ class _Periods:
     def _mix(self, slot: int) -> Case:
         return Case(self.raw_reference, replace(self.sides[slot], sample=self.raw[slot]))
 
-    def _trend(self) -> tuple[list[PeriodResult], Decision | None]:
+    def _trend(self, implementation: Implementation | None) -> tuple[list[PeriodResult], Decision | None]:
+        """With the decision of the period judged, which is the only one that the implementation test bears on."""
         trend: list[PeriodResult] = []
         decision = None
         for slot in self.sides:
             period = self._period(slot)
             if slot in self.evidence:
-                decision = decide(self.evidence[slot], self.spec.thresholds, lacks_claims=self._lacks_claims(slot))
-                period = period.model_copy(update={"recommendation": decision.recommendation})
-                judged = [earlier for earlier in (*trend, period) if earlier.recommendation]
-                follow_up = {
-                    "remedy": remedy(decision, self.evidence[slot]),
-                    "escalation": escalation(judged, self.spec.thresholds),
-                }
-                decision = decision.model_copy(update=follow_up)
-                period = period.model_copy(update={"status": status_of(decision)})
+                periods = [*(earlier for earlier in trend if earlier.recommendation), period]
+                live = implementation if slot == self.own.judged else None
+                decision = decide(
+                    self.evidence[slot], self.setting, periods, live, lacks_claims=self._lacks_claims(slot)
+                )
+                verdict = {"recommendation": decision.recommendation, "status": status_of(decision)}
+                period = period.model_copy(update=verdict)
             trend.append(period)
         return trend, decision
 
@@ -198,8 +196,8 @@ class _Periods:
         spec, model, judged = self.spec, self.setting.model, self.own.judged
         case, evidence = self._judged()
         found = run_checks(Findings, replace(case, development=self.own.development), evidence)
-        trend, decision = self._trend()
-        decision = decision or decide(found, spec.thresholds)
+        trend, decision = self._trend(found.implementation)
+        decision = decision or decide(found, self.setting, implementation=found.implementation)
         if decision.cause == "none" and any(check.is_alarm for check in (found.psi, *found.csi)):
             decision = decision.model_copy(update={"cause": "mix"})
         reported = None if judged is None else self.own.maturities[judged].reported

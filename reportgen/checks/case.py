@@ -1,10 +1,10 @@
 """What every check is given: one period of one model, beside its reference."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Serial
 from reportgen.stats.sample import Factor, Sample, Swings
 
+T = TypeVar("T")
 RatingTable = Mapping[tuple[str, str], float]
 """A relativity for each factor and level."""
 FEWEST_TIMES = 20
@@ -73,11 +74,12 @@ class Side:
     """The storm or the lockdown that the user has named for it."""
     scale: float = 1.0
     """What its predictions have been multiplied by."""
+    kept: dict["Kept[Any]", dict[str, Any]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
-    def memo(self) -> dict[str, Any]:
-        """For what later periods would otherwise work out again."""
-        return {}
+    def opposite(self) -> "Side":
+        """Of the other outcome, where there are two."""
+        return replace(self, sample=self.sample.opposite())
 
     @cached_property
     def level(self) -> float:
@@ -150,6 +152,21 @@ class Side:
         return self.parts_under(self.setting.model.measure.loss, self.setting.loss)
 
 
+class Kept(Generic[T]):
+    """One kind of figure that a check keeps with a period, since later periods would otherwise work it out again."""
+
+    def of(self, side: Side, work: Callable[[], T], label: str = "") -> T:
+        """What `work` gave when it was first asked for. A `label` tells several figures of one period apart."""
+        known = side.kept.setdefault(self, {})
+        if label not in known:
+            known[label] = work()
+        return known[label]
+
+    def forget(self, side: Side) -> None:
+        """Frees the memory."""
+        side.kept.pop(self, None)
+
+
 @dataclass(frozen=True)
 class Case:
     """A period beside its reference. `mix`, `unseen` and `whole` are given for the judged period alone."""
@@ -204,13 +221,13 @@ class Case:
         """For comparing parts of the book. At a retention of 90%, half as many lapses again is only 6% of renewals."""
         if not self.is_turned:
             return self
-
-        def turned(side: Side) -> Side:
-            return replace(side, sample=side.sample.opposite())
-
-        sides = {name: turned(own) for name, own in vars(self).items() if isinstance(own, Side)}
-        runs = {name: tuple(map(turned, getattr(self, name))) for name in ("earlier", "reference_periods")}
-        return replace(self, **sides, **runs)  # type: ignore[arg-type]
+        return replace(
+            self,
+            reference=self.reference.opposite,
+            current=self.current.opposite,
+            earlier=[side.opposite for side in self.earlier],
+            reference_periods=[side.opposite for side in self.reference_periods],
+        )
 
 
 def quiet_status(detectable: float | None, needed: float, *, is_near: bool = False) -> Status:

@@ -6,7 +6,8 @@ from math import ceil, sqrt
 from typing import TypeVar
 
 from reportgen.checks.base import UNPROVEN, Check, Found, Outcome
-from reportgen.checks.case import Case, Side
+from reportgen.checks.case import Case, Kept, Side
+from reportgen.spec.labels import Grain
 from reportgen.stats.sample import Sample
 
 O = TypeVar("O", bound=Outcome)  # noqa: E741
@@ -17,6 +18,9 @@ STILL_CLEAR = 1.645
 """Standard errors by which a finding must stand without any one of its periods."""
 GONE = 2.0
 """Standard errors by which the latest period must fall short of a finding, for that to have passed."""
+MOST_OF_IT = 0.5
+"""The share of a finding that must be left in either case."""
+_POOLS = Kept[Side]()
 
 
 def over_time(check: Check[O], case: Case, found: Found) -> O:
@@ -55,9 +59,14 @@ def window(case: Case, length: int, check: Check[O], tests: int = 1) -> Case:
         usual = [side for side in case.reference_periods if not (side.event or side.lack)]
         reference = _pooled(usual, "reference") if usual[1:] else reference
         current = _pooled(sides, f"{sides[0].label} to {sides[-1].label}")
-    if check.ignores_level and (length > 1 or setting.grain != "year"):
+    if check.ignores_level and is_levelled(length, setting.grain):
         current = current.at_level(1.0)
     return replace(case, reference=reference, current=current, looks=tests)
+
+
+def is_levelled(periods: int, grain: Grain) -> bool:
+    """Whether a check that ignores the level is given this window at an A/E of 1. Only a whole year keeps its own."""
+    return periods > 1 or grain != "year"
 
 
 def periods_needed(
@@ -83,18 +92,20 @@ def _usable(case: Case) -> list[Side]:
 
 def _pooled(sides: Sequence[Side], label: str) -> Side:
     """Their A/E in all is kept. The result is kept on the last, since several checks ask for it."""
-    if label not in sides[-1].memo:
+
+    def pooled() -> Side:
         weights = [side.sample.expected / sum(own.sample.expected for own in sides) for side in sides]
         level = sum(weight * side.level for weight, side in zip(weights, sides, strict=True))
         levelled = [side.at_level(level) for side in sides]
-        sides[-1].memo[label] = Side(
+        return Side(
             replace(sides[0].setting, replicates=min(sides[0].setting.replicates, POOLED_REPLICATES)),
             label,
             Sample.pooled([side.sample for side in levelled]),
             sum(weight * side.level_error for weight, side in zip(weights, sides, strict=True)),
             scale=sum(weight * side.scale for weight, side in zip(weights, levelled, strict=True)),
         )
-    return sides[-1].memo[label]
+
+    return _POOLS.of(sides[-1], pooled, label)
 
 
 def _lasts(check: Check[O], result: O, case: Case, sides: Sequence[Side]) -> bool:
@@ -106,10 +117,10 @@ def _lasts(check: Check[O], result: O, case: Case, sides: Sequence[Side]) -> boo
     if len(known) < 2:
         return True
     whole = _mean(known)[0]
-    if (last := effects[-1]) and last[0] < min(whole / 2, whole - GONE * last[1]):
+    if (last := effects[-1]) and last[0] < min(MOST_OF_IT * whole, whole - GONE * last[1]):
         return False
     rests = (_mean(known[:at] + known[at + 1 :]) for at in range(len(known)))
-    return all(value > max(STILL_CLEAR * error, whole / 2) for value, error in rests)
+    return all(value > max(STILL_CLEAR * error, MOST_OF_IT * whole) for value, error in rests)
 
 
 def _mean(effects: Sequence[tuple[float, float]]) -> tuple[float, float]:

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 from reportgen.blocks.words import Words, first_of
 from reportgen.checks.base import UNPROVEN, Grade, Raised
+from reportgen.checks.implementation import implementation_finding
 from reportgen.checks.listing import ValidationFindings, each
 from reportgen.decision.data_cautions import rows_and_claims
-from reportgen.decision.implementation import with_evidence
 from reportgen.errors import InputError
 from reportgen.estimates import Status
 from reportgen.reconciliation import Reconciliation
@@ -69,8 +69,12 @@ def opine(
     """The fields of a `ValidationResult` that hold findings and opinions."""
     own, say = review.models.get(model.id, ModelReview()), say.on("validation")
     said = {matter: getattr(own, matter) for matter in MATTERS}
-    judgements = [Judgement(matter=m, outcome=j and j.outcome, reason=j and j.reason) for m, j in said.items()]
-    judgements = [with_evidence(judgement, found.implementation, say) for judgement in judgements]
+    # The test is set beside the validator's judgement of the implementation, and never takes its place.
+    tests = {"implementation": found.implementation and implementation_finding(found.implementation, say)}
+    judgements = [
+        Judgement(matter=matter, outcome=own and own.outcome, reason=own and own.reason, evidence=tests.get(matter))
+        for matter, own in said.items()
+    ]
     raised = [*_from_tests(found, reconciliation, say), *_from_people(model, review, judgements, say)]
     findings = [Finding(**one._asdict()) for one in raised]
     findings += [Finding(**dict(finding), by_validator=True) for finding in own.findings]

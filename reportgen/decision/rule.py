@@ -1,17 +1,22 @@
 """The whole rule. Of the checks' steps, the gravest that is met gives the recommendation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from reportgen.checks.base import UNPROVEN, Recommendation, Step
+from reportgen.checks.case import Setting
+from reportgen.checks.implementation import Implementation
 from reportgen.checks.listing import Checked, Evidence, each
+from reportgen.decision.follow_up import escalation, remedy
 from reportgen.estimates import Status
-from reportgen.results.monitoring import Decision
+from reportgen.results.monitoring import Decision, PeriodResult
 from reportgen.spec.thresholds import Thresholds
 
 GRAVEST_FIRST = ("REFIT", "INVESTIGATE", "RECALIBRATE", "NO_ACTION")
 IMPLAUSIBLE = 8.0
 """An A/E this many times out, either way, is a fault in the data before it is one in the model."""
 NEEDED_FOR_GREEN = {"level", "ranking"}
+"""With either of these unproven, a model that needs no action is still not green."""
 
 
 def steps_of(evidence: Any, limits: Thresholds) -> list[tuple[Step, Checked]]:
@@ -27,19 +32,47 @@ def _held(step: Step) -> Step:
     return step.model_copy(update={"leads_to": "INVESTIGATE", "is_held": True}) if is_change else step
 
 
-def decide(evidence: Evidence, limits: Thresholds, *, lacks_claims: bool = False) -> Decision:
-    """The recommendation for one period, with its cause. Claims that are known to be lacking allow no price cut."""
-    steps, cause = steps_of(evidence, limits), _fault_in_data(evidence)
-    recommendation: Recommendation = "INVESTIGATE" if cause else "NO_ACTION"
-    if not cause and (met := next((pair for pair in steps if pair[0].outcome == "met"), None)):
-        step, (check, own) = met
-        recommendation, cause = step.leads_to, "one_period" if step.is_held else check.cause(own, step)
-    if lacks_claims and cause == "level" and ((evidence.lasting_level or evidence.ae).ratio or 0) < 1:
-        recommendation, cause = "INVESTIGATE", "lost_claims"
-    unproven = [check.name for check, own in each(evidence) if check.budget and own.status in UNPROVEN]
+def decide(
+    evidence: Evidence,
+    setting: Setting,
+    periods: Sequence[PeriodResult] = (),
+    implementation: Implementation | None = None,
+    *,
+    lacks_claims: bool = False,
+) -> Decision:
+    """The recommendation for the last of the `periods` judged so far, with its cause and what follows from it.
+
+    A wrong live price comes first, then a fault in the data, and then the checks' steps.
+    """
+    steps = steps_of(evidence, setting.limits)
+    recommendation, cause = _of_the_claims(evidence, steps, lacks_claims)
+    # Escalation follows the claims alone, so that a wrong live price neither sets it off nor hides it.
+    escalated = escalation(periods, setting.limits) if recommendation != "NO_ACTION" else None
+    if implementation and implementation.is_material:
+        # Every other test judges the live price. If that is not the approved model's, no change to the model mends it.
+        recommendation, cause = "INVESTIGATE", "implementation"
     return Decision(
-        recommendation=recommendation, cause=cause or "none", steps=[s for s, _ in steps], unproven=unproven
+        recommendation=recommendation,
+        cause=cause,
+        steps=[step for step, _ in steps],
+        unproven=[check.name for check, own in each(evidence) if check.budget and own.status in UNPROVEN],
+        remedy=remedy(evidence, setting.grain) if recommendation == "RECALIBRATE" else None,
+        escalation=escalated,
     )
+
+
+def _of_the_claims(
+    evidence: Evidence, steps: Sequence[tuple[Step, Checked]], lacks_claims: bool
+) -> tuple[Recommendation, str]:
+    """With its cause. Claims that are known to be lacking allow no price cut."""
+    if fault := _fault_in_data(evidence):
+        return "INVESTIGATE", fault
+    for step, (check, own) in steps:
+        if step.outcome == "met":
+            cause = "one_period" if step.is_held else check.cause(own, step)
+            is_cut = cause == "level" and ((evidence.lasting_level or evidence.ae).ratio or 0) < 1
+            return ("INVESTIGATE", "lost_claims") if lacks_claims and is_cut else (step.leads_to, cause)
+    return "NO_ACTION", "none"
 
 
 def _fault_in_data(evidence: Evidence) -> str | None:

@@ -43,7 +43,7 @@ class Reading(NamedTuple):
     error: float
     shared_error: float
     """The part of `error` that it has in common with other periods, as that of development is."""
-    is_reference: bool
+    is_reference: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.checks.case import Case
+from reportgen.checks.case import Case, Kept
 from reportgen.checks.causes.diagnosis import Diagnosis
 from reportgen.checks.causes.naming import Clause
 from reportgen.checks.causes.span import Span
@@ -18,6 +18,7 @@ LASTING_EXCESS = 0.5
 """A cause has lasted, so it matters from this share of the error at which a segment does."""
 PLACES = 3
 """Figures are rounded, so that no difference of two is the figure of a few policies."""
+_DIAGNOSES = Kept[Diagnosis | None]()
 
 
 class Moment(Result):
@@ -78,12 +79,14 @@ class Searched(Result):
 
 def diagnose(case: Case) -> Diagnosis | None:
     """Of the rarer outcome; None where no search can be made. Only the latest period's is kept, for its remedy."""
-    if "diagnosis" not in case.current.memo:
-        for side in case.earlier:
-            side.memo.pop("diagnosis", None)
-        span, alpha = Span.of(case.of_rarer()), case.setting.alpha("segments") * ALPHA_SHARE
-        case.current.memo["diagnosis"] = Diagnosis.of(span, alpha) if span else None
-    return case.current.memo["diagnosis"]
+
+    def diagnosed() -> Diagnosis | None:
+        span = Span.of(case.of_rarer())
+        return Diagnosis.of(span, case.setting.alpha("segments") * ALPHA_SHARE) if span else None
+
+    for side in case.earlier:
+        _DIAGNOSES.forget(side)
+    return _DIAGNOSES.of(case.current, diagnosed)
 
 
 def causes_of(found: Diagnosis, case: Case) -> list[Cause]:

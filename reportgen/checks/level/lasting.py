@@ -1,22 +1,23 @@
 """The level that lasts, apart from the season and from each period's luck. It decides, and it is the remedy."""
 
-from collections.abc import Sequence
 from math import exp, hypot, log
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from reportgen.checks.base import Outcome
-from reportgen.checks.case import Case, Side, quiet_status
+from reportgen.checks.case import Case, Kept, Side, quiet_status
 from reportgen.checks.level.measure import Level, check_level, is_outside, judged_log_ratio
 from reportgen.checks.pooling import WINDOWS, periods_needed
-from reportgen.estimates import Estimate, Result, Status
+from reportgen.estimates import Estimate, Result
 from reportgen.spec.labels import MONTHS_IN
 from reportgen.stats.inference import detectable
 from reportgen.stats.lasting import History, Mixture, Reading
 
 LIKELIER_THAN_NOT = 0.5
 NOTABLE_SEASON = 0.02
+"""A season that moves A/E by less than this goes unmentioned."""
+_READINGS, _HISTORIES = Kept[Reading](), Kept[History]()
 Pattern = Literal["steady", "standing", "step", "creep"]
 
 
@@ -79,63 +80,92 @@ class LastingLevel(Outcome):
         return level.model_copy(update={name: getattr(self, name) for name in names})
 
 
+class _Judged(NamedTuple):
+    level: Estimate
+    certainty: float
+    """The probability that it is beyond half the band."""
+    has_shifted: bool
+
+
 def check_lasting_level(case: Case) -> LastingLevel | None:
     """None in a validation, and for a period with no rows."""
-    side, limits, alpha = case.current, case.limits, case.setting.alpha("level")
+    side = case.current
     if side.index is None or not side.sample.weight:
         return None
     now, before = _history(case), _history(case, with_current=False)
-    reading, foretold = _reading(side, case), _forecast(before, side, case, side.index)
-    is_yearly, value = now.per_year == 1, reading.value
-    # A handful of claims can fall far short in logs by chance, which their own error allows for.
-    wide = before.forecast(side.index, reading.error**2) if value < foretold.mean else foretold
-    is_new_season = not is_yearly and not any(
-        own.period is not None and (side.index - own.period) % now.per_year == 0 for own in before.readings
-    )
-    is_surprise = min(wide.below(value), 1 - wide.below(value)) < alpha / 2
-    is_surprise &= is_outside(exp(value - foretold.mean), limits.ae_green)
-    in_season = exp(value - before.season_of(side.index))
-    is_off, is_odd = (
-        is_outside(in_season, limits.ae_green),
-        is_surprise or (is_new_season and check_level(case).is_alarm),
-    )
-    is_before = not is_yearly and not side.event and is_odd and (is_surprise or not _judged(now, case)[2])
+    foretold = _forecast(before, case, side.index)
+    in_season = exp(_reading(side, case).value - before.season_of(side.index))
+    is_before = _is_out_of_line(case, side.index, foretold)
     history = before if is_before else now
-    estimate, certainty, has_shifted = _judged(history, case)
-    # A period that has come back, as after an overlay, is no ground for the old remedy.
-    is_alone = is_before and ((in_season - 1) / (estimate.value - 1) < 1 if has_shifted else is_off)
-    judged = [own for own in case.judged if not own.event][-WINDOWS[case.setting.grain][-1] :]
-    # A handful of amounts says too little about their own spread.
-    claims = sum(own.sample.claims for own in (case.reference, *judged))
-    can_judge = bool(judged) and (not case.setting.model.measure.is_money or claims >= limits.min_claims)
-    has_shifted, is_alone = has_shifted and can_judge, is_alone and can_judge
-    smallest = _detectable(now, len(judged), alpha) if can_judge else None
-    is_near = is_outside(estimate.value, limits.ae_green) or (is_yearly and is_off)
-    status: Status = quiet_status(smallest, limits.detectable_level, is_near=is_near)
-    if has_shifted or is_alone:
-        status = "red" if not is_alone and is_outside(estimate.value, limits.ae_amber) else "amber"
-    pattern, since = _pattern(history, case, estimate)
+    judged = _judged(history, case)
+    verdict, level = _verdict(case, judged, in_season, is_before=is_before), judged.level
+    pattern, since = _pattern(history, case, level)
     return LastingLevel(
-        status=status,
-        is_alarm=has_shifted or is_alone,
-        is_alone=is_alone,
-        detectable=smallest,
-        periods_needed=periods_needed(case, len(judged), smallest, limits.detectable_level),
-        alpha=limits.false_alarm_budget,
-        ratio=estimate.value,
-        lower=estimate.lower,
-        upper=estimate.upper,
+        **dict(verdict),
+        ratio=level.value,
+        lower=level.lower,
+        upper=level.upper,
         since=since,
         pattern=pattern,
-        certainty=certainty,
+        certainty=judged.certainty,
         season=exp(history.season_of(side.index)) / _yearly_mean(history),
         luck=history.typical_luck,
-        is_out_of_line=is_alone or (is_before and is_off),
+        is_out_of_line=verdict.is_alone or (is_before and is_outside(in_season, case.limits.ae_green)),
         is_before=is_before,
-        is_new_season=is_new_season,
+        is_new_season=_is_new_season(before, side.index),
         event=side.event,
         foretold=_range(foretold),
-        forecast=_range(_forecast(now, side, case, side.index + 1)),
+        forecast=_range(_forecast(now, case, side.index + 1)),
+    )
+
+
+def _is_out_of_line(case: Case, index: int, foretold: Mixture) -> bool:
+    """Whether a quarter or a month is too odd to count towards the level until the next one bears it out.
+
+    It is if it is far from what was foretold, or is off in a new season and does not by itself prove a shift.
+    """
+    if case.setting.grain == "year" or case.current.event:
+        return False
+    before, reading = _history(case, with_current=False), _reading(case.current, case)
+    # A handful of claims can fall far short in logs by chance, which their own error allows for.
+    wide = before.forecast(index, reading.error**2) if reading.value < foretold.mean else foretold
+    below = wide.below(reading.value)
+    is_unlikely = min(below, 1 - below) < case.setting.alpha("level") / 2
+    if is_unlikely and is_outside(exp(reading.value - foretold.mean), case.limits.ae_green):
+        return True
+    return (
+        _is_new_season(before, index) and check_level(case).is_alarm and not _judged(_history(case), case).has_shifted
+    )
+
+
+def _is_new_season(history: History, index: int) -> bool:
+    seasons = {own.period % history.per_year for own in history.readings if own.period is not None}
+    return history.per_year > 1 and index % history.per_year not in seasons
+
+
+def _verdict(case: Case, judged: _Judged, in_season: float, *, is_before: bool) -> Outcome:
+    """`in_season` is the period's A/E without its season. With `is_before`, the period had no part in `judged`."""
+    limits, level = case.limits, judged.level.value
+    sides = [own for own in case.judged if not own.event][-WINDOWS[case.setting.grain][-1] :]
+    # A handful of amounts says too little about their own spread.
+    claims = sum(own.sample.claims for own in (case.reference, *sides))
+    if not sides or (case.setting.model.measure.is_money and claims < limits.min_claims):
+        return Outcome(status="thin", alpha=limits.false_alarm_budget)
+    is_off = is_outside(in_season, limits.ae_green)
+    # A period that has come back, as after an overlay, is no ground for the old remedy.
+    is_alone = is_before and ((in_season - 1) / (level - 1) < 1 if judged.has_shifted else is_off)
+    smallest = _detectable(_history(case), len(sides), case.setting.alpha("level"))
+    is_near = is_outside(level, limits.ae_green) or (case.setting.grain == "year" and is_off)
+    status = quiet_status(smallest, limits.detectable_level, is_near=is_near)
+    if judged.has_shifted or is_alone:
+        status = "red" if not is_alone and is_outside(level, limits.ae_amber) else "amber"
+    return Outcome(
+        status=status,
+        is_alarm=judged.has_shifted or is_alone,
+        is_alone=is_alone,
+        detectable=smallest,
+        periods_needed=periods_needed(case, len(sides), smallest, limits.detectable_level),
+        alpha=limits.false_alarm_budget,
     )
 
 
@@ -152,25 +182,21 @@ def _labels(case: Case) -> dict[int | None, str]:
     return {side.index: side.label for side in (*case.reference_periods, *case.judged)}
 
 
-def _reading(side: Side, case: Case, *, is_reference: bool = False) -> Reading:
-    if not side.sample.weight:
-        return Reading(None, 0.0, 1.0, 0.0, is_reference)
-    if "reading" not in side.memo:
+def _reading(side: Side, case: Case) -> Reading:
+    def read() -> Reading:
         value, error = judged_log_ratio(check_level(Case(case.reference, side)))
-        side.memo["reading"] = Reading(side.index, value, error, min(side.level_error, error), is_reference)
-    return side.memo["reading"]
+        return Reading(side.index, value, error, min(side.level_error, error))
+
+    return _READINGS.of(side, read) if side.sample.weight else Reading(None, 0.0, 1.0, 0.0)
 
 
 def _history(case: Case, *, with_current: bool = True) -> History:
     """Each is kept on its last period, since that is the next period's past."""
-    reference: Sequence[Side] = [side for side in case.reference_periods if not side.event] or [case.reference]
+    reference = [side for side in case.reference_periods if not side.event] or [case.reference]
     judged = [side for side in (case.judged if with_current else case.earlier) if not side.event]
-    last = (*reference, *judged)[-1]
-    if "history" not in last.memo:
-        readings = [_reading(side, case, is_reference=True) for side in reference]
-        readings += [_reading(side, case) for side in judged]
-        last.memo["history"] = History(readings, 12 // MONTHS_IN[case.setting.grain])
-    return last.memo["history"]
+    readings = [_reading(side, case)._replace(is_reference=True) for side in reference]
+    readings += [_reading(side, case) for side in judged]
+    return _HISTORIES.of((*reference, *judged)[-1], lambda: History(readings, 12 // MONTHS_IN[case.setting.grain]))
 
 
 def _yearly_mean(history: History) -> float:
@@ -182,15 +208,15 @@ def _range(logs: Mixture) -> Estimate:
     return Estimate(value=exp(logs.mean), lower=exp(logs.quantile(0.025)), upper=exp(logs.quantile(0.975)))
 
 
-def _judged(history: History, case: Case) -> tuple[Estimate, float, bool]:
-    """The level, the probability that it is beyond half the band, and whether that calls for recalibration."""
+def _judged(history: History, case: Case) -> _Judged:
     logs, scale, band = history.level(), _yearly_mean(history), case.limits.ae_green
     estimate = _range(logs).times(scale)
     below = logs.below(log((1 + band / 2 * (1 if estimate.value > 1 else -1)) / scale))
     certainty = 1 - below if estimate.value > 1 else below
     if history.per_year > 1 and (rests_on_last := history.chances[0, -1]) >= LIKELIER_THAN_NOT:
         certainty = min(certainty, 1 - rests_on_last)
-    return estimate, certainty, 1 - certainty < case.limits.false_alarm_budget and is_outside(estimate.value, band)
+    is_sure = 1 - certainty < case.limits.false_alarm_budget
+    return _Judged(estimate, certainty, is_sure and is_outside(estimate.value, band))
 
 
 def _pattern(history: History, case: Case, estimate: Estimate) -> tuple[Pattern, str | None]:
@@ -211,7 +237,7 @@ def _detectable(history: History, periods: int, alpha: float) -> float:
     return detectable(hypot(precision**-0.5, shared), alpha, sides=2)
 
 
-def _forecast(history: History, side: Side, case: Case, index: int) -> Mixture:
+def _forecast(history: History, case: Case, index: int) -> Mixture:
     """For a period as large as this one, with the sampling error that it would have at the level foretold."""
-    reading, usual = _reading(side, case), history.path()[-1] + history.season_of(index)
+    reading, usual = _reading(case.current, case), history.path()[-1] + history.season_of(index)
     return history.forecast(index, min(reading.error**2 * exp(reading.value - usual), 1.0))
