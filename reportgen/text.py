@@ -1,6 +1,7 @@
 """Reads the text files that users write."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from reportgen.errors import InputError
@@ -8,7 +9,8 @@ from reportgen.errors import InputError
 
 def encoding_of(data: bytes, name: str) -> str:
     """That of a byte order mark, or UTF-8 where the bytes are valid as such, or else Windows-1252."""
-    if data.isascii():
+    with suppress(UnicodeDecodeError):
+        data.decode()
         return "utf-8"
     # Slow to import, and most files never get here.
     from bs4.dammit import UnicodeDammit
