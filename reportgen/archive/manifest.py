@@ -20,7 +20,7 @@ MANIFEST, CHECKSUMS, RESULTS = "manifest.json", "SHA256SUMS", "results.json"
 MAX_BYTES = 500_000_000
 _LIBRARIES = (
     "polars", "numpy", "scipy", "pydantic", "python-calamine", "jinja2", "matplotlib", "weasyprint", "fonttools",
-    "xlsxwriter", "python-docx",
+    "uharfbuzz", "xlsxwriter", "python-docx",
 )  # fmt: skip
 
 

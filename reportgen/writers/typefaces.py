@@ -1,37 +1,28 @@
 """The pack's typefaces. It carries its own, so that it looks the same on every machine."""
 
 import base64
-import io
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+
+import uharfbuzz
 
 from reportgen.errors import InputError
+from reportgen.text import read_bytes
 
 STYLES = Path(str(files("reportgen.styles")))
 _OWN = {"Regular": "", "Semibold": "font-weight: 600;", "It": "font-style: italic;"}
-
-
-@cache
-def _widths(path: Path) -> dict[str, float]:
-    """Of each character that the font has, in ems."""
-    from fontTools.ttLib import TTFont
-
-    try:
-        with TTFont(path, lazy=True, fontNumber=0) as font:
-            metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
-            return {chr(code): metrics[name][0] / em for code, name in font.getBestCmap().items()}
-    # fontTools raises whatever its parser happens to meet in a file that is not a font.
-    except Exception:
-        raise InputError(f"{path.name}: this is not a readable TrueType or OpenType font.") from None
+_MAX_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
 class Typefaces:
+    """The built-in typefaces, and a firm's `extra` ones."""
+
     extra: Sequence[Path] = ()
 
     @cached_property
@@ -40,12 +31,17 @@ class Typefaces:
         matplotlib = Path(find_spec("matplotlib").origin).parent  # type: ignore[arg-type, union-attr]
         return [STYLES / "fonts/SourceSans3-Regular.ttf", *self.extra, matplotlib / "mpl-data/fonts/ttf/DejaVuSans.ttf"]
 
+    @cached_property
+    def _fonts(self) -> list[Any]:
+        return [uharfbuzz.Font(_face(path)) for path in self.files]
+
     @property
     def families(self) -> str:
+        """As CSS names them."""
         return ", ".join(f"Pack{position}" for position in range(len(self.files))) + ", sans-serif"
 
     def _home(self, character: str) -> int | None:
-        return next((position for position, path in enumerate(self.files) if character in _widths(path)), None)
+        return next((at for at, font in enumerate(self._fonts) if font.get_nominal_glyph(ord(character))), None)
 
     def printable(self, text: str) -> str:
         """A character that no typeface has becomes its code, since an archival PDF may not hold an empty box."""
@@ -56,7 +52,8 @@ class Typefaces:
 
     def width(self, text: str, size: float) -> float:
         """In points."""
-        return size * sum(_widths(self.files[self._home(own) or 0]).get(own, 1) for own in text)
+        fonts = ((self._fonts[self._home(character) or 0], ord(character)) for character in text)
+        return size * sum(own.get_glyph_h_advance(own.get_nominal_glyph(c) or 0) / own.face.upem for own, c in fonts)
 
     def css(self, text: str) -> str:
         """Font faces that hold just the characters of `text`, and those that page furniture may add."""
@@ -67,24 +64,28 @@ class Typefaces:
         faces += [(position, path, "") for position, path in enumerate(self.files) if position and position in by_file]
         return "\n".join(
             f"@font-face {{ font-family: Pack{position}; {style} "
-            f"src: url(data:font/ttf;base64,{_subset(path, ''.join(sorted(by_file[position])))}); }}"
+            f"src: url(data:font/ttf;base64,{_subset(path, by_file[position])}); }}"
             for position, path, style in faces
         )
 
 
-@cache
-def _subset(path: Path, characters: str) -> str:
-    from fontTools import subset
-    from fontTools.ttLib import TTFont
+def _face(path: Path) -> Any:
+    face = uharfbuzz.Face(read_bytes(path, _MAX_BYTES))
+    if not face.glyph_count:
+        raise InputError(f"{path.name}: this is not a readable TrueType or OpenType font.")
+    return face
 
-    logging.getLogger("fontTools.subset").setLevel(logging.ERROR)
-    options = subset.Options(hinting=False, name_IDs=[0, 1, 2, 13, 14], notdef_outline=True)
+
+def _subset(path: Path, characters: set[str]) -> str:
+    wanted = uharfbuzz.SubsetInput()
+    wanted.unicode_set.update(set(map(ord, characters)))
+    # The licence goes with the font.
+    wanted.name_id_set.update({13, 14})
+    wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING | uharfbuzz.SubsetFlags.NOTDEF_OUTLINE
     if path.is_relative_to(STYLES):
-        # Its tables of alternates and kerning take most of the time, and it reads well without them.
-        options.drop_tables += ["GSUB", "GPOS", "GDEF", "BASE"]
-    with TTFont(path, recalcTimestamp=False, lazy=True, fontNumber=0) as font:
-        subsetter, data = subset.Subsetter(options), io.BytesIO()
-        subsetter.populate(text=characters)
-        subsetter.subset(font)
-        font.save(data)
-    return base64.b64encode(data.getvalue()).decode()
+        # Its tables of alternates and kerning slow the layout, and it reads well without them.
+        wanted.drop_table_tag_set.update({int.from_bytes(tag) for tag in (b"GSUB", b"GPOS", b"GDEF", b"BASE")})
+    try:
+        return base64.b64encode(uharfbuzz.subset(_face(path), wanted).blob.data).decode()
+    except RuntimeError:
+        raise InputError(f"{path.name}: this font is damaged. Copy it again.") from None

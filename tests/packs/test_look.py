@@ -67,6 +67,12 @@ def test_a_stylesheet_cannot_bring_in_another_file(tmp_path):
         build(tmp_path, stylesheet=tmp_path / "firm.css")
 
 
+def test_a_file_that_is_no_font_is_refused(tmp_path):
+    (tmp_path / "firm.ttf").write_text("Not a font")
+    with pytest.raises(reportgen.InputError, match=r"firm\.ttf: this is not a readable"):
+        build(tmp_path, fonts=[tmp_path / "firm.ttf"])
+
+
 def test_a_script_that_no_typeface_has_is_spelt_out_in_the_pdf(tmp_path):
     pack = build(tmp_path, firm="Ελληνικά 保")
     assert "Ελληνικά [U+4FDD]" in pdf_pages(pack)[0]
