@@ -25,6 +25,7 @@ from reportgen.writers.formats import DEFAULT_FORMATS, Formats, chosen
 from reportgen.writers.house import House
 from reportgen.writers.pack import render
 from reportgen.writers.pdf import require_pango
+from reportgen.writers.press import started
 
 Folder = str | os.PathLike[str]
 CHART_FORMATS = ("svg", "png")
@@ -94,7 +95,7 @@ def _check_ready(out: Path, formats: Sequence[str], charts: Sequence[str]) -> No
         raise InputError(f"Charts can be saved as {' or '.join(CHART_FORMATS)}. Give a list of those.")
     require_replaceable(out)
     if "pdf" in formats:
-        require_pango()
+        started(require_pango)()
 
 
 def _computed(run: Run[Spec], policies: Any, claims: Any) -> _Contents:

@@ -46,6 +46,6 @@ def main() -> None:
     # Spares a search of every installed package for plugins, none of which has any business with a pack.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # A build makes millions of small objects that live to its end. Spare the collector walking them, then and at exit.
-    gc.set_threshold(500_000, 10, 100)
+    gc.set_threshold(2_000_000, 10, 100)
     atexit.register(gc.freeze)
-    commands(prog_name="reportgen", windows_expand_args=False)
+    commands(prog_name="reportgen", obj=packs.OWN_PROCESS, windows_expand_args=False)

@@ -45,8 +45,8 @@ class HtmlWriter:
     house: House
     svgs: Mapping[int, str]
 
-    def pages(self) -> tuple[str, str]:
-        """The whole pack for the screen and for print, each with an empty style element for the stylesheets."""
+    def pages(self, *media: str) -> Iterator[str]:
+        """The whole pack for `screen` or for `print`, each with an empty style element for the stylesheets."""
         paper = self.document.paper
         filters: dict[str, Any] = {
             "kind": lambda block: type(block).__name__,
@@ -62,10 +62,8 @@ class HtmlWriter:
         with templates_from(self.house.templates, filters) as environment:
             context = {"pack": paper.pack, "document": self.document, "logo": self.house.logo, "origin": origin}
             context |= _script()
-            screen, printed = (
-                environment.get_template("pack.html").render(context, medium=own) for own in ("screen", "print")
-            )
-        return _tidied(screen), _tidied(printed)
+            for medium in media:
+                yield _tidied(environment.get_template("pack.html").render(context, medium=medium))
 
     def _inline(self, text: str) -> Markup:
         return Markup().join(

@@ -14,12 +14,14 @@ from reportgen.writers.charts import Artist
 from reportgen.writers.house import House, palette_of
 from reportgen.writers.html import HtmlWriter, data_uri
 from reportgen.writers.pdf import write_pdf
+from reportgen.writers.press import started
 from reportgen.writers.rating import rating_files
 from reportgen.writers.templates import replaced
 from reportgen.writers.typefaces import STYLES
 from reportgen.writers.workbook import workbook
 
 STYLE_PLACE = "<style></style>"
+_MEDIA = {"pdf": "print", "html": "screen"}
 _WATERMARK = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 400 400'><text x='200' y='235' text-anchor='middle' "
     "font-family='Pack0, sans-serif' font-size='110' fill='#e9ecf0' transform='rotate(-35 200 200)'>DRAFT</text></svg>"
@@ -38,12 +40,19 @@ def render(
     progress.report("Filling the templates")
     document = compose(house.paper(results, provenance), partial(replaced, house.templates))
     artist, charts = Artist(palette_of(results.look), house.typefaces), document.every(Figure)
-    files = {"tables.xlsx": workbook(document)} | rating_files(results)
-    svgs, pngs = {}, {}
+    media = [medium for name, medium in _MEDIA.items() if name in formats]
+    svgs = {id(chart): artist.for_page(chart, position) for position, chart in enumerate(charts, 1) if media}
+    writer = HtmlWriter(document, house, svgs)
+    pages = writer.pages(*media)
+    if "pdf" in formats:
+        # First, so that a second process can lay it out while the rest is written.
+        printed = _styled(house.typefaces.printable(next(pages)), "print", writer)
+        pdf = started(write_pdf, printed, attachments, results.as_at)
+    files = {"pack.html": _styled(next(pages), "screen", writer).encode()} if "html" in formats else {}
+    files |= {"tables.xlsx": workbook(document)} | rating_files(results)
+    pngs = {}
     for position, chart in enumerate(charts, 1):
         progress.report(f"Drawing chart {position} of {len(charts)}")
-        if {"pdf", "html"} & set(formats):
-            svgs[id(chart)] = artist.for_page(chart, position)
         if "docx" in formats:
             pngs[id(chart)] = artist.picture(chart, "png", has_title=False)
         name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
@@ -55,32 +64,25 @@ def render(
 
         progress.report("Writing the Word copy")
         files["pack.docx"] = write_word(document, house, pngs, formats, attachments["results.json"])
-    if {"pdf", "html"} & set(formats):
-        screen, printed = _styled(HtmlWriter(document, house, svgs))
-        if "html" in formats:
-            files["pack.html"] = screen.encode()
-        if "pdf" in formats:
-            progress.report("Laying out the PDF")
-            files["pack.pdf"] = write_pdf(printed, attachments, results.as_at)
+    if "pdf" in formats:
+        progress.report("Laying out the PDF")
+        files["pack.pdf"] = pdf()
     return files
 
 
-def _styled(writer: HtmlWriter) -> tuple[str, str]:
-    """The pages for the screen and for print, with their typefaces and stylesheets."""
-    results, house, typefaces = writer.document.paper.pack, writer.house, writer.house.typefaces
-    screen, printed = writer.pages()
-    fonts, palette = typefaces.css(unescape(screen + printed)), palette_of(results.look)
-
-    def styled(html: str, medium: str) -> str:
-        variables = "".join(
-            f"--{name}: {value}; " for name, value in (palette | {"typeface": typefaces.families}).items()
-        )
-        sheets = [(STYLES / f"{name}.css").read_text("utf-8") for name in ("pack", medium)]
-        own = house.stylesheet.replace("</", "<\\/")
-        css = "\n".join([fonts, f":root {{ {variables}}}", *sheets, _page_rules(results, medium), own])
-        return html.replace(STYLE_PLACE, f"<style>\n{css}</style>", 1)
-
-    return styled(screen, "screen"), styled(typefaces.printable(printed), "print")
+def _styled(html: str, medium: str, writer: HtmlWriter) -> str:
+    """The page, with its typefaces and stylesheets."""
+    results, house = writer.document.paper.pack, writer.house
+    variables = palette_of(results.look) | {"typeface": house.typefaces.families}
+    sheets = [
+        # In print a chart is encoded, and its letters are not among the page's.
+        house.typefaces.css(unescape(html + "".join(writer.svgs.values()))),
+        ":root { " + "".join(f"--{name}: {value}; " for name, value in variables.items()) + "}",
+        *((STYLES / f"{name}.css").read_text("utf-8") for name in ("pack", medium)),
+        _page_rules(results, medium),
+        house.stylesheet.replace("</", "<\\/"),
+    ]
+    return html.replace(STYLE_PLACE, "<style>\n" + "\n".join(sheets) + "</style>", 1)
 
 
 def _page_rules(results: Results, medium: str) -> str:

@@ -7,9 +7,9 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
+from importlib.resources import files
 from typing import Any
 
-from reportgen.blocks.words import TEMPLATES
 from reportgen.errors import InputError
 
 PANGO_STEPS = """\
@@ -26,17 +26,17 @@ _SQUEEZES = (
 _DESCRIPTIONS = {"results.json": "Every figure in this pack", "spec.json": "The run spec, with its defaults filled in"}
 
 
-def require_pango() -> Any:
+def require_pango() -> None:
+    """Imports WeasyPrint, or says what to install."""
     try:
         # WeasyPrint prints its own advice before it fails.
         with contextlib.redirect_stdout(io.StringIO()):
-            import weasyprint
+            import weasyprint  # noqa: F401
     except OSError:
         raise InputError(
             "A PDF needs the Pango library, which is not installed. For a pack without one, give --formats html,docx; "
             f"`reportgen render` can make its PDF later, on any machine that has Pango. To install it:\n{PANGO_STEPS}"
         ) from None
-    return weasyprint
 
 
 def has_pango() -> bool:
@@ -49,7 +49,9 @@ def has_pango() -> bool:
 
 
 def write_pdf(html: str, attachments: Mapping[str, bytes], as_at: date) -> bytes:
-    weasyprint = require_pango()
+    """With the attachments embedded, and dated `as_at`."""
+    require_pango()
+    import weasyprint
     from weasyprint.urls import FatalURLFetchingError, URLFetcher
 
     fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
@@ -72,7 +74,7 @@ def write_pdf(html: str, attachments: Mapping[str, bytes], as_at: date) -> bytes
             warnings.simplefilter("ignore", ResourceWarning)
             document = _laid_out(weasyprint, html, fetcher, options)
             describe = document.metadata.generate_rdf_metadata
-            claim = (TEMPLATES / "pdfua.xml").read_bytes()
+            claim = (files("reportgen.templates") / "pdfua.xml").read_bytes()
             # A PDF may hold only one RDF element, so the claim to PDF/UA goes inside WeasyPrint's own.
             document.metadata.generate_rdf_metadata = lambda *own: describe(*own).replace(
                 b"</rdf:RDF>", claim + b"</rdf:RDF>"

@@ -259,7 +259,8 @@ def test_an_odd_book_reads_cleanly_and_is_not_green(name):
     charts = document.every(Figure)
     for chart in (chart for chart in charts if chart.name == "group prices"):
         assert not re.search(r"\bnan\b", Artist(palette_of(results.look), house.typefaces).for_page(chart, 0))
-    text = words_in(HtmlWriter(document, house, dict.fromkeys(map(id, charts), "")).pages()[0].split("<body")[1])
+    (screen,) = HtmlWriter(document, house, dict.fromkeys(map(id, charts), "")).pages("screen")
+    text = words_in(screen.split("<body")[1])
     assert_reads_cleanly(text[text.rindex("Outcomes by customer group") : text.rindex("Sign-off")])
     assert results.models[0].fairness[0].status in ("thin", "untested", "amber")
 

@@ -123,6 +123,11 @@ def test_the_workbook_has_every_table_as_numbers(pack):
     assert set(sheets.sheetnames) - set(results.tables()) == {"Contents", "inputs"}
 
 
+def test_the_pdf_borrows_no_typeface_from_the_machine(pack):
+    fonts = PdfReader(pack / "pack.pdf").pages[0]["/Resources"]["/Font"].values()
+    assert {font["/BaseFont"].split("+")[1][:4] for font in fonts} == {"Pack"}
+
+
 def test_each_chart_is_saved_for_slides(pack):
     assert len(list(pack.glob("charts/*.svg"))) == markup(pack).count("<svg") >= 12
 

@@ -72,7 +72,7 @@ def test_the_pack_reads_cleanly_and_its_charts_draw(name):
     charts = document.every(Figure)
     for position, chart in enumerate(charts):
         assert not re.search(r"\bnan\b", artist.for_page(chart, position))
-    screen, _ = HtmlWriter(document, house, dict.fromkeys(map(id, charts), "")).pages()
+    (screen,) = HtmlWriter(document, house, dict.fromkeys(map(id, charts), "")).pages("screen")
     text = squeezed(re.sub(r"<[^>]+>", "", screen).replace("&nbsp;", " "))
     assert_reads_cleanly(text)
     assert phrase in text
