@@ -8,6 +8,8 @@ Source = Literal["typed", "report_dates", "transactions", "triangle"]
 
 
 class DevelopedPeriod(Result):
+    """How much of one period's claims is known."""
+
     period: str
     months: float
     """From its last day to the valuation date."""

@@ -16,6 +16,8 @@ Why = Literal[
 
 
 class Result(BaseModel):
+    """A part of results.json. It is frozen, and holds no NaN or infinity."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
@@ -28,6 +30,7 @@ class Estimate(Result):
 
     @classmethod
     def around(cls, value: float, margin: float) -> "Estimate":
+        """value ± margin."""
         return cls(value=value, lower=value - margin, upper=value + margin)
 
     def holds(self, value: float) -> bool:
@@ -35,6 +38,7 @@ class Estimate(Result):
         return self.lower <= value <= self.upper
 
     def times(self, factor: float) -> "Estimate":
+        """Scaled, with its ends swapped if the factor is negative."""
         lower, upper = sorted((self.lower * factor, self.upper * factor))
         return Estimate(value=self.value * factor, lower=lower, upper=upper)
 

@@ -12,6 +12,7 @@ _MONTHS = "January February March April May June July August September October N
 
 
 def fixed(value: float | None, places: int = 3, *, signed: bool = False) -> str:
+    """As in 1,204.500, with a true minus sign, or a dash for no value."""
     if value is None:
         return ABSENT
     # As a spreadsheet rounds, so that the pack and its workbook agree.
@@ -25,14 +26,17 @@ def fixed(value: float | None, places: int = 3, *, signed: bool = False) -> str:
 
 
 def places_for(value: float | None, figures: int = 3) -> int:
+    """The decimal places that show this many significant figures."""
     return min(max(figures - 1 - floor(log10(abs(value))), 0), 10) if value else 0
 
 
 def significant(value: float | None, figures: int = 3, *, signed: bool = False) -> str:
+    """To so many significant figures, but never rounded beyond the units."""
     return fixed(value, places_for(value, figures), signed=signed)
 
 
 def percent(value: float | None, places: int = 1, *, signed: bool = False) -> str:
+    """0.125 as 12.5%."""
     return ABSENT if value is None else fixed(value * 100, places, signed=signed) + "%"
 
 
@@ -42,12 +46,14 @@ def setting(value: float) -> str:
 
 
 def p_value(value: float | None) -> str:
+    """To two places, or three below 0.1, down to "< 0.001"."""
     if value is None:
         return ABSENT
     return "< 0.001" if value < 0.001 else fixed(value, 3 if value < 0.1 else 2)
 
 
 def p_statement(value: float) -> str:
+    """As in "p = 0.03", kept on one line."""
     return f"p\u00a0{'' if value < 0.001 else '= '}{p_value(value)}".replace(" ", "\u00a0")
 
 
@@ -63,10 +69,12 @@ def money(value: float | None, currency: str | None, *, signed: bool = False) ->
 
 
 def long_date(day: date | None) -> str:
+    """As in 31 March 2024, whatever the locale."""
     return ABSENT if day is None else f"{day.day}\u00a0{_MONTHS[day.month - 1]} {day.year}"
 
 
 def short_date(day: date | None) -> str:
+    """As in 31 Mar 2024."""
     return ABSENT if day is None else f"{day.day}\u00a0{_MONTHS[day.month - 1][:3]}\u00a0{day.year}"
 
 
@@ -83,6 +91,7 @@ def opening(text: str) -> str:
 
 
 def listed(items: Iterable[Any], most: int = 6, joint: str = "and") -> str:
+    """As in "a, b and c". A list longer than `most` ends with a count of the others."""
     texts = [str(item) for item in items]
     if len(texts) > most:
         texts = [*texts[: most - 1], f"{len(texts) - most + 1} others"]

@@ -30,11 +30,15 @@ class Totals(Result):
 
 
 class SetAside(Totals):
+    """What was left out for one reason. Unless `unusable`, it is only out of scope."""
+
     reason: Reason
     unusable: bool
 
 
 class PeriodTotals(Totals):
+    """Of the rows used in one period."""
+
     period: str
     loss_ratio: float | None
     claims_without_amount: float
@@ -56,6 +60,8 @@ class PerilTotals(Result):
 
 
 class Control(Result):
+    """A total from the source system, beside the one that was read."""
+
     quantity: Quantity
     control: float
     read: float
@@ -64,6 +70,8 @@ class Control(Result):
 
 
 class ClaimsMatch(Result):
+    """How the rows of a claims file became claims, and how many of those reached a policy."""
+
     transactions: int
     claims: int
     matched: int

@@ -23,6 +23,7 @@ from reportgen.stats.sample import Sample
 
 
 def setting_of(spec: BookSpec, book: Book, position: int) -> Setting:
+    """What the checks need to know of the model at this position in the spec."""
     setting = Setting(spec.models[position], spec.thresholds, book.factors, spec.seed, spec.replicates, budget_shares())
     own = book.models[position]
     unpriced = {} if spec.has_premium_for(setting.model) else {"tenure": None, "channel": None}
@@ -47,6 +48,7 @@ def voice_of(spec: MonitoringSpec | ValidationSpec, *, is_yearly: bool = True) -
 
 
 def pricing_of(spec: BookSpec, book: Book, position: int, slot: int | None, per_year: float) -> Pricing:
+    """The cost of a claim: as stated, or else from a severity model, or else from the period's own amounts."""
     model, own = spec.models[position], book.models[position]
     if model.measure.is_money:
         return Pricing("amounts", 1.0, per_year)
@@ -79,10 +81,12 @@ def model_fields(model: Model, own: ModelBook, found: Findings) -> dict[str, Any
 
 
 def pooled_side(setting: Setting, label: str, samples: Sequence[Sample]) -> Side:
+    """Several samples as one side, which is empty if there are none."""
     return Side(setting, label, Sample.pooled(samples) if samples else Sample.empty(setting.factors))
 
 
 def book_fields(spec: BookSpec, book: Book) -> dict[str, Any]:
+    """The fields of `BookResults` that every kind of pack fills alike."""
     say = Words("", None, {}).about(spec.models[0].measure)
     thresholds = {
         name: Threshold(

@@ -18,6 +18,8 @@ SWAY = 0.02
 SWAY_IN_MONEY = 0.25
 SLIGHT = 0.25
 """Large losses that move no period by this many standard errors are not worth judging again for."""
+ERROR_WEIGHT = 5
+"""A move in the standard error itself counts this many times over."""
 
 
 def judged_steadily(
@@ -49,7 +51,7 @@ def judged_steadily(
 
 def _is_moved(whole: Sample, steadied: Sample) -> bool:
     before, after = (float(sample.totals.residual_variance[0]) ** 0.5 for sample in (whole, steadied))
-    return max(abs(whole.actual - steadied.actual), 5 * abs(before - after)) > SLIGHT * after
+    return max(abs(whole.actual - steadied.actual), ERROR_WEIGHT * abs(before - after)) > SLIGHT * after
 
 
 def _agree(whole: M, steadied: M) -> bool:

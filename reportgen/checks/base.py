@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from types import NoneType
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_args
+
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import CoreSchema
 
 from reportgen.blocks import Blocks
 from reportgen.blocks.page import Page, lead
 from reportgen.blocks.words import Words
 from reportgen.checks.case import Case
 from reportgen.estimates import Estimate, Result, Status, Why
+from reportgen.spec.models import Recommendation
+from reportgen.spec.review import Grade
 from reportgen.spec.thresholds import Thresholds
 
 if TYPE_CHECKING:
@@ -18,9 +24,9 @@ else:
 """The results of every check that has run so far, by their keys."""
 
 R = TypeVar("R")
-Recommendation = Literal["NO_ACTION", "RECALIBRATE", "REFIT", "INVESTIGATE"]
-Grade = Literal["high", "medium", "low"]
 UNPROVEN = ("thin", "untested")
+REASONS = 3
+"""The number of checks whose sentences explain a verdict on page one."""
 
 
 class Outcome(Result):
@@ -119,6 +125,11 @@ class Check(Generic[R]):
     ignores_level: ClassVar[bool] = False
     """Whether it is given periods brought to an A/E of 1, so that a season cannot set it off."""
 
+    def __get_pydantic_core_schema__(self, listed: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        """Its result is stored and read as the `R` of its own class, even if the listing calls it only a `Result`."""
+        (own,) = get_args(self.__orig_bases__[0])  # type: ignore[attr-defined]
+        return handler(listed if isinstance(own, TypeVar) else own | None if NoneType in get_args(listed) else own)
+
     def run(self, case: Case, found: Found) -> R:
         """The result for one period. `found` holds those of the checks that are listed before this one."""
         raise NotImplementedError
@@ -174,7 +185,7 @@ class Check(Generic[R]):
     def account(self, own: R, page: Page) -> Account:
         """Page one, where one of its steps has decided."""
         cause = page.quarterly.decision.cause
-        reasons = list(dict.fromkeys([self.name, "level", "ranking", "calibration"]))[:3]
+        reasons = list(dict.fromkeys([self.name, "level", "ranking", "calibration"]))[:REASONS]
         return Account(page.say("causes", cause, "headline"), reasons, page.say("causes", cause, "ask"))
 
     def is_notable(self, own: R, page: Page) -> bool:

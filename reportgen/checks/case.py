@@ -48,14 +48,17 @@ class Setting:
     fairness: Fairness = field(default_factory=Fairness)
 
     def alpha(self, test: str) -> float:
+        """A deciding check's chance of a false alarm: its share of the budget."""
         return self.limits.false_alarm_budget * self.shares[test]
 
     @property
     def loss(self) -> Loss:
+        """The target's own, with its variance and link."""
         return Loss.named(self.model.measure.loss, self.model.power)
 
     @property
     def ranker(self) -> Ranker:
+        """The Gini that suits the target."""
         return Ranker(self.model.measure.is_probability)
 
 
@@ -100,7 +103,7 @@ class Side:
         return replace(self, sample=sample, scale=self.scale * factor)
 
     def random(self, purpose: str) -> np.random.Generator:
-        # Seeded by the period, so that its figures do not change when another period or model is added.
+        """Seeded by the period, so that its figures do not change when another period or model is added."""
         return np.random.default_rng([self.setting.seed, zlib.crc32(f"{self.label} {purpose}".encode())])
 
     @property
@@ -114,18 +117,22 @@ class Side:
 
     @property
     def has_few_claims(self) -> bool:
+        """Whether the rarer outcome is below `min_claims`."""
         return self._rarer(self.sample.claims) < self.setting.limits.min_claims
 
     @cached_property
     def gini(self) -> float:
+        """Of its actuals, in order of prediction."""
         return self.setting.ranker(self.sample.rates)
 
     @cached_property
     def gini_draws(self) -> Floats:
+        """The Gini's bootstrap replicates."""
         return bootstrap(self.sample.rates, self.setting.replicates, self.random("gini"), self.setting.ranker)
 
     @cached_property
     def serial(self) -> Serial | None:
+        """Its rows in time order, where they have enough distinct times for Newey-West errors."""
         rows = self.sample.observations
         if rows is None or len(np.unique(rows.time)) < FEWEST_TIMES:
             return None
@@ -149,6 +156,7 @@ class Side:
 
     @cached_property
     def parts(self) -> Parts | None:
+        """Score = MCB − DSC + UNC, under the target's own loss."""
         return self.parts_under(self.setting.model.measure.loss, self.setting.loss)
 
 
@@ -200,14 +208,17 @@ class Case:
 
     @property
     def setting(self) -> Setting:
+        """That of the current period."""
         return self.current.setting
 
     @property
     def limits(self) -> Thresholds:
+        """The spec's thresholds."""
         return self.current.setting.limits
 
     @cached_property
     def noise(self) -> Noise:
+        """The book's dispersion, from the reference and this period together."""
         totals = BandCells.joined([self.reference.sample.totals, self.current.sample.totals])
         return Noise.of(totals, self.setting.loss)
 

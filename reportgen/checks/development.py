@@ -87,6 +87,7 @@ def _disagreement(own: Pattern, page: Page) -> str:
 
 
 def pattern(canvas: Canvas, periods: Sequence[DevelopedPeriod], title: str) -> None:
+    """The share reported in each period, with its 95% interval."""
     shares = [Estimate.around(p.share or 0, Z95 * (p.error or 0) * (p.share or 0)) for p in periods]
     canvas.y_axis(title, [1, *(end for share in shares for end in (share.lower, share.upper))], percent=True)
     canvas.categories([p.period for p in periods], skip=True)

@@ -13,16 +13,19 @@ from reportgen.figures import percent
 from reportgen.stats.cells import FEWEST_ROWS, BandCells
 from reportgen.stats.withholding import Pooling
 
-_CUTS = (-0.25, -0.10, -0.025, 0.025, 0.10, 0.25)
+SMALLEST_MOVE, LARGE_MOVE = 0.025, 0.10
+"""A price that moves by less than the first is taken to be unmoved."""
+_CUTS = (-0.25, -LARGE_MOVE, -SMALLEST_MOVE, SMALLEST_MOVE, LARGE_MOVE, 0.25)
 _LABELS = (
     "Down over 25%", "Down 10% to 25%", "Down 2.5% to 10%", "Within 2.5%", "Up 2.5% to 10%", "Up 10% to 25%",
     "Up over 25%",
 )  # fmt: skip
 MOVERS_EACH_WAY = 4
-SMALLEST_MOVE = 0.025
 
 
 class Move(Result):
+    """How far one group's predictions would move, and its A/E before they did."""
+
     label: str
     share: float
     change: float
@@ -58,7 +61,7 @@ def dislocation_of(steps: BandCells, bands: Sequence[Move]) -> Dislocation:
     groups = steps.grouped(np.searchsorted(_CUTS, change), len(_LABELS))
     return Dislocation(
         overall=steps.expected.sum() / steps.rival.sum() - 1,
-        beyond_ten_percent=steps.weight[np.abs(change) > 0.1].sum() / steps.weight.sum(),
+        beyond_ten_percent=steps.weight[np.abs(change) > LARGE_MOVE].sum() / steps.weight.sum(),
         moves=moves_of(groups, Pooling.of(groups.rows, in_order=True), _LABELS),
         movers=_largest(bands),
     )
@@ -105,6 +108,7 @@ def dislocation_blocks(own: Dislocation, page: Page) -> Blocks:
 
 
 def move_bars(canvas: Canvas, groups: Sequence[Move], weight: str) -> None:
+    """The share of the book in each size of move."""
     shares = [move.share for move in groups]
     for at, share in enumerate(shares):
         canvas.bar_across(at, share, "primary")

@@ -30,6 +30,8 @@ class DrillRow(Result):
 
 
 class DrillView(Result):
+    """The table of one feature, or of a pair."""
+
     labels: list[str]
     rows: list[DrillRow]
 
@@ -45,7 +47,7 @@ def drill_of(case: Case, causes: Sequence[Cause]) -> Drill | None:
     """None where no period could be judged."""
     if case.current.lack or not case.setting.factors:
         return None
-    sides = [*case.earlier, case.current][-MOST_PERIODS:]
+    sides = case.judged[-MOST_PERIODS:]
     views = [_one_way(case, sides, at) for at in range(len(case.setting.factors))]
     views += _pairs(case, sides, causes)
     return Drill(periods=[side.label for side in sides], views=[view for view in views if view.rows])

@@ -8,7 +8,7 @@ from reportgen.blocks.words import first_of
 from reportgen.checks.base import Check, Found
 from reportgen.checks.case import Case
 from reportgen.estimates import Result
-from reportgen.stats.cells import FEWEST_ROWS, Floats
+from reportgen.stats.cells import FEWEST_ROWS, TIE_PLACES, Floats
 from reportgen.stats.sample import Factor
 
 POLICIES_A_BAND = 5
@@ -20,6 +20,8 @@ LEADING_SHARE, MOST_LEADING, MOSTLY = 0.05, 4, 0.8
 
 
 class Driver(Result):
+    """One rating factor's part in the predictions."""
+
     feature: str
     label: str
     share: float
@@ -31,6 +33,8 @@ class Driver(Result):
 
 
 class Drivers(Result):
+    """The main-effects fit of ln m."""
+
     explained: float
     """The share of the variance of ln m that the fit explains, which is the sum of the factors' shares."""
     factors: list[Driver]
@@ -44,8 +48,7 @@ def ends_of(factor: Factor, effects: Floats, shares: Floats, policies: Floats) -
     named = np.flatnonzero((shares >= NAMED_SHARE) & (policies >= FEWEST_ROWS))
     if len(named) < 2:
         return None
-    # Rounded, so that the last bits cannot choose between equals.
-    lowest, *_, highest = named[np.argsort(effects[named].round(6), kind="stable")]
+    lowest, *_, highest = named[np.argsort(effects[named].round(TIE_PLACES), kind="stable")]
     return factor.bands[highest], factor.bands[lowest], float(effects[highest] - effects[lowest])
 
 
@@ -68,7 +71,7 @@ class DriverCheck(Check[Drivers | None]):
             drivers.append(Driver(feature=factor.name, label=factor.label, share=shares[at], spread=spread, **named))
         return Drivers(
             explained=min(float(shares.sum()), 1),
-            factors=sorted(drivers, key=lambda driver: -round(driver.share, 6)),
+            factors=sorted(drivers, key=lambda driver: -round(driver.share, TIE_PLACES)),
             left_out=[factor.label for at, factor in enumerate(factors) if factor.rated and at not in prices.owner],
         )
 

@@ -12,7 +12,7 @@ from reportgen.checks.case import Case, quiet_status
 from reportgen.checks.one_way import Band, one_way
 from reportgen.estimates import CHANCE, Estimate
 from reportgen.spec.models import names_price_change
-from reportgen.stats.cells import FEWEST_ROWS, BandCells
+from reportgen.stats.cells import FEWEST_ROWS, HALF_A_CLAIM, BandCells
 from reportgen.stats.inference import Z95, detectable, two_sided
 
 
@@ -34,7 +34,7 @@ def log_tilt(bands: BandCells, dispersion: float) -> tuple[float, float]:
 
     The bands' own mean gap is taken out, so that a shift in level makes no slope.
     """
-    rate = (bands.actual + 0.5) / (bands.weight + 1)
+    rate = (bands.actual + HALF_A_CLAIM) / (bands.weight + 1)
     # Chances that differ within a band damp the move in its overall odds by this much.
     damping = bands.spread / (bands.expected * (1 - bands.rate))
     gap = np.log(rate / (1 - rate) * (1 - bands.rate) / bands.rate) / damping

@@ -22,6 +22,8 @@ from reportgen.stats.inference import Z95, upper_tail
 
 SHARED_FALL = 0.7
 """A challenger that loses this share of what the model loses suffers the same fall."""
+MOST_LOST = 0.5
+"""A loss of this share of the Gini is grave, and a break must account for this share of the loss."""
 
 
 class SampleFit(Result):
@@ -90,7 +92,7 @@ def _break(periods: Sequence[HoldoutPeriod], trained: float, lost: float, alpha:
     scores = {}
     for at in range(1, len(known)):
         early, late = (np.average(values[part], weights=weights[part]) for part in (slice(at), slice(at, None)))
-        if trained - early < lost / 2:
+        if trained - early < MOST_LOST * lost:
             scores[known[at][0]] = (early - late) / np.sqrt(1 / weights[:at].sum() + 1 / weights[at:].sum())
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and upper_tail(scores[best]) * (len(known) - 1) < alpha else None
@@ -149,8 +151,8 @@ class FitCheck(Check[Fit]):
 
     def findings(self, own: Fit, found: Found, say: Words) -> Iterable[Raised]:
         if own.fall:
-            is_halved = (found.gini.current or 0) < (found.gini.reference or 0) / 2
-            grade: Grade = "low" if own.fall == "flattered" else "high" if is_halved else "medium"
+            is_grave = (found.gini.current or 0) < MOST_LOST * (found.gini.reference or 0)
+            grade: Grade = "low" if own.fall == "flattered" else "high" if is_grave else "medium"
             yield Raised("overfitting" if own.is_overfitted else "ranking", grade, _fall(own, found.gini, say))
 
     def sentence(self, own: Fit, page: Page) -> str:
@@ -187,6 +189,7 @@ def _fall(own: Fit, ranking: Ranking, say: Words) -> str:
 
 
 def lift(canvas: Canvas, fit: Fit, unit: str) -> None:
+    """The actual rate by band of prediction, in training and in the holdout."""
     train, holdout = fit.train.decile_rates, fit.holdout.decile_rates
     canvas.y_axis(unit, [*train, *holdout], from_zero=True)
     canvas.line(range(len(holdout)), holdout, "primary", marker="o", label="Holdout")

@@ -17,6 +17,10 @@ from reportgen.stats.sample import Factor
 
 MOST_UNSCORED = 0.01
 """With more than this share of its rows left out, the test is not green."""
+ONE_WAY = 0.99
+"""Differences are said to be all above, or all below, where the net is this share of the gross."""
+THROUGHOUT = 0.9
+"""They are spread over the whole book where this share of its rows differ."""
 
 
 class Comparison(Result):
@@ -121,8 +125,8 @@ def implementation_finding(own: Implementation, say: Words) -> str:
     if not judged.differing:
         key = first_of(untested=not judged.rows, earlier=own.differing)
         return joined(say("agrees", key), say("unscored", when=judged.unscored and judged.rows))
-    way = first_of(above=judged.net > 0.99 * judged.gross, below=judged.net < -0.99 * judged.gross)
-    is_spread = judged.differing > 0.9 * judged.rows
+    way = first_of(above=judged.net > ONE_WAY * judged.gross, below=judged.net < -ONE_WAY * judged.gross)
+    is_spread = judged.differing > THROUGHOUT * judged.rows
     return joined(
         say("differs", way),
         say("segment", first_of(all=own.segment.differing == judged.differing)) if own.segment else "",

@@ -19,8 +19,6 @@ from reportgen.stats.inference import holm
 from reportgen.stats.sample import MOST_CROSSED_FEATURES
 
 INTERACTIONS_SHOWN = 2
-
-
 HEAT_REACH = 0.4
 
 

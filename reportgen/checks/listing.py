@@ -1,64 +1,59 @@
-"""Every check, listed once: its key in results.json, the type of its result, and the check itself."""
+"""Every check, listed once: its key in results.json, the type by which other code knows its result, and its name."""
 
 from collections.abc import Iterator
 from functools import cache
+from pkgutil import resolve_name
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from reportgen.blocks.page import Page
 from reportgen.blocks.words import Words
 from reportgen.checks.base import Check, Detail
-from reportgen.checks.calibration import CalibrationCheck
 from reportgen.checks.calibration.measure import Decomposition, OtherLoss, check_other_losses
 from reportgen.checks.case import Case
-from reportgen.checks.causes import CauseCheck
 from reportgen.checks.causes.measure import Cause
-from reportgen.checks.challenger import ChallengerCheck
 from reportgen.checks.challenger.measure import Challenger
-from reportgen.checks.development import DevelopmentCheck
 from reportgen.checks.dislocation import Dislocation, check_dislocation
-from reportgen.checks.drivers import DriverCheck, Drivers
-from reportgen.checks.elasticity import Elasticity, ElasticityCheck
-from reportgen.checks.fairness import FairnessCheck
+from reportgen.checks.drivers import Drivers
+from reportgen.checks.elasticity import Elasticity
 from reportgen.checks.fairness.margins import check_margins
 from reportgen.checks.fairness.result import GroupOutcomes, Margins
-from reportgen.checks.fit import Fit, FitCheck, HoldoutPeriod, by_period
-from reportgen.checks.implementation import Implementation, ImplementationCheck
-from reportgen.checks.interactions import Interaction, InteractionCheck, count_tested
+from reportgen.checks.fit import Fit, HoldoutPeriod, by_period
+from reportgen.checks.implementation import Implementation
+from reportgen.checks.interactions import Interaction, count_tested
 from reportgen.checks.large_losses import LargeLosses, check_large_losses
-from reportgen.checks.level import LastingDetail, LevelCheck
 from reportgen.checks.level.lasting import LastingLevel
 from reportgen.checks.level.measure import Level, reference_level
-from reportgen.checks.mix import FeatureCheck, PredictionCheck
 from reportgen.checks.mix.measure import FeatureStability, PredictionStability
 from reportgen.checks.one_way import Band, OneWay, by_feature, by_prediction
 from reportgen.checks.pooling import over_time, window
-from reportgen.checks.ranking import RankingCheck
 from reportgen.checks.ranking.measure import Auc, Ranking, check_auc
 from reportgen.checks.relativities import (
     FactorChange,
-    FactorCheck,
     Relativities,
     Unevenness,
     check_relativities,
     compare_tables,
 )
-from reportgen.checks.scoring import ScoringCheck
-from reportgen.checks.segments import SegmentCheck
 from reportgen.checks.segments.result import Segments
 from reportgen.development import Pattern
 from reportgen.estimates import Result
 from reportgen.reconciliation import ScoredWith
 
 
+def named(name: str) -> Check[Any]:
+    """The check of this name under `reportgen.checks`."""
+    return resolve_name(f"reportgen.checks.{name}")()
+
+
 class Evidence(Result):
     """The checks that can decide. They are run on every period."""
 
-    lasting_level: Annotated[LastingLevel | None, LastingDetail()] = None
-    ae: Annotated[Level, LevelCheck()]
-    gini: Annotated[Ranking, RankingCheck()]
-    decomposition: Annotated[Decomposition, CalibrationCheck()]
-    segments: Annotated[Segments, SegmentCheck()]
-    causes: Annotated[list[Cause], CauseCheck()] = []
+    lasting_level: Annotated[LastingLevel | None, named("level.LastingDetail")] = None
+    ae: Annotated[Level, named("level.LevelCheck")]
+    gini: Annotated[Ranking, named("ranking.RankingCheck")]
+    decomposition: Annotated[Decomposition, named("calibration.CalibrationCheck")]
+    segments: Annotated[Segments, named("segments.SegmentCheck")]
+    causes: Annotated[list[Cause], named("causes.CauseCheck")] = []
 
 
 class Findings(Evidence):
@@ -68,29 +63,29 @@ class Findings(Evidence):
     auc: Annotated[Auc | None, Detail(check_auc)] = None
     deciles: Annotated[list[Band], Detail(by_prediction)]
     factors: Annotated[list[OneWay], Detail(by_feature)]
-    elasticity: Annotated[Elasticity | None, ElasticityCheck()] = None
+    elasticity: Annotated[Elasticity | None, named("elasticity.ElasticityCheck")] = None
     other_losses: Annotated[list[OtherLoss], Detail(check_other_losses)]
     large_losses: Annotated[LargeLosses | None, Detail(check_large_losses)] = None
-    development: Annotated[Pattern | None, DevelopmentCheck()] = None
-    psi: Annotated[PredictionStability, PredictionCheck()]
-    csi: Annotated[list[FeatureStability], FeatureCheck()]
-    challenger: Annotated[Challenger | None, ChallengerCheck()]
-    implementation: Annotated[Implementation | None, ImplementationCheck()] = None
-    scoring: Annotated[list[ScoredWith] | None, ScoringCheck()] = None
-    drivers: Annotated[Drivers | None, DriverCheck()] = None
+    development: Annotated[Pattern | None, named("development.DevelopmentCheck")] = None
+    psi: Annotated[PredictionStability, named("mix.PredictionCheck")]
+    csi: Annotated[list[FeatureStability], named("mix.FeatureCheck")]
+    challenger: Annotated[Challenger | None, named("challenger.ChallengerCheck")]
+    implementation: Annotated[Implementation | None, named("implementation.ImplementationCheck")] = None
+    scoring: Annotated[list[ScoredWith] | None, named("scoring.ScoringCheck")] = None
+    drivers: Annotated[Drivers | None, named("drivers.DriverCheck")] = None
     renewal_margins: Annotated[Margins | None, Detail(check_margins)] = None
-    fairness: Annotated[list[GroupOutcomes], FairnessCheck()] = []
+    fairness: Annotated[list[GroupOutcomes], named("fairness.FairnessCheck")] = []
 
 
 class ValidationFindings(Findings):
     """With those that only a validation runs."""
 
     periods: Annotated[list[HoldoutPeriod], Detail(by_period)] = []
-    fit: Annotated[Fit, FitCheck()]
-    unevenness: Annotated[list[Unevenness], FactorCheck()]
+    fit: Annotated[Fit, named("fit.FitCheck")]
+    unevenness: Annotated[list[Unevenness], named("relativities.FactorCheck")]
     relativities: Annotated[list[Relativities], Detail(check_relativities)]
     factor_changes: Annotated[list[FactorChange], Detail(compare_tables)]
-    interactions: Annotated[list[Interaction], InteractionCheck()]
+    interactions: Annotated[list[Interaction], named("interactions.InteractionCheck")]
     interactions_tested: Annotated[int, Detail(count_tested)]
     dislocation: Annotated[Dislocation | None, Detail(check_dislocation)]
 

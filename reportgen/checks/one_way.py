@@ -11,7 +11,7 @@ from reportgen.blocks.page import figure
 from reportgen.blocks.words import Words
 from reportgen.checks.case import Case
 from reportgen.estimates import Estimate, Result
-from reportgen.stats.cells import FEWEST_ROWS, BandCells, showable_starts
+from reportgen.stats.cells import DECILES, FEWEST_ROWS, BandCells, showable_starts
 from reportgen.stats.level import Noise
 from reportgen.stats.sample import Factor
 from reportgen.stats.withholding import Pooling
@@ -66,7 +66,7 @@ def banded(cells: BandCells, labels: Sequence[str], noise: Noise, reference: Ban
     return bands
 
 
-def by_prediction(case: Case, groups: int = 10) -> list[Band]:
+def by_prediction(case: Case, groups: int = DECILES) -> list[Band]:
     """In bands of about equal weight."""
     rates = case.current.sample.rates
     if not len(rates):
@@ -108,6 +108,7 @@ def prediction_figure(say: Words, name: str, title: str, bands: Sequence[Band], 
 
 
 def short_label(label: str) -> str:
+    """A band's name, cut down for an axis."""
     return re.sub(r" \([\d,]+ levels\)$", "", label).replace(" to under ", " to ")
 
 

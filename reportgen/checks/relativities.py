@@ -191,6 +191,7 @@ def _factors(own: Sequence[Unevenness], shown: Sequence[Relativities], page: Pag
 
 
 def relativity_plot(canvas: Canvas, factor: Relativities) -> None:
+    """Each band's observed relativity, beside the one that the model implies."""
     places, implied = range(len(factor.bands)), [band.implied for band in factor.bands]
     observed = [band.observed for band in factor.bands]
     ceiling = 1.5 * max([*implied, *(own.value for own in observed)])

@@ -1,26 +1,20 @@
 """What the charts of figures over time share."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from reportgen.blocks.canvas import Canvas
 from reportgen.estimates import Estimate
 
-
-class Dated(Protocol):
-    """A period, as a chart needs to know it."""
-
-    @property
-    def period(self) -> str: ...
-    @property
-    def is_reference(self) -> bool: ...
-    @property
-    def is_mature(self) -> bool: ...
-    @property
-    def reported_share(self) -> float | None: ...
+if TYPE_CHECKING:
+    from reportgen.results.loss_ratio import LossRatioPeriod
+    from reportgen.results.monitoring import PeriodResult
+Trend = Sequence["PeriodResult | LossRatioPeriod"]
+NAMED_PERIODS = 3
+"""A title names at most this many."""
 
 
-def period_axis(canvas: Canvas, trend: Sequence[Dated]) -> None:
+def period_axis(canvas: Canvas, trend: Trend) -> None:
     """The axis, with the reference marked above and immature periods hatched."""
     canvas.categories([period.period for period in trend], skip=True)
     if reference := [at for at, period in enumerate(trend) if period.is_reference]:
@@ -30,7 +24,7 @@ def period_axis(canvas: Canvas, trend: Sequence[Dated]) -> None:
         canvas.column(young[0] - 0.5, young[-1] + 0.6, "rule", label="Immature", fill="hatched", zorder=1.5)
 
 
-def series(canvas: Canvas, trend: Sequence[Dated], points: dict[int, Estimate], *, is_joined: bool = True) -> None:
+def series(canvas: Canvas, trend: Trend, points: dict[int, Estimate], *, is_joined: bool = True) -> None:
     """Raw immature figures are hollow and stand off the line, since they are not comparable."""
     judged = {at: point for at, point in points.items() if trend[at].reported_share}
     raw = {at: point for at, point in points.items() if at not in judged}

@@ -6,7 +6,7 @@ from typing import TypeVar, get_args
 
 from reportgen.blocks.page import Page
 from reportgen.blocks.words import Words, first_of, joined
-from reportgen.checks.base import UNPROVEN, Account, Grade, Recommendation, Step
+from reportgen.checks.base import REASONS, UNPROVEN, Account, Grade, Recommendation, Step
 from reportgen.checks.causes.section import is_acted_on, voice, with_causes
 from reportgen.checks.development import development_cautions
 from reportgen.checks.level import steadying
@@ -20,8 +20,8 @@ from reportgen.results.validation import ValidationResult
 from reportgen.spec.thresholds import Thresholds
 
 M = TypeVar("M", MonitoringResult, ValidationResult)
-REASONS = 3
 LONGEST_CONDITIONS = 400
+"""In characters. Page one only points to conditions that are longer."""
 _FAULTS_IN_DATA = ("no_period", "no_claims", "implausible", "lost_claims")
 NO_FAULT_OF_FIT = (*_FAULTS_IN_DATA, "implementation")
 """Causes that must be put right before any change to the model is considered."""

@@ -40,6 +40,7 @@ class Drift:
 
 
 def simulate(drift: Drift, seed: int, policies: int = POLICIES) -> pl.DataFrame:
+    """A row for each policy and quarter. The book begins with `policies`, and grows by 1% a quarter."""
     random = np.random.default_rng(seed)
     return pl.concat(
         _quarter(position, round(policies * 1.01**position), drift if position >= FIRST_DRIFTED else Drift(), random)

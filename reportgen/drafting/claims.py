@@ -34,6 +34,7 @@ class GuessedClaims:
 
     @classmethod
     def of(cls, policies: Preview, claims: Preview) -> "GuessedClaims":
+        """The keys are the columns that both files have. The others are told by their names."""
         theirs = {fold(name): name for name in claims.rows.columns}
         shared = [name for name in policies.rows.columns if fold(name) in theirs]
         unshared = [name for name in claims.rows.columns if fold(name) not in map(fold, shared)]
@@ -73,6 +74,7 @@ class GuessedClaims:
 
     @property
     def perils(self) -> list[str]:
+        """Those that the claims name, in alphabetical order."""
         return sorted(set(self.rows["peril"]) - {None, ""})
 
     def totals(self, peril: str | None) -> dict[str, float]:

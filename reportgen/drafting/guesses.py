@@ -120,6 +120,7 @@ def roles(preview: Preview, taken: Collection[str]) -> dict[str, str]:
 
 
 def exposure_unit(preview: Preview, columns: dict[str, str]) -> str:
+    """Days or months where the column's name or its whole numbers suggest so, and otherwise years."""
     if "exposure" not in columns:
         return "years"
     name, values = spelt(columns["exposure"]), preview.numbers[columns["exposure"]]
@@ -215,6 +216,8 @@ def demand_models(demand: GuessedDemand) -> list[_GuessedModel]:
 
 
 def features(preview: Preview, taken: set[str]) -> list[str]:
+    """The columns that are not `taken`, and look like no key, date, price or personal detail."""
+
     def is_feature(name: str) -> bool:
         values = preview.rows[name]
         is_key = re.search(r"(^|_)(id|nb|no|num|number|ref|date|name|address|email)$|^id", spelt(name))

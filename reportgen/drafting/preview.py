@@ -28,12 +28,15 @@ def spelt(name: str) -> str:
 
 @dataclass(frozen=True)
 class Preview:
+    """An extract's files, and the first of their rows."""
+
     files: list[InputFile]
     date_order: DateOrder | None
     time_zone: str | None
 
     @classmethod
     def of(cls, pattern: str, date_order: DateOrder | None, time_zone: str | None) -> "Preview":
+        """Of the files that a path or a glob names."""
         run: Run[PackSpec] = Run(PackSpec(title="Draft", as_at=date.min), Path(), Document("the command"))
         return cls(find_files([Source(file=pattern)], run), date_order, time_zone)
 
@@ -49,6 +52,7 @@ class Preview:
         return rows
 
     def read(self, column: str, kind: Kind, rows: pl.DataFrame | None = None) -> pl.Series:
+        """One column as a build would decode it, from the first batch or else from `rows`."""
         rows = self.rows if rows is None else rows
         decoder = Decoder(
             self.files[0].path.name,

@@ -21,6 +21,8 @@ class LossRatioFigure(Result):
 
 
 class LossRatioPeriod(LossRatioFigure):
+    """Of one period, beside the plan."""
+
     period: str
     is_reference: bool
     is_mature: bool
@@ -29,6 +31,8 @@ class LossRatioPeriod(LossRatioFigure):
 
 
 class LossRatioBand(LossRatioFigure):
+    """Of one feature's band in the period judged, beside its reference."""
+
     feature: str
     label: str
     reference: float | None
@@ -60,6 +64,8 @@ class LossRatioSummary(Result):
 
 
 class LossRatio(LossRatioSummary):
+    """With every period and band."""
+
     periods: list[LossRatioPeriod]
     bands: list[LossRatioBand]
     models: list[str]

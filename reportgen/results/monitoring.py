@@ -111,12 +111,15 @@ class MonitoringResult(ModelResult):
     pooled: Pooled | None = None
 
     def as_judged(self) -> Self:
+        """With the steadied and the pooled figures, which decided, in place of the period's own."""
         return super().as_judged().model_copy(update=dict(self.pooled or {}))
 
     @property
     def verdict(self) -> str:
+        """The recommendation, under the name that a validation shares."""
         return self.recommendation
 
     def focus(self) -> OneWay | None:
+        """The feature to look at, where one segment is the cause."""
         lead = self.segments.lead() if self.decision.cause == "segment" else None
         return next((factor for factor in self.factors if lead and factor.feature == lead.feature), None)

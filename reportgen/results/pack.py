@@ -49,6 +49,7 @@ class PackResults(Result):
     commentary: list[Comment]
 
     def to_json(self) -> str:
+        """The text of results.json."""
         return self.model_dump_json(indent=1) + "\n"
 
 
@@ -101,6 +102,7 @@ class MonitoringResults(BookResults):
     models: list[MonitoringResult]
 
     def summaries(self) -> list[Summary]:
+        """Each model's first page, from the figures that decided."""
         return [
             self._summary(
                 model,
@@ -145,6 +147,7 @@ class ValidationResults(BookResults):
     models: list[ValidationResult]
 
     def summaries(self) -> list[Summary]:
+        """Each model's first page, with its opinion as the verdict."""
         return [
             self._summary(
                 model,
@@ -173,6 +176,7 @@ class CommitteeResults(PackResults):
     """The worst first."""
 
     def summaries(self) -> list[Summary]:
+        """The first pages of the packs that can be relied on."""
         return [row.summary for row in self.models if row.summary]
 
 

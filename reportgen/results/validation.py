@@ -62,4 +62,5 @@ class ValidationResult(ModelResult, ValidationFindings):
 
     @property
     def verdict(self) -> str:
+        """The opinion that the findings propose, whatever the validator gave."""
         return self.proposed_opinion

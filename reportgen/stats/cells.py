@@ -21,7 +21,12 @@ GRID_STEP = 1e-4
 """Predictions within this distance in logs share a cell."""
 FEWEST_ROWS = 5
 """Nothing that is shown describes fewer policies than this, so that none can be picked out."""
-_SHOWN_GROUPINGS = (10, 20, 50)
+DECILES = 10
+HALF_A_CLAIM = 0.5
+"""Stands in for none, so that a ratio and its logarithm stay finite."""
+TIE_PLACES = 6
+"""Figures are ranked to this many places, so that their last bits cannot choose between equals."""
+_SHOWN_GROUPINGS = (DECILES, 20, 50)
 
 
 def grid_key(log_rate: Floats) -> Ints:
@@ -126,6 +131,7 @@ class MomentCells(Cells):
         return np.maximum(on_actual**2 * self.aa + 2 * on_actual * on_weight * self.aw + on_weight**2 * self.ww, 0)
 
     def opposite(self) -> Self:
+        """With the moments of w − a in place of a's."""
         return replace(super().opposite(), aw=self.ww - self.aw, aa=self.squares(-1, 1))
 
     def as_bands(self, variance: Callable[[Floats], Floats]) -> "BandCells":
@@ -147,9 +153,11 @@ class RateCells(MomentCells):
     key: Ints
 
     def merged(self, starts: Ints) -> Self:
+        """Each run keeps the key of its first cell."""
         return replace(super().merged(starts), key=self.key[starts])
 
     def opposite(self) -> Self:
+        """Reversed, so that the other outcome's predictions ascend."""
         cells = super().opposite()[::-1]
         return replace(cells, key=grid_key(np.log(cells.rate)))
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
+from reportgen.stats.cells import FEWEST_ROWS, HALF_A_CLAIM, BandCells, Floats, divide
 from reportgen.stats.level import Noise
 
 Members = NDArray[np.bool_]
@@ -86,8 +86,7 @@ def reference_relativity(split: Split, noise: Noise) -> tuple[Floats, Floats]:
     """
     inside, outside = split.inside, split.outside
     known = (inside.expected > 0) & (outside.actual > 0)
-    # Half a claim keeps a segment that had none off zero.
-    floor = 0.5 / np.maximum(effective_claims(inside, noise), 0.5)
+    floor = HALF_A_CLAIM / np.maximum(effective_claims(inside, noise), HALF_A_CLAIM)
     is_shown = np.minimum(inside.rows, outside.rows) >= FEWEST_ROWS
     relativity = np.where(known & is_shown, np.maximum(split.relativity, floor), 1.0)
     variance = np.where(is_shown, np.minimum(split.log_variance(noise), _MOST_LOG_VARIANCE), _MOST_LOG_VARIANCE)

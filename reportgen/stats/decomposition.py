@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from reportgen.estimates import CHANCE
 from reportgen.stats.cells import RateCells
-from reportgen.stats.inference import ALPHA95, Z95, upper_tail, weighted_chi_square_tail
+from reportgen.stats.inference import Z95, upper_tail, weighted_chi_square_tail
 from reportgen.stats.losses import Loss
 from reportgen.stats.recalibration import Curve, Serial, fit, information, score_covariance
 
@@ -29,7 +30,7 @@ class Component:
         if root == 0:
             return 0.0, 0.0
         reach = Z95 * self.error / (2 * root)
-        if self.p_value >= ALPHA95:
+        if self.p_value >= CHANCE:
             return 0.0, float((root + reach) ** 2)
         # The test rejects zero, so where the error alone would reach it, the test's own margin is taken.
         down = reach if reach < root else root * Z95 / -ndtri(max(self.p_value, 1e-300) / 2)

@@ -9,9 +9,8 @@ from reportgen.estimates import Estimate
 from reportgen.stats.cells import BandCells, Floats, Ints, divide
 from reportgen.stats.effects import Crossed
 from reportgen.stats.inference import Z95, two_sided
-from reportgen.stats.level import Noise
+from reportgen.stats.level import MOST_LOG_STRETCH, Noise
 
-_MOST_LOG_STRETCH = 5
 _UPPER_COUNT = 3.69
 """The top of the 95% interval for a Poisson mean, when nothing was seen."""
 
@@ -98,7 +97,7 @@ def contrast(inside: BandCells, outside: BandCells, noise: Noise, repeats: float
     error = (variance(inside, 1 - share, 1) + variance(outside, share, 1)) ** 0.5
     if top > 0:
         spread = variance(inside, 1 - share, top / even) / top**2 + variance(outside, share, bottom / even) / bottom**2
-        stretch = float(np.exp(min(Z95 * spread**0.5, _MOST_LOG_STRETCH)))
+        stretch = float(np.exp(min(Z95 * spread**0.5, MOST_LOG_STRETCH)))
         ratio = Estimate(value=top / bottom, lower=top / bottom / stretch, upper=top / bottom * stretch)
     else:
         ratio = Estimate(value=0, lower=0, upper=_UPPER_COUNT * (error / even) ** 2)

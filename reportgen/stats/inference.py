@@ -5,12 +5,18 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from reportgen.estimates import CHANCE, Estimate
 from reportgen.stats.cells import Floats
 
 _POWER = 0.8
 _ANGLES = 512
-ALPHA95 = 0.05
-Z95 = float(ndtri(1 - ALPHA95 / 2))
+Z95 = float(ndtri(1 - CHANCE / 2))
+TAILS_95 = (0.025, 0.975)
+
+
+def error_of(estimate: Estimate) -> float:
+    """The standard error behind a symmetric 95% interval."""
+    return (estimate.upper - estimate.value) / Z95
 
 
 def two_sided(z: Any) -> Any:

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaincinv
 
+from reportgen.estimates import CHANCE
 from reportgen.stats.cells import BandCells, Floats, divide
-from reportgen.stats.inference import ALPHA95, Z95
+from reportgen.stats.inference import Z95
 from reportgen.stats.losses import Bernoulli, Loss
 
-_MOST_LOG_STRETCH = 5
+MOST_LOG_STRETCH = 5
+"""In logs, the furthest that an interval or a reach may go. Any further says no more."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,11 @@ class Noise:
     def interval(self, cells: BandCells) -> tuple[Floats, Floats]:
         """95%, for each A/E: exact (Garwood) for counts, and on the log scale for amounts, which are skewed."""
         if self.power == 1:
-            lower = np.where(cells.actual > 0, gammaincinv(np.maximum(cells.actual, 1e-9), ALPHA95 / 2), 0)
-            return divide(lower, cells.expected), divide(gammaincinv(cells.actual + 1, 1 - ALPHA95 / 2), cells.expected)
+            lower = np.where(cells.actual > 0, gammaincinv(np.maximum(cells.actual, 1e-9), CHANCE / 2), 0)
+            return divide(lower, cells.expected), divide(gammaincinv(cells.actual + 1, 1 - CHANCE / 2), cells.expected)
         ratio = cells.ratio
         margin = Z95 * divide(np.sqrt(self.variance(cells, np.where(ratio > 0, ratio, 1))), cells.expected)
-        stretch = np.exp(np.minimum(divide(margin, np.abs(ratio)), _MOST_LOG_STRETCH))
+        stretch = np.exp(np.minimum(divide(margin, np.abs(ratio)), MOST_LOG_STRETCH))
         lower, upper = ratio / stretch, ratio * stretch
         return np.where(ratio > 0, lower, ratio - margin), np.where(ratio > 0, upper, ratio + margin)
 
@@ -68,12 +70,13 @@ class BinomialNoise(Noise):
     """Var(a) = dispersion · w · m(1 − m)."""
 
     def expected_variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
+        """φ·Σw·r(1 − r) in each cell, for r = ratio·m."""
         # Half a failure keeps a cell in which all succeeded from having no variance.
         rate = np.minimum(np.abs(ratio) * cells.rate, np.maximum(cells.weight / (cells.weight + 0.5), cells.rate))
         return self._inflation(cells) * cells.weight * rate * (1 - rate)
 
     def variance(self, cells: BandCells, ratio: Any = 1.0) -> Floats:
-        # Where few are expected, the count is skewed, and its own variance guards that tail.
+        """Where few are expected, the count is skewed, and its own variance guards that tail."""
         return np.maximum(self.expected_variance(cells, ratio), self.expected_variance(cells, cells.ratio))
 
     def interval(self, cells: BandCells) -> tuple[Floats, Floats]:
@@ -84,6 +87,7 @@ class BinomialNoise(Noise):
         return np.minimum(lower, cells.ratio), np.maximum(upper, cells.ratio)
 
     def draws(self, weight: Floats, rate: Floats, random: np.random.Generator, count: int) -> Floats:
+        """Binomial counts, of w / φ trials each."""
         trials = np.maximum(np.rint(weight / self.dispersion), 1).astype(np.int64)
         return random.binomial(trials, rate, (count, len(rate))) * weight / trials
 

@@ -109,30 +109,38 @@ class Bernoulli(Loss):
     """−2·(a·ln f + (w − a)·ln(1 − f)), for a successes in w trials. A factor multiplies the odds."""
 
     def variance(self, rate: Floats) -> Floats:
+        """m(1 − m)."""
         return rate * (1 - rate)
 
     def _coefficients(self, forecast: Floats) -> tuple[Floats, Floats]:
         return -2 * logit(forecast), -2 * np.log1p(-forecast)
 
     def outcome_term(self, weight: Floats, actual: Floats, rate: Floats) -> Floats:
+        """2·(a·ln y + (w − a)·ln(1 − y)), for y = a / w."""
         return 2 * (xlogy(actual, actual / weight) + xlogy(weight - actual, 1 - actual / weight))
 
     def link(self, forecast: Floats) -> Floats:
+        """ln(f / (1 − f))."""
         return logit(forecast)
 
     def unlink(self, linear: Floats) -> Floats:
+        """1 / (1 + exp(−x)), kept off 0 and 1."""
         return expit(np.clip(linear, -_LARGEST_LOGIT, _LARGEST_LOGIT))
 
     def curvature(self, forecast: Floats) -> Floats:
+        """f(1 − f)."""
         return self.variance(forecast)
 
     def scale(self, mean: float) -> tuple[float, float]:
+        """ȳ(1 − ȳ), and the derivative of its logarithm."""
         return mean * (1 - mean), 1 / mean - 1 / (1 - mean)
 
     def corrected(self, rate: Floats, factor: Floats | float) -> Floats:
+        """The probabilities whose odds are `factor` times these."""
         return rate * factor / (1 - rate + rate * factor)
 
     def best_factor(self, cells: Cells) -> float:
+        """The factor on the odds that makes A/E 1."""
         return self.factor_for(cells, float(cells.actual.sum()))
 
     def factor_for(self, cells: Cells, total: float) -> float:
@@ -140,10 +148,12 @@ class Bernoulli(Loss):
         return float(np.exp(self._shift(self.link(cells.rate), cells.weight, total)))
 
     def tilted(self, cells: Cells, slope: float, total: float) -> Floats:
+        """With this slope on the log odds, at the level at which they expect `total`."""
         linear = slope * self.link(cells.rate)
         return self.unlink(linear + self._shift(linear, cells.weight, total))
 
     def within_range(self, forecast: Floats) -> Floats:
+        """Kept off 0 and 1."""
         return np.clip(forecast, 1e-100, 1 - 1e-15)
 
     def _shift(self, linear: Floats, weight: Floats, total: float) -> float:

@@ -8,7 +8,7 @@ from math import comb, log
 import numpy as np
 from scipy.special import gammaln, log_ndtr
 
-from reportgen.stats.cells import Floats, divide
+from reportgen.stats.cells import TIE_PLACES, Floats, divide
 from reportgen.stats.history import History, change_z
 from reportgen.stats.joint import Flags, Pocket
 
@@ -52,8 +52,7 @@ def best_condition(
     inside = np.einsum("stg,mg->stm", margin, members.astype(float))
     z, (_, expected, variance) = change_z(inside, whole, windows), inside.sum(axis=1)
     z *= (expected <= LARGEST_SHARE * whole[1].sum()) & (divide(expected**2, variance) >= FEWEST_CLAIMS)
-    # Rounded, so that of two equals the first is taken on any machine.
-    window, best = map(int, np.unravel_index(np.round(z**2 - 2 * choices, 6).argmax(), z.shape))
+    window, best = map(int, np.unravel_index(np.round(z**2 - 2 * choices, TIE_PLACES).argmax(), z.shape))
     return tuple(np.flatnonzero(members[best]).tolist()), window, float(z[window, best]), float(choices[best])
 
 
@@ -70,6 +69,8 @@ def _ways(bands: int, size: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Candidate:
+    """A pocket, with the window in which it stands out and its z-score there."""
+
     pocket: Pocket
     window: int
     z: float
@@ -79,7 +80,7 @@ class Candidate:
     @property
     def score(self) -> float:
         """The deviance that it gains, less the price of finding and of telling it."""
-        return round(self.z**2 - 2 * self.log_tests - PLAINNESS * len(self.pocket), 6)
+        return round(self.z**2 - 2 * self.log_tests - PLAINNESS * len(self.pocket), TIE_PLACES)
 
     def p_value(self, inflation: float = 1.0) -> float:
         """Corrected for the whole search, with the variance taken to be `inflation` times as large."""
@@ -124,7 +125,7 @@ class Search:
     def scored(self, pocket: Pocket) -> Candidate:
         """A pocket as it stands, in its best window."""
         z = change_z(self.history.sums(pocket), self.history.whole, self.windows)[:, 0]
-        window = int(np.round(np.abs(z), 6).argmax())
+        window = int(np.round(np.abs(z), TIE_PLACES).argmax())
         return Candidate(pocket, window, float(z[window]), self._log_tests(pocket))
 
     def improved(self, found: Candidate, most: int = MOST_CONDITIONS) -> Candidate:

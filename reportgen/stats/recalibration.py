@@ -19,6 +19,7 @@ class Curve:
     slope: float
 
     def __call__(self, rate: Floats) -> Floats:
+        """The recalibrated predictions."""
         return self.loss.unlink(self.intercept + self.slope * self.loss.link(rate))
 
 

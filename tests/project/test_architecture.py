@@ -1,11 +1,16 @@
 """A check and a target each live in one place. `lint-imports` holds the layers."""
 
+import inspect
 import json
+import pkgutil
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
+from functools import cached_property
+from importlib import import_module
+from types import FunctionType
 
 import polars as pl
 import pytest
@@ -93,15 +98,14 @@ def test_the_false_alarm_budget_is_spent_once():
 
 
 def built_with(tmp_path, file, source, listing, after, line, content):
-    """Builds a pack with a copy of the package that has one more file, and one more entry in a list."""
+    """Builds a pack with a copy of the package that has one more file, and one more line in a list."""
     package = shutil.copytree(ROOT / "reportgen", tmp_path / "reportgen")
     for folder in ("templates", "styles"):
         shutil.copytree(ROOT / folder, package / folder)
     (package / file).write_text(source)
     text = (package / listing).read_text("utf-8")
     assert after in text
-    imported = f"from reportgen.{file[:-3].replace('/', '.')} import *\n" * ("Annotated" in line)
-    (package / listing).write_text(imported + text.replace(after, f"{after}\n{line}", 1), "utf-8")
+    (package / listing).write_text(text.replace(after, f"{after}\n{line}", 1), "utf-8")
     book().with_columns(premium=pl.col("exposure") * 1.5).write_parquet(tmp_path / "book.parquet")
     (tmp_path / "spec.yaml").write_text(
         yaml.safe_dump(content | {"data": content["data"] | {"policies": "book.parquet"}})
@@ -117,11 +121,16 @@ def built_with(tmp_path, file, source, listing, after, line, content):
 
 
 def test_a_check_that_decides_is_one_file_and_one_line(tmp_path):
-    after = "    segments: Annotated[Segments, SegmentCheck()]"
-    line = "    spread: Annotated[Spread, SpreadCheck()]"
+    after = '    segments: Annotated[Segments, named("segments.SegmentCheck")]'
+    line = '    spread: Annotated[Result | None, named("toy.SpreadCheck")] = None'
     model, page = built_with(tmp_path, "checks/toy.py", TOY_CHECK, "checks/listing.py", after, line, spec())
     assert (model["recommendation"], model["decision"]["cause"]) == ("REFIT", "spread")
     assert model["spread"]["alpha"] == pytest.approx(0.05 / 11)
+    # Its result is read back as its own type, and a pack from before it still opens.
+    packs = [tmp_path / "pack", ROOT / "tests/format_1/ledger/packs/2023-c6433e5bfed4"]
+    code = "import sys, reportgen; print([repr(reportgen.load_results(p).models[0].spread) for p in sys.argv[1:]])"
+    read = subprocess.check_output([sys.executable, "-c", code, *packs], cwd=tmp_path, text=True)
+    assert re.fullmatch(r"""\["Spread\(.*highest=9.0\)", 'None'\]\n""", read)
     for words in ("Some prices are absurd.", "Cap them.", "Spread of prices", "The highest prediction is 9.00."):
         assert words in page
 
@@ -133,6 +142,16 @@ def test_a_target_is_one_file_and_one_line(tmp_path):
     plain = reportgen.assess(spec(), book()).models[0]
     assert model["ae"]["ratio"] == pytest.approx(plain.ae.ratio / 1.5)
     assert "claim rate" in page
+
+
+def test_every_public_method_of_a_check_is_explained():
+    """Ruff cannot see that an override has the docstring of `Check`, so it passes over the methods here."""
+    for found in pkgutil.walk_packages(reportgen.checks.__path__, "reportgen.checks."):
+        for _, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
+            is_own = kind.__module__ == found.name and not kind.__name__.startswith("_")
+            for name, member in vars(kind).items() if is_own else ():
+                if not name.startswith("_") and isinstance(member, FunctionType | property | cached_property):
+                    assert inspect.getdoc(member), f"{kind.__name__}.{name}"
 
 
 def test_nothing_asks_which_target_it_has():

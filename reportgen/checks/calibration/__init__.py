@@ -12,11 +12,12 @@ from reportgen.checks.calibration.section import section
 from reportgen.checks.case import Case
 from reportgen.checks.causes import is_pockets_doing
 from reportgen.checks.level import LevelCheck, recalibration
+from reportgen.checks.level.lasting import PART_OF_BAND
 from reportgen.checks.ranking import refit
 from reportgen.checks.segments import is_one_segments_doing
 from reportgen.estimates import CHANCE
 from reportgen.spec.thresholds import Thresholds
-from reportgen.stats.inference import Z95
+from reportgen.stats.inference import error_of
 
 
 class CalibrationCheck(Check[Decomposition]):
@@ -28,7 +29,7 @@ class CalibrationCheck(Check[Decomposition]):
     def run(self, case: Case, found: Found) -> Decomposition:
         own, lasting, side = check_calibration(case), found.lasting_level, case.current
         own = own.model_copy(update={"scale": side.scale, "level": side.level})
-        is_swing = lasting and not lasting.is_alarm and lasting.luck > case.limits.ae_green / 2
+        is_swing = lasting and not lasting.is_alarm and lasting.luck > PART_OF_BAND * case.limits.ae_green
         if own.is_alarm and not own.is_sloped and is_swing:
             # The book's own years swing as much, so this one's level is no fault of the model.
             return own.model_copy(update={"is_alarm": False, "status": "amber"})
@@ -38,9 +39,7 @@ class CalibrationCheck(Check[Decomposition]):
         fit = check_calibration(case).test
         if not (fit and own.test):
             return None
-        return (fit.slope.value - 1) * (1 if own.test.slope.value > 1 else -1), (
-            fit.slope.upper - fit.slope.value
-        ) / Z95
+        return (fit.slope.value - 1) * (1 if own.test.slope.value > 1 else -1), error_of(fit.slope)
 
     def reach_needed(self, limits: Thresholds) -> float:
         return limits.detectable_level

@@ -18,9 +18,13 @@ from reportgen.stats.recalibration import cross_subsidy, level_part, standard_er
 SKILL_ALPHA = 0.05
 SKILL_POWER = 0.995
 """A model is said to have no skill only where the data would almost surely have shown any that it had."""
+WILDEST_RATIO = 4
+"""Skill is foretold with predictions held within this many times the mean, so that a few wild ones promise none."""
+TWO_FIGURES = 1.1
+"""A test on two degrees of freedom needs about this much more than one on a single figure."""
+RED_MOVE = 2
+"""An alarm is red from this many times the move that calls for recalibration."""
 RELIABILITY_POINTS = 20
-
-
 FLATTEST_SLOPE = 0.3
 """A recalibration with a lower slope would all but flatten the tariff, or reverse it."""
 
@@ -143,11 +147,10 @@ def check_calibration(case: Case) -> Decomposition:
     if test.flat_p_value is not None and not test.slope_is_off:
         # The slope is too uncertain to refit for and too low to apply, so only the level can call for a change.
         is_alarm &= level_part(side.sample.rates, parts.curve.loss) >= limits.recalibration_move**2 * parts.scale
-    # A test on two degrees of freedom needs about a tenth more than one on a single figure.
-    smallest = 1.1 * detectable(np.sqrt(parts.noise_floor / 2 / parts.scale), alpha, sides=2)
+    smallest = TWO_FIGURES * detectable(np.sqrt(parts.noise_floor / 2 / parts.scale), alpha, sides=2)
     status: Status = quiet_status(smallest, limits.detectable_level, is_near=is_material)
     if is_alarm or test.has_no_skill:
-        status = "red" if test.has_no_skill or test.move >= 2 * limits.recalibration_move else "amber"
+        status = "red" if test.has_no_skill or test.move >= RED_MOVE * limits.recalibration_move else "amber"
     return Decomposition(
         status=status, is_alarm=is_alarm, detectable=smallest, alpha=alpha, loss=loss, test=test, **figures
     )
@@ -209,9 +212,9 @@ def _could_show_skill(case: Case, slope_error: float) -> bool:
         return had_skill
     loss, mean = case.setting.loss, np.array([case.current.sample.actual / cells.weight.sum()])
     rate = loss.tilted(cells, slope, case.current.sample.actual)
-    # Held at four times the mean, so that a few wild predictions promise no power that the claims could not give.
-    distance = np.clip(loss.link(rate) - loss.link(mean), -np.log(4), np.log(4))
-    signal = (cells.weight * (np.minimum(rate, loss.corrected(mean, 4)) - mean) * distance * loss.gradient(mean)).sum()
+    distance = np.clip(loss.link(rate) - loss.link(mean), -np.log(WILDEST_RATIO), np.log(WILDEST_RATIO))
+    held = np.minimum(rate, loss.corrected(mean, WILDEST_RATIO))
+    signal = (cells.weight * (held - mean) * distance * loss.gradient(mean)).sum()
     z = np.sqrt(max(signal, 0) / case.noise.dispersion)
     # One huge claim on a low risk can hide the skill, and shows in the slope's own error more than in the dispersion.
     return bool(min(z, slope / max(slope_error, 1e-12)) > ndtri(SKILL_POWER) - ndtri(SKILL_ALPHA))

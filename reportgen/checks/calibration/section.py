@@ -10,12 +10,11 @@ from reportgen.blocks.page import Page, figure, text
 from reportgen.blocks.tables import Styled, bold
 from reportgen.blocks.words import first_of
 from reportgen.checks.calibration.measure import Calibration, Decomposition, ReliabilityPoint
-from reportgen.checks.trends import ends, period_axis
+from reportgen.checks.trends import NAMED_PERIODS, ends, period_axis
 from reportgen.estimates import CHANCE
 
 if TYPE_CHECKING:
     from reportgen.results.monitoring import PeriodResult
-NAMED_PERIODS = 3
 
 
 def section(own: Decomposition, page: Page) -> Blocks:
@@ -98,7 +97,7 @@ def component_trend(canvas: Canvas, trend: "Sequence[PeriodResult]", name: str) 
     floors = [trend[at].noise_floor or 0 for at in points] if name == "mcb" else []
     canvas.y_axis(f"{name.upper()}, in units of deviance", [*floors, *ends(list(points.values()))], from_zero=True)
     canvas.estimates(list(points), list(points.values()), linestyle="-", markerfacecolor="white")
-    if clear := [at for at, part in points.items() if part.p_value < 0.05]:
+    if clear := [at for at, part in points.items() if part.p_value < CHANCE]:
         canvas.line(
             clear, [points[at].value for at in clear], "primary", marker="o", linestyle="none", label="Significant"
         )

@@ -8,10 +8,13 @@ import numpy as np
 
 from reportgen.checks.case import Case
 from reportgen.checks.causes.diagnosis import Diagnosis
+from reportgen.checks.causes.measure import PLACES
 from reportgen.checks.causes.naming import Clause
 from reportgen.checks.causes.tariff import DEEPEST_CUT, LEAST_GAIN, Fold, Multiplier, Tariff, typed
 from reportgen.checks.dislocation import Dislocation, Move, dislocation_of, moves_of
+from reportgen.checks.level.lasting import PART_OF_BAND
 from reportgen.estimates import Result
+from reportgen.spec.labels import MONTHS_IN
 from reportgen.stats.cells import BandCells, Floats
 from reportgen.stats.multipliers import nearest
 from reportgen.stats.withholding import Pooling
@@ -48,7 +51,7 @@ def table_change(found: Diagnosis, case: Case, level: float | None, *, is_unrank
     windows = [term.epochs > 0 for term in found.terms if term.is_lasting]
     windows += [] if found.sloped is None else [found.sloped]
     if is_unranked and not windows and len(found.span.steps):
-        windows = [found.span.steps[(found.span.steps.sum(axis=1) * found.span.months <= 12).argmax()]]
+        windows = [found.span.steps[(found.span.steps.sum(axis=1) * found.span.months <= MONTHS_IN["year"]).argmax()]]
     changes = [own[-1] / own[0] for term, own in zip(found.terms, found.fit.factors, strict=True) if term.is_lasting]
     if not windows or min(changes, default=1) < DEEPEST_CUT:
         return None
@@ -61,7 +64,7 @@ def table_change(found: Diagnosis, case: Case, level: float | None, *, is_unrank
         return None
     product, expected = multipliers.of(tariff.latest), tariff.now.cells.expected
     base = level / np.average(product, weights=expected) if level else 1.0
-    base = round(base, 3) if abs(base - 1) > case.limits.ae_green / 2 else 1.0
+    base = round(base, PLACES) if abs(base - 1) > PART_OF_BAND * case.limits.ae_green else 1.0
     return RatingChange(
         kind="table",
         base=base,
@@ -97,7 +100,7 @@ def plain_change(found: Diagnosis | None, case: Case, reported: float, factor: f
 
     steps = _moved(sample.rates.as_bands(case.setting.loss.variance), moved(np.log(sample.rates.rate)))
     if slope == 1:
-        return RatingChange(kind="level", base=round(factor, 3), dislocation=_rounded(dislocation_of(steps, [])))
+        return RatingChange(kind="level", base=round(factor, PLACES), dislocation=_rounded(dislocation_of(steps, [])))
     groups = [
         move
         for own, cells, moments in zip(case.setting.factors, sample.bands, sample.log_rates, strict=False)
@@ -116,7 +119,11 @@ def plain_change(found: Diagnosis | None, case: Case, reported: float, factor: f
     if captured < LEAST_CAPTURED:
         return change
     base = steps.expected.sum() / steps.rival.sum() / np.average(product, weights=cells.expected)
-    table = {"base": round(base, 3), "multipliers": tariff.rows(multipliers), "captured": round(min(captured, 1), 2)}
+    table = {
+        "base": round(base, PLACES),
+        "multipliers": tariff.rows(multipliers),
+        "captured": round(min(captured, 1), 2),
+    }
     return change.model_copy(update=table)
 
 
@@ -131,16 +138,16 @@ def _rounded(own: Dislocation) -> Dislocation:
         return [
             Move(
                 label=m.label,
-                share=round(m.share, 3),
-                change=round(m.change, 3),
+                share=round(m.share, PLACES),
+                change=round(m.change, PLACES),
                 benchmark_ae=round(m.benchmark_ae or 0, 2),
             )
             for m in moves
         ]
 
     return Dislocation(
-        overall=round(own.overall, 3),
-        beyond_ten_percent=round(own.beyond_ten_percent, 3),
+        overall=round(own.overall, PLACES),
+        beyond_ten_percent=round(own.beyond_ten_percent, PLACES),
         moves=rounded(own.moves),
         movers=rounded(own.movers),
     )

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from reportgen.checks.causes.span import Span
-from reportgen.stats.cells import BandCells, divide
+from reportgen.stats.cells import TIE_PLACES, BandCells, divide
 from reportgen.stats.history import Fit, History, Term, change_z
 from reportgen.stats.joint import Flags, Pocket
 from reportgen.stats.pockets import PLAINNESS, Candidate, Search, best_of
@@ -79,7 +79,7 @@ class Diagnosis:
         z = np.abs(history.slope_z(self.span.steps))
         if z.max() < CLEAR or (rival and z.max() ** 2 < rival.z**2 - PLAINNESS * (len(rival.pocket) - 1)):
             return False
-        self.sloped = self.span.steps[z.round(6).argmax()]
+        self.sloped = self.span.steps[z.round(TIE_PLACES).argmax()]
         self.history = self.history.times(history.tilted(self.sloped))
         return True
 

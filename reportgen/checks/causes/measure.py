@@ -16,7 +16,7 @@ ALPHA_SHARE = 0.5
 """Of the segments' chance of a false alarm. What is spent is far less, since most pockets overlap."""
 LASTING_EXCESS = 0.5
 """A cause has lasted, so it matters from this share of the error at which a segment does."""
-PLACES = 3
+PLACES, GINI_PLACES = 3, 4
 """Figures are rounded, so that no difference of two is the figure of a few policies."""
 _DIAGNOSES = Kept[Diagnosis | None]()
 
@@ -137,6 +137,8 @@ def _cause(found: Diagnosis, case: Case, position: int, owed: Floats) -> Cause |
     by_cell = (
         now.cells.expected * divide(owed, np.bincount(fit.atoms[-1], now.cells.expected, len(owed)))[fit.atoms[-1]]
     )
+    log_rate = now.log_rate[held] + np.log(span.reported[-1])
+    on_gini = segment_effect(case.current.sample.rates, log_rate, by_cell[held], case.setting.ranker)
     ratio, (lower, upper) = inside.ratio[0], case.noise.interval(inside)
     return Cause(
         where={clause.feature: clause.where for clause in clauses},
@@ -148,15 +150,7 @@ def _cause(found: Diagnosis, case: Case, position: int, owed: Floats) -> Cause |
         p_value=term.p_value,
         alpha=found.alpha,
         excess=Estimate.around(float(f"{excess:.4g}"), float(f"{margin:.3g}")),
-        gini_effect=round(
-            segment_effect(
-                case.current.sample.rates,
-                now.log_rate[held] + np.log(span.reported[-1]),
-                by_cell[held],
-                case.setting.ranker,
-            ),
-            4,
-        ),
+        gini_effect=round(on_gini, GINI_PLACES),
         is_material=is_off and reach > LASTING_EXCESS * limits.segment_excess,
         is_ratable=all(clause.is_ratable for clause in clauses),
         periods=_moments(split, span, case),

@@ -7,13 +7,13 @@ from reportgen.blocks import Blocks, Heading, side_by_side
 from reportgen.blocks.page import Page, figure, lead, text
 from reportgen.blocks.tables import bold
 from reportgen.blocks.words import Words, first_of, joined
-from reportgen.checks.base import Account
+from reportgen.checks.base import REASONS, Account
 from reportgen.checks.causes.bridge import Bridge
 from reportgen.checks.causes.change import RatingChange
 from reportgen.checks.causes.charts import cause_figure, waterfall
 from reportgen.checks.causes.measure import Cause
 from reportgen.checks.causes.tariff import DEEPEST_CUT
-from reportgen.checks.dislocation import dislocation_blocks
+from reportgen.checks.dislocation import SMALLEST_MOVE, dislocation_blocks
 
 RESTORED = 0.7
 """A table that wins back this share of a fall in Gini has restored the ranking."""
@@ -67,7 +67,9 @@ def with_causes(account: Account, page: Page) -> Account:
         # A storm in the latest period is told of beside the cause.
         others = ["segments"] * (m.segments.is_alone and not place) + others
         ask = say("ask", "no table") if m.decision.cause in _LOCAL else account.ask
-        account = Account(headline, [*others[:place], "causes", *others[place:]][:3], joined(ask, _overcharged(page)))
+        account = Account(
+            headline, [*others[:place], "causes", *others[place:]][:REASONS], joined(ask, _overcharged(page))
+        )
     elif m.recommendation == "RECALIBRATE" and m.searched and not m.segments.lead():
         account = replace(account, reasons=["causes" if name == "segments" else name for name in account.reasons])
     if change is None or not (is_acted_on(page) or m.recommendation in ("RECALIBRATE", "REFIT")):
@@ -87,7 +89,7 @@ def with_causes(account: Account, page: Page) -> Account:
 
 def _touched(change: RatingChange, say: Words) -> str:
     moves = change.dislocation.moves
-    up, down = (sum(move.share for move in moves if move.change * sign > 0.025) for sign in (1, -1))
+    up, down = (sum(move.share for move in moves if move.change * sign > SMALLEST_MOVE) for sign in (1, -1))
     return say("touched", first_of(both=up and down, up=up, down=down), up=up, down=down, d=change.dislocation)
 
 

@@ -15,6 +15,7 @@ from reportgen.stats.sample import Sample
 
 LONGEST_EVENT = 3
 """In months. What lasts no longer than this is an event, and no cause."""
+SEASONS = 4
 _RAKING_ROUNDS = 10
 
 
@@ -36,7 +37,7 @@ class Span:
             return None
         before, after = (
             [side for side in sides if not side.lack and not side.event]
-            for sides in (case.reference_periods, (*case.earlier, case.current))
+            for sides in (case.reference_periods, case.judged)
         )
         if not after or after[-1] is not case.current or (case.reference_periods and not before):
             return None
@@ -56,7 +57,12 @@ class Span:
     @cached_property
     def seasons(self) -> Ints:
         """Each period's quarter of the year. Years have but one, and a baseline has its own."""
-        return np.array([-1 if side.index is None else side.index * self.months // 3 % 4 for side in self.sides])
+        return np.array(
+            [
+                -1 if side.index is None else side.index * self.months // MONTHS_IN["quarter"] % SEASONS
+                for side in self.sides
+            ]
+        )
 
     @cached_property
     def steps(self) -> Flags:
@@ -69,7 +75,7 @@ class Span:
         """The steps, and then their rivals: each period alone, each run as long as an event, and each season."""
         places, longest = np.arange(len(self.sides)), max(LONGEST_EVENT // self.months, 1)
         events = [(places >= at) & (places < at + size) for size in range(1, longest + 1) for at in places]
-        seasons = [np.isin(self.seasons, own) for at in range(4) for own in ([at], [at, (at + 1) % 4])]
+        seasons = [np.isin(self.seasons, own) for at in range(SEASONS) for own in ([at], [at, (at + 1) % SEASONS])]
         windows = {window.tobytes(): window for window in self.steps}
         for window in (*events, *seasons):
             # A window and its opposite are one test.

@@ -8,7 +8,9 @@ from scipy.special import xlogy
 
 from reportgen.checks.case import Case
 from reportgen.checks.causes.diagnosis import Diagnosis
+from reportgen.checks.causes.measure import GINI_PLACES, PLACES
 from reportgen.checks.causes.naming import Clause
+from reportgen.checks.dislocation import SMALLEST_MOVE
 from reportgen.estimates import Result
 from reportgen.stats.cells import Floats, Ints
 from reportgen.stats.gini import gini
@@ -17,7 +19,6 @@ from reportgen.stats.joint import Axis, JointCells
 from reportgen.stats.multipliers import IN_FORCE, Experience, Multipliers, credible
 
 MOST_FOLDS = 4
-SMALLEST_MOVE = 0.025
 SMALLEST_STEP = 0.005
 """A multiplier nearer to one than this is not worth typing."""
 DEEPEST_CUT = 0.25
@@ -121,7 +122,7 @@ class Tariff:
         weight = self.now.cells.weight
         return [
             Multiplier(
-                clauses=clauses, value=value, share=round(weight[self.now.inside(pocket)].sum() / weight.sum(), 3)
+                clauses=clauses, value=value, share=round(weight[self.now.inside(pocket)].sum() / weight.sum(), PLACES)
             )
             for clauses, value, pocket in named
             if value != 1
@@ -157,7 +158,7 @@ def typed(found: Multipliers) -> Multipliers:
     """As they will be typed: to three places, and one where they are all but one."""
 
     def plain(values: Floats) -> Floats:
-        return np.where(np.abs(values - 1) < SMALLEST_STEP, 1, np.round(values, 3))
+        return np.where(np.abs(values - 1) < SMALLEST_STEP, 1, np.round(values, PLACES))
 
     return Multipliers(plain(np.array(found.pockets)).tolist(), {at: plain(own) for at, own in found.factors.items()})
 
@@ -172,7 +173,7 @@ def _fold(labels: list[str], cells: Experience, product: Floats, weight: Floats,
     return Fold(
         periods=labels,
         deviance_saved=round(2 * xlogy(cells.actual, after / before).sum() / dispersion, 1),
-        gini_gain=round(new - old, 4),
-        misplaced_before=round(wrong[0], 3),
-        misplaced_after=round(wrong[1], 3),
+        gini_gain=round(new - old, GINI_PLACES),
+        misplaced_before=round(wrong[0], PLACES),
+        misplaced_after=round(wrong[1], PLACES),
     )

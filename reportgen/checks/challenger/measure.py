@@ -9,10 +9,10 @@ from reportgen.checks.base import Outcome
 from reportgen.checks.case import Case
 from reportgen.checks.one_way import banded
 from reportgen.estimates import CHANCE, Estimate, Result, Status
-from reportgen.stats.cells import Floats, showable_starts
+from reportgen.stats.cells import DECILES, Floats, showable_starts
 from reportgen.stats.comparison import component_errors, log_evidence, log_winnings, score_difference, share_held
 from reportgen.stats.decomposition import decompose
-from reportgen.stats.inference import Z95, detectable, two_sided
+from reportgen.stats.inference import Z95, detectable, error_of, two_sided
 from reportgen.stats.losses import Loss
 from reportgen.stats.sample import Contest
 
@@ -64,7 +64,7 @@ class Challenger(Outcome):
     """The evidence for or against adopting it."""
 
     column: str
-    verdict: Literal["adopt", "keep", "undecided"]
+    verdict: Verdict
     decided_in: str | None = None
     method: Literal["sequential", "score"]
     looks: list[Look] = []
@@ -85,7 +85,7 @@ def check_challenger(case: Case) -> Challenger | None:
     comparison = _compare(case)
     weights = [contest.pairs.weight.sum() for contest in contests.values()]
     held = [share_held(contest.pairs) for contest in contests.values()]
-    error = (looks[-1].score.upper - looks[-1].score.value) / Z95 if looks else None
+    error = error_of(looks[-1].score) if looks else None
     return Challenger(
         status=_STATUS[verdict] if looks else "untested",
         reason=None if looks else "no_challenger_rows" if eligible else "no_eligible_period",
@@ -132,7 +132,7 @@ def _verdict(looks: Sequence[Look], alpha: float) -> tuple[Verdict, str | None]:
     since = None
     for look in looks:
         if look.log10_adopt is None or look.log10_keep is None:
-            error = (look.score.upper - look.score.value) / Z95
+            error = error_of(look.score)
             is_clear = look is looks[-1] and error > 1e-12 and two_sided(look.score.value / error) < alpha
             adopt, keep = is_clear and look.score.value > 0, is_clear and look.score.value < 0
         else:
@@ -172,7 +172,7 @@ def _compare(case: Case) -> Comparison | None:
 
 def _double_lift(contest: Contest, case: Case) -> list[LiftBand]:
     steps = contest.by_ratio(case.setting.loss.variance)
-    cells = steps.merged(showable_starts(steps.weight, steps.rows, 10))
+    cells = steps.merged(showable_starts(steps.weight, steps.rows, DECILES))
     return [
         LiftBand(
             ratio=rival / band.expected,

@@ -29,9 +29,11 @@ class Judge:
         return cls(case.limits, (len(named.groups) + bool(named.tenure)) * max(comparisons, 1))
 
     def corrected(self, p_value: float) -> float:
+        """min(p × the number of comparisons, 1)."""
         return min(p_value * self.correction, 1.0)
 
     def is_significant(self, p_value: float) -> bool:
+        """Whether the corrected p-value is within the budget."""
         return self.corrected(p_value) < self.limits.false_alarm_budget
 
     def outcome(self, is_material: bool, p_value: float, error: float) -> dict[str, Any]:

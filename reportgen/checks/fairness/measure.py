@@ -11,7 +11,7 @@ from reportgen.checks.fairness.judging import Judge, gravest
 from reportgen.checks.fairness.result import Carrier, Gap, GroupLevel, GroupOutcomes, PricePart, Proxy
 from reportgen.estimates import CHANCE, Estimate, Why
 from reportgen.spec.fairness import Group
-from reportgen.stats.cells import BandCells, Floats, divide
+from reportgen.stats.cells import TIE_PLACES, BandCells, Floats, divide
 from reportgen.stats.effects import product
 from reportgen.stats.groups import Contrast, Customers, against_the_rest, recurrence
 from reportgen.stats.inference import Z95
@@ -158,7 +158,7 @@ class _Column:
         by_band = (self.members[:, at] / weights[inside].sum() - others / weights[rest].sum()) * self._relativities
         by_factor = np.bincount(prices.owner[: len(by_band)], by_band)
         parts = [PricePart(**self._named(column), gap=own) for column, own in enumerate(by_factor)]
-        parts.sort(key=lambda part: -round(abs(part.gap), 6))
+        parts.sort(key=lambda part: -round(abs(part.gap), TIE_PLACES))
         return {"price_gap": gap, "price_parts": parts, "price_unexplained": gap - by_band.sum()}
 
     def _named(self, column: int) -> dict[str, Any]:
@@ -207,4 +207,4 @@ class _Column:
             ends = ends_of(self.case.setting.factors[at], effect.by_band[own], prices.shares[own], policies)
             highest, lowest = ends[:2] if ends else (None, None)
             carriers.append(Carrier(**self._named(column), share=effect.shares[column], highest=highest, lowest=lowest))
-        return sorted(carriers, key=lambda carrier: -round(carrier.share, 6))
+        return sorted(carriers, key=lambda carrier: -round(carrier.share, TIE_PLACES))

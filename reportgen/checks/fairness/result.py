@@ -12,6 +12,8 @@ class Gap(Outcome):
 
 
 class PricePart(Result):
+    """One factor's part in the gap between a group's predictions and the rest's."""
+
     feature: str
     label: str
     gap: float
@@ -56,6 +58,8 @@ class Carrier(Result):
 
 
 class Proxy(Outcome):
+    """How far the rating factors stand in for the group. `stats.proxy` gives the method and its source."""
+
     size: Estimate | None = None
     p_value: float | None = None
     """The larger of the next two, since an effect needs both."""

@@ -12,6 +12,7 @@ from reportgen.blocks.tables import OMIT, bold
 from reportgen.blocks.words import first_of, joined
 from reportgen.checks.fairness import sentences
 from reportgen.checks.fairness.result import GroupLevel, GroupOutcomes, Margins
+from reportgen.stats.cells import TIE_PLACES
 
 Named = tuple[GroupOutcomes, GroupLevel]
 MOST_ROWS, MOST_FINDINGS, MOST_PROXIES, MOST_CHANNELS = 10, 4, 3, 5
@@ -20,6 +21,7 @@ MOST_FACTORS, SERIES_COLOURS = 6, ("primary", "accent", "amber")
 
 
 def write(columns: Sequence[GroupOutcomes], page: Page) -> Blocks:
+    """The findings, and then risk, price, proxies and renewals in turn."""
     say, found = page.say, sentences.findings(columns, page)
     yield lead(sentences.opening(columns, page))
     if found[1:]:
@@ -100,7 +102,7 @@ def _prices(columns: Sequence[GroupOutcomes], page: Page) -> Blocks:
     sizes: dict[str, float] = {}
     for part in (part for _, level in charted for part in level.price_parts):
         sizes[part.label] = sizes.get(part.label, 0) + abs(part.gap)
-    labels = sorted(sizes, key=lambda label: -round(sizes[label], 6))[:MOST_FACTORS]
+    labels = sorted(sizes, key=lambda label: -round(sizes[label], TIE_PLACES))[:MOST_FACTORS]
     has_others, series = len(sizes) > len(labels), {}
     for column, level in charted:
         parts = {part.label: part.gap for part in level.price_parts}

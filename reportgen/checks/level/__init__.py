@@ -15,6 +15,9 @@ from reportgen.checks.level.section import lasting_sentence, section
 from reportgen.estimates import CHANCE
 from reportgen.spec.thresholds import Thresholds
 
+SUREST = 0.999
+"""No probability is printed as higher than this."""
+
 
 class LastingDetail(Check[LastingLevel | None]):
     """The lasting level, on which the level check's verdict rests in a monitoring pack."""
@@ -76,7 +79,7 @@ class LevelCheck(Check[Level]):
         lasting = page.m.lasting_level
         key = first_of(held=step.is_held, lasting=lasting, text=True)
         return page.say(
-            "steps", "level", key, step=step, lasting=lasting, certainty=lasting and min(lasting.certainty, 0.999)
+            "steps", "level", key, step=step, lasting=lasting, certainty=lasting and min(lasting.certainty, SUREST)
         )
 
     def account(self, own: Level, page: Page) -> Account:

@@ -11,10 +11,12 @@ from reportgen.checks.level.measure import Level, check_level, is_outside, judge
 from reportgen.checks.pooling import WINDOWS, periods_needed
 from reportgen.estimates import Estimate, Result
 from reportgen.spec.labels import MONTHS_IN
-from reportgen.stats.inference import detectable
+from reportgen.stats.inference import TAILS_95, detectable
 from reportgen.stats.lasting import History, Mixture, Reading
 
 LIKELIER_THAN_NOT = 0.5
+PART_OF_BAND = 0.5
+"""A move in the level counts from this share of the green band."""
 NOTABLE_SEASON = 0.02
 """A season that moves A/E by less than this goes unmentioned."""
 _READINGS, _HISTORIES = Kept[Reading](), Kept[History]()
@@ -205,13 +207,14 @@ def _yearly_mean(history: History) -> float:
 
 
 def _range(logs: Mixture) -> Estimate:
-    return Estimate(value=exp(logs.mean), lower=exp(logs.quantile(0.025)), upper=exp(logs.quantile(0.975)))
+    lower, upper = (exp(logs.quantile(share)) for share in TAILS_95)
+    return Estimate(value=exp(logs.mean), lower=lower, upper=upper)
 
 
 def _judged(history: History, case: Case) -> _Judged:
     logs, scale, band = history.level(), _yearly_mean(history), case.limits.ae_green
     estimate = _range(logs).times(scale)
-    below = logs.below(log((1 + band / 2 * (1 if estimate.value > 1 else -1)) / scale))
+    below = logs.below(log((1 + PART_OF_BAND * band * (1 if estimate.value > 1 else -1)) / scale))
     certainty = 1 - below if estimate.value > 1 else below
     if history.per_year > 1 and (rests_on_last := history.chances[0, -1]) >= LIKELIER_THAN_NOT:
         certainty = min(certainty, 1 - rests_on_last)
@@ -222,7 +225,7 @@ def _judged(history: History, case: Case) -> _Judged:
 def _pattern(history: History, case: Case, estimate: Estimate) -> tuple[Pattern, str | None]:
     steps, creeps = history.chances
     moved = np.ptp(history.path())
-    if steps.sum() + creeps.sum() < LIKELIER_THAN_NOT or moved < case.limits.ae_green / 2:
+    if steps.sum() + creeps.sum() < LIKELIER_THAN_NOT or moved < PART_OF_BAND * case.limits.ae_green:
         return "standing" if is_outside(estimate.value, case.limits.ae_green) else "steady", None
     pattern: Pattern = "step" if steps.sum() >= creeps.sum() else "creep"
     at = int((steps if pattern == "step" else creeps).argmax())

@@ -9,14 +9,17 @@ from scipy.special import gammainc, gammaincc
 from reportgen.checks.base import Outcome
 from reportgen.checks.case import Case, quiet_status
 from reportgen.estimates import CHANCE, Estimate
+from reportgen.stats.cells import HALF_A_CLAIM
 from reportgen.stats.inference import Z95, detectable, two_sided
 from reportgen.stats.level import Noise
 from reportgen.stats.losses import Bernoulli
 
 FEWEST_FOR_NORMAL = 30
+"""With fewer effective claims, the test allows for skew."""
 NEARLY_POISSON = 1.3
 """Counts that vary up to this many times as much as Poisson counts get the exact Poisson interval."""
-_WIDEST = 150.0
+_WIDEST, _BISECTIONS = 150.0, 32
+"""The ends of an interval are sought within this many times its middle, in this many steps."""
 
 
 class Level(Outcome):
@@ -133,8 +136,7 @@ def _check_odds(case: Case, loss: Bernoulli) -> Level:
         return max(normal, _skewed_p_value(seen, due, variance)) if due**2 / variance < FEWEST_FOR_NORMAL else normal
 
     def possible(count: float) -> float:
-        # Half an outcome keeps the odds finite where all did the same.
-        return min(max(count, min(0.5, expected / 2)), trials - min(0.5, (trials - expected) / 2))
+        return min(max(count, min(HALF_A_CLAIM, expected / 2)), trials - min(HALF_A_CLAIM, (trials - expected) / 2))
 
     crude = loss.factor_for(sample.totals, possible(actual))
     low, high = (mean_at(_last_accepted(p_value_of, crude, crude * far)) for far in (1 / _WIDEST, _WIDEST))
@@ -169,7 +171,7 @@ def _last_accepted(p_value_of: Callable[[float], float], near: float, far: float
     """The A/E furthest from `near`, towards `far`, that the test does not reject at 5%."""
     # Trying 1 first puts it on the side of the interval that its own p-value says.
     trial = 1.0 if min(near, far) < 1 < max(near, far) else sqrt(near * far)
-    for _ in range(32):
+    for _ in range(_BISECTIONS):
         near, far = (trial, far) if p_value_of(trial) >= CHANCE else (near, trial)
         trial = sqrt(near * far)
     return trial

@@ -12,7 +12,7 @@ from reportgen.blocks.words import Words, first_of, joined
 from reportgen.checks.level.lasting import NOTABLE_SEASON, LastingLevel
 from reportgen.checks.level.measure import Level, is_outside
 from reportgen.checks.one_way import prediction_figure
-from reportgen.checks.trends import ends, period_axis, series
+from reportgen.checks.trends import NAMED_PERIODS, ends, period_axis, series
 from reportgen.estimates import CHANCE
 from reportgen.spec.labels import Period
 
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 LONG_TREND, MOST_ROWS = 16, 12
 CHANCE_MISSES = 2
 """Of ten intervals, this many may miss by chance."""
-NAMED_PERIODS = 3
+NOTABLE_DISPERSION = 1.005
 
 
 def section(own: Level, page: Page) -> Blocks:
     """A/E by period and by band of prediction, and the large losses."""
     m, say = page.m, page.say
     if own.ratio is not None:
-        is_dispersed = not (page.target.is_money or own.odds) and (own.dispersion or 1) > 1.005
+        is_dispersed = not (page.target.is_money or own.odds) and (own.dispersion or 1) > NOTABLE_DISPERSION
         yield text(
             say("interval", first_of(alone=m.reference_ae.ratio is None), shown=own.printed),
             say("dispersion", first_of(exact=own.is_poisson), when=is_dispersed),

@@ -17,7 +17,8 @@ from reportgen.stats.stability import Stability as Index
 from reportgen.stats.stability import allowing_for_new_levels, chance_level, is_within_chance, stability
 from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
 
-DISTRIBUTION_BINS = 28
+DISTRIBUTION_BINS, UNDRAWN_TAIL, MARGIN = 28, 0.005, 1.05
+"""The chart of predictions leaves out this share of the weight at each end, and is then widened by this factor."""
 
 
 class Bin(Result):
@@ -204,8 +205,11 @@ def _shift(old: RateCells, new: RateCells) -> str:
 
 
 def _distributions(old: RateCells, new: RateCells) -> dict[str, Curve]:
-    low, high = min(_quantile(c, 0.005) for c in (old, new)), max(_quantile(c, 0.995) for c in (old, new))
-    edges = np.geomspace(low / 1.05, high * 1.05, DISTRIBUTION_BINS + 1)
+    low, high = (
+        min(_quantile(c, UNDRAWN_TAIL) for c in (old, new)),
+        max(_quantile(c, 1 - UNDRAWN_TAIL) for c in (old, new)),
+    )
+    edges = np.geomspace(low / MARGIN, high * MARGIN, DISTRIBUTION_BINS + 1)
 
     def curve(cells: RateCells) -> Curve:
         weight, rows = (np.histogram(cells.rate, edges, weights=values)[0] for values in (cells.weight, cells.rows))

@@ -13,7 +13,7 @@ from reportgen.checks.ranking.measure import Ranking, check_ranking, with_curves
 from reportgen.checks.ranking.section import section
 from reportgen.checks.segments import is_one_segments_doing
 from reportgen.spec.thresholds import Thresholds
-from reportgen.stats.inference import Z95
+from reportgen.stats.inference import error_of
 
 
 class RankingCheck(Check[Ranking]):
@@ -32,7 +32,7 @@ class RankingCheck(Check[Ranking]):
         test = check_ranking(case).test
         if test is None:
             return None
-        return -test.model_effect.value, (test.model_effect.upper - test.model_effect.value) / Z95
+        return -test.model_effect.value, error_of(test.model_effect)
 
     def reach_needed(self, limits: Thresholds) -> float:
         return limits.detectable_gini

@@ -7,10 +7,12 @@ from reportgen.checks.case import Case, Side, quiet_status
 from reportgen.estimates import Curve, Estimate, Result, Status, Why
 from reportgen.stats.cells import divide
 from reportgen.stats.gini import lorenz
-from reportgen.stats.inference import Z95, detectable, two_sided, upper_tail
+from reportgen.stats.inference import TAILS_95, Z95, detectable, two_sided, upper_tail
 
 LORENZ_POINTS = 50
 HISTOGRAM_BINS = 30
+MOST_WIDENING = 5
+"""On a wider mix, the reference's own error is carried over enlarged, by at most this many times."""
 _SMALLEST_ERROR = 1e-9
 
 
@@ -66,7 +68,7 @@ def check_auc(case: Case) -> Auc | None:
 
 def gini_interval(side: Side) -> Estimate:
     """With the bootstrap's 95% interval."""
-    lower, upper = np.quantile(side.gini_draws, [0.025, 0.975])
+    lower, upper = np.quantile(side.gini_draws, TAILS_95)
     return Estimate(value=side.gini, lower=lower, upper=upper)
 
 
@@ -126,8 +128,7 @@ def _test(case: Case) -> tuple[RankingTest, float, float]:
     old_error, new_error = (max(float(side.gini_draws.std()), _SMALLEST_ERROR) for side in (reference, current))
     curve, gini = reference.parts.curve, case.setting.ranker
     mix = gini(new, new.weight * curve(new.rate)) - gini(old, old.weight * curve(old.rate))
-    # On a wider mix, the reference's own error is carried over enlarged.
-    widening = float(np.clip(divide(gini(new, new.expected), gini(old, old.expected), 1.0), 1, 5))
+    widening = float(np.clip(divide(gini(new, new.expected), gini(old, old.expected), 1.0), 1, MOST_WIDENING))
     error, raw_error = float(np.hypot(new_error, widening * old_error)), float(np.hypot(new_error, old_error))
     change, stored, benchmark = current.gini - reference.gini, None, reference.gini
     if model.reference_gini is not None:

@@ -11,17 +11,22 @@ from scipy.special import ndtri
 from reportgen.checks.case import Case, quiet_status
 from reportgen.checks.segments.result import Segment, Segments
 from reportgen.estimates import Estimate
-from reportgen.stats.cells import FEWEST_ROWS, BandCells, Floats, divide
+from reportgen.stats.cells import FEWEST_ROWS, HALF_A_CLAIM, TIE_PLACES, BandCells, Floats, divide
 from reportgen.stats.contrasts import Members, Split, effective_claims, reference_relativity
 from reportgen.stats.gini import segment_effect
 from reportgen.stats.inference import Z95, detectable, holm, two_sided
-from reportgen.stats.level import Noise
+from reportgen.stats.level import MOST_LOG_STRETCH, Noise
 from reportgen.stats.sample import Factor, summed
 from reportgen.stats.withholding import SMALL_BANDS, WITH_OTHERS, Pooling
 
 LARGEST_RUN = 0.6
 """Neighbouring bands form a segment up to this share of expected claims."""
+TYPICAL_SHARE = 1 / 8
+"""The test's reach is that for a segment with this share of the book."""
 SMALLEST_STANDING_EXCESS = 0.01
+"""The share of all expected claims from which a segment that was always off is reported."""
+LESSER_GAP = 0.5
+"""Its gap must reach this share of the limit in both periods, as well as the limit on average."""
 MOST_NAMED_BANDS = 4
 NEAR_THE_PEAK = 0.8
 """A candidate with this share of the feature's largest z-score may be the one to name."""
@@ -80,8 +85,7 @@ class _Feature:
         case, noise, limits = self.case, self.case.noise, self.case.limits
         now = Split.of(self.now, members[None])
         before = float(reference_relativity(Split.of(self.then, members[None]), noise)[0][0])
-        # Half a claim keeps the relativity finite where the rest of the book had none.
-        rest = max(float(now.outside.ratio[0]), 0.5 / max(float(effective_claims(now.outside, noise)[0]), 1))
+        rest = max(float(now.outside.ratio[0]), HALF_A_CLAIM / max(float(effective_claims(now.outside, noise)[0]), 1))
         relativity, excess = float(now.inside.ratio[0]) / rest, float(now.excess[0])
         lower, upper = noise.interval(now.inside)
         rest_variance = noise.variance(now.outside)[0] + (self.swing * now.outside.expected[0]) ** 2
@@ -193,9 +197,8 @@ def check_segments(case: Case, swing: float = 0.0) -> Segments:
         and not any(s.feature == segment.feature and (m & members).any() for s, m in changes)
     ]
     counts = (float(effective_claims(each.sample.totals, case.noise)[0]) for each in (side, case.reference))
-    # The variance of a log relativity between one eighth of the book and the other seven.
-    error = np.sqrt(sum(1 / count for count in counts) * (8 + 8 / 7))
-    smallest = float(np.expm1(min(detectable(error, alpha / tests, sides=2), 5)))
+    error = np.sqrt(sum(1 / count for count in counts) * (1 / TYPICAL_SHARE + 1 / (1 - TYPICAL_SHARE)))
+    smallest = float(np.expm1(min(detectable(error, alpha / tests, sides=2), MOST_LOG_STRETCH)))
     is_alarm = any(segment.is_material for segment in changed)
     flagged = sum(abs(segment.change) > case.limits.segment_change for segment in changed) + len(standing)
     return Segments(
@@ -226,8 +229,8 @@ def change_in(segment: Segment, case: Case) -> tuple[float, float] | None:
 
 def _is_standing(segment: Segment, case: Case) -> bool:
     """Off in the same direction in both periods, and by enough to matter in this one."""
-    gaps = np.array([segment.relativity, segment.reference_relativity]) - 1
-    is_wide = np.abs(gaps).mean() > case.limits.segment_change and np.abs(gaps).min() > case.limits.segment_change / 2
+    gaps, limit = np.array([segment.relativity, segment.reference_relativity]) - 1, case.limits.segment_change
+    is_wide = np.abs(gaps).mean() > limit and np.abs(gaps).min() > LESSER_GAP * limit
     return bool(gaps.prod() > 0 and is_wide and abs(segment.excess_share) > SMALLEST_STANDING_EXCESS)
 
 
@@ -257,7 +260,7 @@ def _significant(
 def _blame(segment: Segment) -> tuple[bool, bool, bool, float, float]:
     """A segment and its complement score alike. The one to name is the one whose rest is priced rightly."""
     own, rest = abs(segment.ae.value - 1), abs(segment.rest_ae - 1)
-    return segment.rest_is_sound, own > rest, segment.is_material, round(abs(segment.z), 6), own
+    return segment.rest_is_sound, own > rest, segment.is_material, round(abs(segment.z), TIE_PLACES), own
 
 
 def _best_of(
