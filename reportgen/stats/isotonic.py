@@ -1,7 +1,5 @@
 """Isotonic (CORP) recalibration, which sees miscalibration of any monotone shape."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.optimize import isotonic_regression
 
@@ -15,22 +13,25 @@ _TEST_CELLS = 50
 _SCORING_STEPS = 6
 
 
-def isotonic_fit(cells: RateCells) -> Floats:
-    """The rising rates that are nearest to the actual ones: each block's actual over its weight."""
-    blocks = isotonic_regression(cells.actual / cells.weight, weights=cells.weight).blocks
+def isotonic_fit(cells: RateCells, actual: Floats | None = None) -> Floats:
+    """The rising rates that are nearest to the actual ones, or to others in their place: each block's own rate."""
+    actual = cells.actual if actual is None else actual
+    blocks = isotonic_regression(actual / cells.weight, weights=cells.weight).blocks
     # From the sums, so that a block whose recoveries cancel its claims is exactly zero.
-    actual, weight = np.add.reduceat([cells.actual, cells.weight], blocks[:-1], axis=1)
-    return np.repeat(actual / weight, np.diff(blocks))
+    actual, weight = np.add.reduceat([actual, cells.weight], blocks[:-1], axis=1)
+    return (actual / weight).repeat(blocks[1:] - blocks[:-1])
 
 
 def isotonic_loss(cells: RateCells, loss: Loss) -> float:
     """Σw·L at the isotonic fit, less the outcome-only term. A block with no claims keeps its fitted zero."""
-    fitted = isotonic_fit(cells)
+    return loss.total(cells, _bounded(isotonic_fit(cells), cells, loss))
+
+
+def _bounded(fitted: Floats, cells: RateCells, loss: Loss) -> Floats:
+    """Where nil claims or recoveries leave a block at or below zero, the loss has no least value there."""
     if loss.power == 0:
-        return loss.total(cells, fitted)
-    # Where nil claims or recoveries leave a block at or below zero, the loss has no least value there.
-    unbounded = (fitted < 0) | ((fitted == 0) & (loss.power == 2))
-    return loss.total(cells, np.where(unbounded, cells.rate, loss.within_range(fitted)))
+        return fitted
+    return np.where((fitted < 0) | ((fitted == 0) & (loss.power == 2)), cells.rate, loss.within_range(fitted))
 
 
 def local_p_value(cells: RateCells, curve: Curve, noise: Noise, random: np.random.Generator) -> float:
@@ -41,8 +42,9 @@ def local_p_value(cells: RateCells, curve: Curve, noise: Noise, random: np.rando
     coarse = cells.coarsened(_TEST_CELLS)
     draws = noise.draws(coarse.weight, curve(coarse.rate), random, _SIMULATIONS)
     actuals = np.vstack([coarse.actual, draws])
-    samples = zip((replace(coarse, actual=own) for own in actuals), _refitted(coarse, actuals, curve), strict=True)
-    gains = np.array([curve.loss.total(sample, fit) - isotonic_loss(sample, curve.loss) for sample, fit in samples])
+    isotonic = _bounded(np.array([isotonic_fit(coarse, own) for own in actuals]), coarse, curve.loss)
+    on_actual, on_weight = curve.loss.difference(_refitted(coarse, actuals, curve), isotonic)
+    gains = (on_actual * actuals + on_weight * coarse.weight).sum(axis=1)
     return float((gains >= gains[0] - 1e-6).mean())
 
 
