@@ -98,3 +98,14 @@ def test_it_is_evidence_in_a_validation(model):
     assert sound.judgements[1].outcome is None
     assert (faulty.findings[0].key, faulty.findings[0].grade, faulty.opinion) == ("live-price", "high", "REJECT")
     assert faulty.rationale.reasons[0] == faulty.judgements[1].evidence
+
+
+@pytest.mark.parametrize(("factor", "escalation"), [(1.4, "level"), (1.0, None)])
+def test_a_wrong_live_price_neither_hides_an_escalation_nor_sets_one_off(model, factor, escalation):
+    years, period = ("2020", "2021", "2022", "2023"), pl.col("period")
+    truth = PRICE * pl.when(period == "2023").then(factor).when(period > "2020").then(1.4).otherwise(1.0)
+    rows = priced(book(6000, years, truth=truth)).with_columns(pl.col("predicted") * 0.99)
+    result = judged(rows, model, periods={"reference": "2020"})
+    assert [own.recommendation for own in result.trend] == [None, "RECALIBRATE", "RECALIBRATE", "INVESTIGATE"]
+    assert (result.decision.cause, result.money.at_stake) == ("implementation", None)
+    assert (result.decision.escalation and result.decision.escalation.kind) == escalation
