@@ -8,17 +8,24 @@ from reportgen.errors import InputError
 if TYPE_CHECKING:
     from reportgen.applying import apply_remedy
     from reportgen.archive.verify import verify
-    from reportgen.building import build, load_results, render_again
+    from reportgen.building import build
     from reportgen.pipeline import assess
+    from reportgen.rendering import load_results, render_again
     from reportgen.reproduction import reproduce
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "apply_remedy", "assess", "build", "load_results", "render_again", "reproduce", "verify"]
-_HOMES = {"apply_remedy": "applying", "assess": "pipeline", "verify": "archive.verify", "reproduce": "reproduction"}
+_HOMES = {
+    "apply_remedy": "applying",
+    "assess": "pipeline",
+    "build": "building",
+    "verify": "archive.verify",
+    "reproduce": "reproduction",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `reportgen --help` need not wait for polars.
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")
-    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'building')}"), name)
+    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'rendering')}"), name)

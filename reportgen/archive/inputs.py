@@ -3,8 +3,7 @@
 import hashlib
 import io
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,64 +12,41 @@ import numpy as np
 import polars as pl
 
 from reportgen import progress
-from reportgen.archive.manifest import MANIFEST, digest, file_digest, pack_hash
-from reportgen.book.extract.files import stamp_of
+from reportgen.archive.manifest import digest, file_digest
+from reportgen.archive.named_files import file_input, named_inputs
+from reportgen.book.extract.files import InputFile, stamp_of
 from reportgen.book.extract.locations import partition_values
 from reportgen.book.extract.reader import Extract, Part
 from reportgen.book.extract.spark import is_spark, spark_digest
 from reportgen.errors import InputError
 from reportgen.results.provenance import Input
 from reportgen.spec import PackSpec, Run
-from reportgen.spec.paths import bare_name, paths_in
 
 
 def inputs_of(run: Run[PackSpec], extracts: Sequence[Extract], frames: Mapping[str, Any]) -> list[Input]:
     """`frames` holds, by role, those that were passed in place of files."""
     progress.report("Hashing the inputs")
     tables = [table_input(own.role, part, frames.get(own.role)) for own in extracts for part in own.parts]
-    spec_file = run.folder / run.document.name
-    return [*tables, *([_file("spec", spec_file)] if run.document.lines else []), *_other_inputs(run)]
-
-
-def _file(role: str, path: Path) -> Input:
-    return Input(role=role, name=path.name, sha256=file_digest(path), size=path.stat().st_size)
-
-
-def _other_inputs(run: Run[PackSpec]) -> Iterator[Input]:
-    for role, name in paths_in(run.spec.model_dump(mode="json")).items():
-        path = run.path(name)
-        if role.startswith("packs."):
-            if (path / MANIFEST).is_file():
-                yield Input(role=role, name=bare_name(name), sha256=pack_hash(path), kind="pack")
-        elif role == "look.templates":
-            yield from (_file(role, file) for file in sorted(path.rglob("*")) if file.suffix in (".html", ".j2"))
-        elif role.endswith("score_with.model"):
-            yield _model_input(role, path, run)
-        # The results hold the ledger's head hash.
-        elif role != "ledger" and not role.startswith("data."):
-            yield _file(role, path)
-
-
-def _model_input(role: str, path: Path, run: Run[Any]) -> Input:
-    _, position, key, _ = role.split(".")
-    given = getattr(run.spec.models[int(position)], key)
-    version = re.fullmatch(r"models:/.+/(\d+)", given.origin or "")
-    return _file(role, path).model_copy(update={"origin": given.origin, "version": version and int(version[1])})
+    return [*tables, *named_inputs(run)]
 
 
 def table_input(role: str, part: Part, frame: Any = None) -> Input:
+    """One file or frame of an extract, as it was read."""
     file, table = part.file, part.table
     if is_spark(frame):
         return Input(role=role, name=table.name, sha256=spark_digest(frame, part.decoder.fields), kind="spark")
     if file is None:
         return Input(role=role, name=table.name, sha256=_frame_digest(part), kind="frame")
+    return stored_input(role, file, table.version)
+
+
+def stored_input(role: str, file: InputFile, version: int | None) -> Input:
+    """A file, or a Delta table at this version or else its latest."""
     if file.is_delta:
-        sha256 = delta_digests(file.path, table.version)[0]
-        return Input(
-            role=role, name=file.path.name, sha256=sha256, kind="delta", period=file.period, version=table.version
-        )
+        sha256 = delta_digests(file.path, version)[0]
+        return Input(role=role, name=file.path.name, sha256=sha256, kind="delta", period=file.period, version=version)
     place = {"sheet": file.sheet, "period": file.period, "partition": partition_of(file.path)}
-    hashed = _file(role, file.path).model_copy(update=place)
+    hashed = file_input(role, file.path).model_copy(update=place)
     if stamp_of(file.path) != file.stamp:
         raise InputError(f"{file.path.name} changed while it was being read. Build again.")
     return hashed

@@ -128,13 +128,23 @@ def build(
 @click.command()
 @click.argument("results", type=PATH)
 @_out
-@click.option("--spec", type=PATH, help="A spec from which to take the logo, stylesheet and templates.")
+@click.option("--spec", type=PATH, help="Gives the commentary and the look. Refused if its figures would now differ.")
+@_period
+@_as_at
 @_formats
 @_charts
-def render(results: Path, out: Path, spec: Path | None, formats: tuple[str, ...], charts: tuple[str, ...]) -> None:
-    """Render a stored pack or results.json again, with no data."""
+def render(
+    results: Path,
+    out: Path,
+    spec: Path | None,
+    period: str | None,
+    as_at: str | None,
+    formats: tuple[str, ...],
+    charts: tuple[str, ...],
+) -> None:
+    """Render a stored pack or results.json again, with no data, or as a quick draft."""
     _prepare_for(formats)
-    reportgen.render_again(results, out, spec=spec, formats=formats, charts=charts)
+    reportgen.render_again(results, out, spec=spec, period=period, as_at=as_at, formats=formats, charts=charts)
     say_written(out, formats)
 
 

@@ -17,12 +17,12 @@ from tests.books import BRIEF, book, spec
 # Runs a command again and again in forked copies, each killed one change to the disk later than the last.
 KILLER = """
 import os, shlex, shutil, signal, sys
-from reportgen import building
+from reportgen import building, rendering
 from reportgen.archive import filing, publish
 from reportgen.cli import commands
 
-building.render = lambda *_: dict.fromkeys(["pack.pdf", "pack.html", "tables.xlsx"], b"new")
-building.require_pango = lambda: None
+rendering.render = lambda *_: dict.fromkeys(["pack.pdf", "pack.html", "tables.xlsx"], b"new")
+rendering.require_pango = lambda: None
 
 def stop_at(changes):
     def hook(event, arguments):

@@ -1,0 +1,43 @@
+"""Hashes the spec, and the files that it names beside its tables."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from reportgen.archive.manifest import MANIFEST, file_digest, pack_hash
+from reportgen.results.provenance import Input
+from reportgen.spec import PackSpec, Run
+from reportgen.spec.paths import bare_name, paths_in
+
+
+def file_input(role: str, path: Path) -> Input:
+    """One file, as a manifest records it."""
+    return Input(role=role, name=path.name, sha256=file_digest(path), size=path.stat().st_size)
+
+
+def named_inputs(run: Run[PackSpec], roles: tuple[str, ...] = ("",)) -> Iterator[Input]:
+    """Those whose role begins with any of `roles`."""
+    if run.document.lines and "spec".startswith(roles):
+        yield file_input("spec", run.folder / run.document.name)
+    for role, name in paths_in(run.spec.model_dump(mode="json")).items():
+        # The results hold the ledger's head hash.
+        if not role.startswith(roles) or role.startswith(("ledger", "data.")):
+            continue
+        path = run.path(name)
+        if role.startswith("packs."):
+            if (path / MANIFEST).is_file():
+                yield Input(role=role, name=bare_name(name), sha256=pack_hash(path), kind="pack")
+        elif role == "look.templates":
+            yield from (file_input(role, own) for own in sorted(path.rglob("*")) if own.suffix in (".html", ".yaml"))
+        elif role.endswith("score_with.model"):
+            yield _model_input(role, path, run)
+        else:
+            yield file_input(role, path)
+
+
+def _model_input(role: str, path: Path, run: Run[Any]) -> Input:
+    _, position, key, _ = role.split(".")
+    given = getattr(run.spec.models[int(position)], key)
+    version = re.fullmatch(r"models:/.+/(\d+)", given.origin or "")
+    return file_input(role, path).model_copy(update={"origin": given.origin, "version": version and int(version[1])})
