@@ -8,6 +8,8 @@ from reportgen.blocks.canvas import Canvas
 from reportgen.blocks.drawing import Drawing, Label, Run, Shape
 from reportgen.writers.typefaces import Typefaces
 
+_ANCHORS = {"start": 0, "middle": 0.5, "end": 1}
+
 
 @dataclass(frozen=True)
 class Artist:
@@ -32,8 +34,18 @@ class Artist:
             f'<defs><clipPath id="plot-{position}"><rect {plot}/></clipPath></defs>'
             f'<g clip-path="url(#plot-{position})">{"".join(map(_path, drawing.plotted))}</g>'
             f"{''.join(map(_path, drawing.furniture))}"
-            f'<g font-family="{self.typefaces.families}">{"".join(map(_text, drawing.labels))}</g></svg>'
+            f'<g font-family="{self.typefaces.families}">{"".join(map(self._text, drawing.labels))}</g></svg>'
         )
+
+    def _text(self, label: Label) -> str:
+        setting, start = f'font-size="{label.size}" fill="{label.colour}"', label.x
+        setting += f' transform="rotate({-label.angle} {_short(label.x)} {_short(label.y)})"' * bool(label.angle)
+        if label.text.isascii():
+            # WeasyPrint makes an object of each anchored text. Other scripts may join up, so are not measured here.
+            start -= _ANCHORS[label.anchor] * self.typefaces.width(label.text, label.size)
+        else:
+            setting += f' text-anchor="{label.anchor}"'
+        return f'<text x="{_short(start)}" y="{_short(label.y)}" {setting}>{escape(label.text, quote=False)}</text>'
 
     def picture(self, chart: Figure, suffix: str, *, has_title: bool) -> bytes:
         """A file that stands alone: a PNG that is sharp in print, or an SVG with its letters as outlines."""
@@ -58,11 +70,3 @@ def _path(shape: Shape) -> str:
         paint += f' stroke-dasharray="{" ".join(map(_short, shape.dashes))}"' * bool(shape.dashes)
         paint += ' stroke-linecap="round"' * shape.is_round
     return f'<path d="{"".join(map(_points, shape.runs))}" {paint}/>' if shape.runs else ""
-
-
-def _text(label: Label) -> str:
-    x, y = _short(label.x), _short(label.y)
-    setting = f'font-size="{label.size}" fill="{label.colour}"'
-    setting += f' text-anchor="{label.anchor}"' * (label.anchor != "start")
-    setting += f' transform="rotate({-label.angle} {x} {y})"' * bool(label.angle)
-    return f'<text x="{x}" y="{y}" {setting}>{escape(label.text, quote=False)}</text>'
