@@ -48,6 +48,7 @@ def require_apart(folder: Path, pack: Path, ledger: Path) -> None:
 
 
 def require_unused(folder: Path) -> None:
+    """Refuses a place that already holds something."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not empty, so it is left alone. Name a new folder for the snapshot.")
 

@@ -22,8 +22,11 @@ _MIDDLE = 2.6
 class Lettering(Protocol):
     """What a chart needs to know of its typefaces."""
 
-    def printable(self, text: str) -> str: ...
-    def width(self, text: str, size: float) -> float: ...
+    def printable(self, text: str) -> str:
+        """With a code in place of each character that they lack."""
+
+    def width(self, text: str, size: float) -> float:
+        """In points."""
 
 
 class Frame:

@@ -26,6 +26,7 @@ class Column:
 
     @classmethod
     def parse(cls, declaration: str) -> "Column":
+        """From `Heading|style`, as the wording lists it. With no style it is text."""
         heading, bar, style = declaration.rpartition("|")
         if not bar:
             return cls(declaration, "text", False)
@@ -33,6 +34,7 @@ class Column:
 
     @property
     def is_number(self) -> bool:
+        """Whether it holds figures, which are set to the right."""
         return self.style not in _WORDS
 
 

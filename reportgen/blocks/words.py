@@ -34,7 +34,7 @@ class Sandbox(SandboxedEnvironment):
         self.filters |= FILTERS
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        # A pydantic model has methods that read files.
+        """Of a pydantic model, only its fields, since it has methods that read files."""
         if isinstance(obj, BaseModel):
             return attr in type(obj).model_fields
         return super().is_safe_attribute(obj, attr, value)

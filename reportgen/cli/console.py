@@ -44,6 +44,7 @@ def emit(document: str) -> None:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    """On a terminal, a spinner says what is being done until the first line is printed."""
     with ExitStack() as stack:
         if sys.stderr.isatty():
             from rich.console import Console
@@ -71,6 +72,7 @@ def origin_of(origin: "Origin") -> str:
 
 
 def say_verdicts(results: "Results", *, in_full: bool) -> None:
+    """Each model's verdict and headline and, `in_full`, its scorecard and reasons."""
     from reportgen.blocks.inline import runs
     from reportgen.blocks.words import Words
     from reportgen.document import loss_ratio

@@ -46,6 +46,7 @@ class House:
 
     @classmethod
     def of(cls, run: Run[PackSpec]) -> "House":
+        """Those that a spec's `look` names."""
         look = run.spec.look
         if look.templates and not run.path(look.templates).is_dir():
             raise InputError(f"{run.document.at('look', 'templates')}: '{look.templates}' is not a folder.")

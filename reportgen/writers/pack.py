@@ -52,7 +52,8 @@ def render(
     files |= {"tables.xlsx": workbook(document)} | rating_files(results)
     pngs = {}
     for position, chart in enumerate(charts, 1):
-        progress.report(f"Drawing chart {position} of {len(charts)}")
+        if "docx" in formats or chart_formats:
+            progress.report(f"Drawing chart {position} of {len(charts)}")
         if "docx" in formats:
             pngs[id(chart)] = artist.picture(chart, "png", has_title=False)
         name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]

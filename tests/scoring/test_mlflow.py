@@ -69,6 +69,18 @@ def test_the_pack_records_the_version_and_comes_out_again_without_the_registry(r
     assert reportgen.reproduce(folder / "pack", tmp_path) == []
 
 
+def test_a_draft_is_refused_once_an_alias_has_moved(registry, tmp_path):
+    mlflow, address = pytest.importorskip("mlflow"), f"sqlite:///{registry[0]}/mlflow.db"
+    client, given = mlflow.MlflowClient(address, address), {"model": "models:/motor@next", "registry": address}
+    client.set_registered_model_alias("motor", "next", "1")
+    path = saved(tmp_path, ROWS, spec({"predicted": None, "score_with": given}, look=BRIEF))
+    reportgen.build(path, tmp_path / "pack", formats="html")
+    reportgen.render_again(tmp_path / "pack", tmp_path / "draft", spec=path, formats="html")
+    client.set_registered_model_alias("motor", "next", "2")
+    with pytest.raises(reportgen.InputError, match="was models:/motor/1 and is now models:/motor/2"):
+        reportgen.render_again(tmp_path / "pack", tmp_path / "draft", spec=path, formats="html")
+
+
 def test_what_the_registry_lacks_is_refused(registry, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI"):
