@@ -1,7 +1,6 @@
 """Applies the remedy that a pack puts forward to any frame of policies."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from operator import ge, gt, le, lt
 from pathlib import Path
@@ -11,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from reportgen.archive.pack_folder import stored_results
-from reportgen.book.cells.batches import FeatureValues
 from reportgen.book.cells.levels import LevelBands
 from reportgen.book.extract.decoder import Decoder
 from reportgen.book.extract.fields import Field
@@ -114,7 +112,7 @@ def _meets(column: pl.Series, clause: Clause) -> Flags:
     if column.dtype == pl.String:
         # The clause's own levels make band 0. Band 1 is for any other level, and band 2 for a missing value.
         bands = LevelBands({own: 0 for own in clause.spellings if own is not None}, ("", "", ""))
-        found = bands.assign(FeatureValues.of(column.to_frame("values"), "values"), Counter())
+        found = bands.by_text(column)
         return (found == 0) | ((found == 2) & (None in clause.spellings))
     values: Floats = column.cast(pl.Float64).to_numpy()
     if not clause.bounds:

@@ -18,18 +18,21 @@ _LOW_BITS = 38
 
 def accumulate(operation: np.ufunc, totals: Any, group: Ints, values: Any) -> None:
     """As `operation.at`, which is at its slowest where every row is in one group, as a batch's rows often are."""
-    if len(group) and group.min() == group.max():
-        totals[group[0]] = operation(totals[group[0]], operation.reduce(np.broadcast_to(values, len(group))))
+    if len(group) and group[0] == group[-1] and group.min() == group.max():
+        is_constant = operation is np.add and isinstance(values, int | float)
+        whole = values * len(group) if is_constant else operation.reduce(values)
+        totals[group[0]] = operation(totals[group[0]], whole)
     else:
         operation.at(totals, group, values)
 
 
 def whole_sums(group: Ints, values: Floats, groups: int) -> list[int]:
     """Each group's sum in units of 1 / `UNIT`. Values that are missing or absurd count as nothing."""
-    peak = np.abs(values).max(initial=0)
+    peak = max(values.max(initial=0), -values.min(initial=0))
     if not peak <= LARGEST:
         return whole_sums(group, np.where(np.abs(values) <= LARGEST, values, 0), groups)
-    units = np.rint(values * UNIT)
+    units = values * UNIT
+    np.rint(units, out=units)
     if peak * len(values) < 1 << 30:
         return _summed(group, units, groups)
     high = np.floor(units / (1 << _LOW_BITS))

@@ -1,6 +1,7 @@
 """Puts each row in a slot: a period of a monitoring pack, or a sample of a validation."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -9,11 +10,13 @@ from reportgen.book.extract.table import normalised
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.periods import MAX_PERIODS, MONTHS_IN, Grain, Period
+from reportgen.stats.cells import Ints
 
 TRAIN, HOLDOUT = 0, 1
 BEFORE = -1
 """The slot of rows before the first period, or in neither sample. Later rows take the slot after the last."""
 UNKNOWN = -2
+_MONTHS = 12 * 10_000
 
 
 @dataclass(frozen=True)
@@ -92,9 +95,16 @@ class Timeline:
         train, holdout = (index.is_between(span.start, span.stop - 1) for span in self.sample_periods)
         return _sample_slot(train, holdout, index.is_null())
 
+    @cached_property
+    def _slot_of_month(self) -> Ints:
+        """For every month from year 0, and then for a missing one."""
+        month = pl.int_range(_MONTHS).append(None)
+        return pl.select(slot=self.slot_of(month).cast(pl.Int64)).to_series().to_numpy()
+
     def slots(self, rows: pl.DataFrame) -> pl.Series:
         if self.sample_values is None:
-            return rows.select(slot=self.slot_of(pl.col("month")).cast(pl.Int64)).to_series()
+            months = rows["month"].fill_null(_MONTHS) if rows["month"].has_nulls() else rows["month"]
+            return pl.Series("slot", self._slot_of_month.take(months.to_numpy()))
         distinct, positions = numbered(rows["sample"])
         value = pl.first().str.strip_chars().str.to_lowercase()
         train, holdout = (value == name for name in normalised(pl.Series(self.sample_values)).str.to_lowercase())

@@ -10,9 +10,9 @@ import pytest
 import reportgen
 from reportgen.book.cells import batches
 from reportgen.book.cells.batches import FeatureValues
-from reportgen.book.cells.histogram import Histogram
+from reportgen.book.cells.histogram import Histogram, RowWeights
 from reportgen.book.extract import formats, reader, table
-from reportgen.book.extract.distinct import numbered
+from reportgen.book.extract.distinct import new_dictionary, numbered, texts_of
 from tests.books import WITH_ID, assessed, book, changed, in_period, refusal, saved, set_aside, spec
 
 BOOK = book(1500, truth=in_period("2023", pl.when(pl.col("region") == "North").then(1.8).otherwise(1)))
@@ -26,6 +26,7 @@ def figures(results):
 @pytest.fixture
 def in_small_batches(monkeypatch):
     monkeypatch.setattr(table, "BATCH_ROWS", 400)
+    monkeypatch.setattr(formats, "BATCH_ROWS", 400)
     monkeypatch.setattr(formats, "ROWS_AHEAD", 1100)
     monkeypatch.setattr(batches, "BYTES_IN_MEMORY", 30_000)
 
@@ -106,19 +107,21 @@ def test_numbering_distinct_values_loses_none(values):
     assert len(distinct) == values.n_unique()
     assert distinct.gather(positions).to_list() == values.to_list()
 
-    feature = FeatureValues.of(values.to_frame("feature"), "feature")
-    restored = [feature.values[position] for position in feature.by_row(np.arange(len(feature.values)))]
+    is_text, anchor = values.dtype == pl.String, new_dictionary()
+    feature = FeatureValues.of(values.cast(anchor.dtype) if is_text else values)
+    distinct = texts_of(feature.values).to_list() if is_text else feature.values
+    restored = [distinct[position] for position in feature.by_row(np.arange(len(distinct)))]
     assert [value if value == value else None for value in restored] == values.to_list()
 
 
 def test_a_histogram_of_many_values_is_summed_as_it_grows():
     histogram, values = Histogram(), np.arange(60_000.0)
-    for _ in range(5):
-        histogram.add(FeatureValues(values, None), np.full(len(values), 3))
-    summed = histogram.table()
-    assert len(histogram.parts) < 5
+    for _ in range(10):
+        histogram.add(FeatureValues(values, None), RowWeights(np.full(len(values), 3), None))
+    summed = histogram.table().sort("key")
+    assert len(histogram.parts) < 6
     assert summed["key"].to_list() == summed["low"].to_list() == values.tolist()
-    assert set(summed.select("rows", "weight").rows()) == {(5, 15)}
+    assert set(summed.select("rows", "weight").rows()) == {(10, 30)}
 
 
 def test_categories_are_trimmed_before_rows_are_compared():

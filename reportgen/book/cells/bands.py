@@ -1,12 +1,11 @@
 """Each feature's bands, fixed from the reference, and the band of each row."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import ROUND_FLOOR, Decimal
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -33,12 +32,28 @@ class NumberBands:
     """None for bands that the spec gives, which have no range to stray from."""
     is_date: bool = False
 
-    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
-        """Each row's band."""
-        return feature.by_row(self.bins.assign(feature.values))
+    def by_value(self, feature: FeatureValues) -> Positions:
+        """The band of each of the feature's values."""
+        values = np.asarray(feature.values)
+        return _binned(self.bins, values) if feature.positions is None else _few_binned(self.bins, values.tobytes())
+
+
+def _binned(bins: NumberBins, values: Floats) -> Positions:
+    return bins.assign(values).astype(np.min_scalar_type(bins.count))
+
+
+@lru_cache
+def _few_binned(bins: NumberBins, values: bytes) -> Positions:
+    """One batch after another has the same whole numbers."""
+    return _binned(bins, np.frombuffer(values))
 
 
 Bands = NumberBands | LevelBands
+
+
+def row_bands(bands: Bands, feature: FeatureValues) -> Positions:
+    """Each row's band, in the narrowest type of integer that holds it."""
+    return feature.by_row(bands.by_value(feature))
 
 
 def bands_of(feature: Banded, histogram: pl.DataFrame, is_date: bool = False) -> Bands:

@@ -73,7 +73,8 @@ class Baseline(_Stored):
         ]
         ends = () if spec.data.columns.sample else (span.last for span in spec.samples.spans())
         last = max(ends, key=lambda label: Period.of(label).last_day, default=None)
-        return cls(last_period=last, features=dict(zip(names, bands, strict=True)), models=models)
+        stored = (own.stored() if isinstance(own, LevelBands) else own for own in bands)
+        return cls(last_period=last, features=dict(zip(names, stored, strict=True)), models=models)
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":

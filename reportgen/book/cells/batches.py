@@ -7,14 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from reportgen import progress
 from reportgen.book.cells.accounts import AccountRows, account_plans
-from reportgen.book.extract.distinct import Positions, numbered_integers, numbered_text
+from reportgen.book.extract.distinct import Positions, numbered_integers, positions_of
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.quality.screening import Scored, Usable, score, screen
@@ -28,25 +27,25 @@ BYTES_IN_MEMORY = 1 << 26
 class FeatureValues:
     """One feature's values in one batch."""
 
-    values: Any
-    """A list of texts, or an array of numbers in which NaN is missing. Some may be on no row."""
+    values: Floats | pl.Series
+    """Numbers, in which NaN is missing; or an empty column of a category's dictionary. Some may be on no row."""
     positions: Positions | None
-    """Each row's position in `values`. None where numbers are so varied that each row has its own."""
+    """Each row's position in the numbers, or in `texts_of` the dictionary. None where each row has its own number."""
 
     @classmethod
-    def of(cls, rows: pl.DataFrame, name: str) -> "FeatureValues":
-        if rows.schema[name] == pl.String:
-            levels, positions = numbered_text(rows, rows.get_column_index(name))
-            return cls(levels.to_list(), positions)
-        numbers = rows[name].to_numpy()
+    def of(cls, column: pl.Series) -> "FeatureValues":
+        """From a column of numbers or of coded text."""
+        if isinstance(column.dtype, pl.Categorical):
+            return cls(column.clear(), positions_of(column))
+        numbers = column.to_numpy()
         return cls(*(numbered_integers(numbers) or (numbers, None)))
 
-    def by_row(self, bands: Ints) -> Positions:
+    def by_row(self, bands: Positions) -> Positions:
         """Each row's band, given that of each value."""
-        narrow = bands.astype(np.int32)
-        return narrow if self.positions is None else narrow.take(self.positions)
+        return bands if self.positions is None else bands.take(self.positions)
 
     def within(self, wanted: Ints | slice) -> "FeatureValues":
+        """Of some of the rows."""
         if self.positions is None:
             return replace(self, values=self.values[wanted])
         return replace(self, positions=self.positions[wanted])
@@ -71,7 +70,7 @@ class CompactBatch:
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
         return cls(
             [replace(scored, slot=scored.slot.astype(np.min_scalar_type(plan.timeline.size))) for scored in models],
-            [FeatureValues.of(rows.frame, alias) for alias in plan.features],
+            [FeatureValues.of(rows.frame[alias]) for alias in plan.features],
             rows.policy,
             rows.frame["time"].cast(pl.Float64).to_numpy() if "time" in rows.frame else None,
             rows.frame["month"].fill_null(0).to_numpy() if plan.timeline.is_sampled and "month" in rows.frame else None,
@@ -81,7 +80,7 @@ class CompactBatch:
                 if model.is_compared
             },
             [AccountRows.of(rows.within(own)) for own in account_plans(plan)],
-            {alias: FeatureValues.of(rows.frame, alias) for alias in plan.groups},
+            {alias: FeatureValues.of(rows.frame[alias]) for alias in plan.groups},
             {position: rows.frame[alias].to_numpy() for position, alias in plan.premiums.items()},
         )
 

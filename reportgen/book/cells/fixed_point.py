@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import prod
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.layout import PRODUCTS
 from reportgen.book.exact import WHOLE_POLICY, shares_of
 from reportgen.book.extract.distinct import Positions
-from reportgen.book.quality.screening import loss_of, outcome_terms
+from reportgen.book.quality.screening import loss_of, outcome_terms, smooth_losses
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats, Ints
 
@@ -41,17 +42,39 @@ class Table:
         return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})
 
 
+def blocks_of(slots: Positions, filled: Sequence[int]) -> Positions:
+    """Each row's position among the slots that are `filled`."""
+    if filled[-1] - filled[0] < len(filled):
+        return slots - slots.dtype.type(filled[0])
+    return np.searchsorted(filled, np.arange(filled[-1] + 1)).astype(slots.dtype).take(slots)
+
+
+def cell_numbers(codes: Sequence[Positions], sizes: Sequence[int]) -> Ints:
+    """Each row's cell in a table of this shape, given its code on each axis."""
+    # Narrow integers are several times quicker.
+    kind = np.result_type(np.min_scalar_type(-prod(sizes) - 1), *codes)
+    cells = codes[0].astype(kind)
+    for code, size in zip(codes[1:], sizes[1:], strict=True):
+        cells *= size
+        cells += code
+    return cells.astype(np.int64, copy=False)
+
+
 class FixedPointRows:
     """One model's rows in one batch, as fixed-point integers, each worked out when first needed."""
 
     def __init__(self, source: PolicyRows, model: Model, scales: dict[str, float]) -> None:
         self.source, self.rows, self.policy = source, source.scored, source.policy
-        self.model, self.scales, self.terms = model, scales, outcome_terms(source.scored, model)
+        self.model, self.scales, self.terms = model, scales, smooth_losses(model)
         self.known: dict[str, Ints] = {}
 
     @cached_property
     def log_rate(self) -> Floats:
         return np.log(self.rows.rate)
+
+    @cached_property
+    def _terms(self) -> dict[str, Floats]:
+        return outcome_terms(self.rows, self.model)
 
     @cached_property
     def shared(self) -> Ints:
@@ -93,7 +116,7 @@ class FixedPointRows:
                 return rows.expected * self.log_rate
             case "log_square":
                 return rows.expected * self.log_rate**2
-        return self.terms[name] if name in self.terms else getattr(rows, name)
+        return self._terms[name] if name in self.terms else getattr(rows, name)
 
     def deposit(self, table: Table, cells: Ints, without: Sequence[str] = ()) -> None:
         with_claims = cells[self.rows.hit]

@@ -1,14 +1,13 @@
 """The bands of the columns under `fairness`. They are fixed afresh for each pack, and never go into a baseline."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.book.cells.bands import Bands, NumberBands, bands_of
+from reportgen.book.cells.bands import Bands, NumberBands, bands_of, row_bands
 from reportgen.book.cells.batches import CompactBatch
-from reportgen.book.cells.histogram import Histogram, shares_by_key, weights_of
+from reportgen.book.cells.histogram import Histogram, RowWeights, shares_by_key
 from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.exact import LARGEST
 from reportgen.book.extract.fields import Field
@@ -45,7 +44,7 @@ class GroupSurvey:
             return
         shares = shares_by_key(rows.frame.select(plan.policy_columns)) if plan.policy_columns else None
         for alias, histogram in self.histograms.items():
-            histogram.add(compact.groups[alias], weights_of(rows.exposure), shares)
+            histogram.add(compact.groups[alias], RowWeights.of(rows.exposure, shares))
         for premium in map(usable_premium, compact.premiums.values()):
             self.premium, self.peak_premium = self.premium + premium.sum(), max(self.peak_premium, premium.max())
 
@@ -117,6 +116,6 @@ class GroupLayout:
     def assign(self, rows: CompactBatch) -> dict[str, Ints]:
         """Each row's group in each column."""
         return {
-            alias: own.group_of_band.take(own.bands.assign(rows.groups[alias], Counter()))
+            alias: own.group_of_band.take(row_bands(own.bands, rows.groups[alias]))
             for alias, own in self.columns.items()
         }

@@ -11,7 +11,6 @@ from reportgen.book.cells.group_layout import GroupLayout, usable_premium
 from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.plan import Plan
-from reportgen.spec.models import Model
 from reportgen.stats.cells import Ints
 
 BAND_SUMS = ("rows", "weight", "actual", "expected", "ee", "ae", "aa", "spread")
@@ -43,7 +42,7 @@ def group_tables(
     premium = paid.groups["premium"]
     if plan.of_model(position).has_amounts:
         costs = replace(paid.scored, weight=premium, rate=np.ones(len(paid)), actual=paid.scored.amount)
-        figures = _figures(replace(paid, scored=costs), model, scales["loss_ratio"])
+        figures = FixedPointRows(replace(paid, scored=costs), model, scales["loss_ratio"])
         for alias, size in sizes.items():
             tables[f"{alias} premiums"] = _table(figures, size * len(slots), paid.groups[alias] * len(slots) + period)
     if "tenure" in paid.groups:
@@ -52,14 +51,8 @@ def group_tables(
         # The third kind of tenure is that which is not known.
         cells = (paid.groups.get("channel", 0) * (TENURES + 1) + paid.groups["tenure"]) * len(slots) + period
         size = channels * (TENURES + 1) * len(slots)
-        tables["margins"] = _table(_figures(margins, model, scales["margin"]), size, cells)
+        tables["margins"] = _table(FixedPointRows(margins, model, scales["margin"]), size, cells)
     return tables
-
-
-def _figures(rows: PolicyRows, model: Model, scales: dict[str, float]) -> FixedPointRows:
-    # These are not the model's own actuals, so its loss may be undefined on them. It is never summed.
-    with np.errstate(all="ignore"):
-        return FixedPointRows(rows, model, scales)
 
 
 def _table(figures: FixedPointRows, size: int, cells: Ints, *more: str) -> Table:

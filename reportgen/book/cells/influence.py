@@ -46,11 +46,10 @@ class PolicyRows:
         return np.zeros(len(self), bool) if self.policy is None else self.policy >= 0
 
     def within(self, wanted: Mask) -> "PolicyRows":
-        policy, month, time = (picked(values, wanted) for values in (self.policy, self.month, self.time))
-        groups = {alias: values[wanted] for alias, values in self.groups.items()}
-        return PolicyRows(
-            self.scored.within(wanted), [band[wanted] for band in self.bands], policy, month, time, groups
-        )
+        kept = np.flatnonzero(wanted)
+        policy, month, time = (picked(values, kept) for values in (self.policy, self.month, self.time))
+        groups = {alias: values[kept] for alias, values in self.groups.items()}
+        return PolicyRows(self.scored.within(wanted), [band[kept] for band in self.bands], policy, month, time, groups)
 
     @classmethod
     def joined(cls, parts: Sequence["PolicyRows"]) -> "PolicyRows":
@@ -92,8 +91,13 @@ class InfluenceFilter:
     def candidates(self, rows: PolicyRows) -> PolicyRows | None:
         """Every row of each policy that passes."""
         scored = rows.scored
-        weight = 1 + leverage(np.log(scored.rate) - self.log_rate, NARROWEST_SPREAD, self.power)
-        pull = np.abs(rows.by_row("actual") - scored.expected) * weight
+        if len(scored.hit) < len(rows) and self._needs_claims(scored):
+            # Only the rows with claims, and those that share their policy, need be looked at.
+            looked_at = rows.is_shared()
+            looked_at[scored.hit] = True
+            rows = rows.within(looked_at)
+            scored = rows.scored
+        pull = np.abs(rows.by_row("actual") - scored.expected) * self._weight(scored.rate)
         if rows.policy is not None:
             pull = np.where(rows.policy >= 0, np.bincount(rows.policy + 1, pull)[rows.policy + 1], pull)
         wanted = pull >= self.floors[scored.slot]
@@ -102,3 +106,12 @@ class InfluenceFilter:
         if rows.policy is not None:
             wanted |= np.isin(rows.policy, rows.policy[wanted & (rows.policy >= 0)])
         return rows.within(wanted) if wanted.any() else None
+
+    def _weight(self, rates: Floats) -> Floats:
+        return 1 + leverage(np.log(rates) - self.log_rate, NARROWEST_SPREAD, self.power)
+
+    def _needs_claims(self, scored: Scored) -> bool:
+        """Whether no row could pass by its expected alone."""
+        heaviest = self._weight(np.array([scored.rate.min(), scored.rate.max()])).max()
+        floors = self.floors[scored.slot.min() : int(scored.slot.max()) + 1]
+        return bool(scored.expected.max() * heaviest < floors.min())

@@ -34,7 +34,7 @@ def keys_of(
     if not axes:
         return None
     policies = [cells.rows for cells in samples[judged].bands]
-    return JointKeys.of(position, axes, builder.foldings, policies, judged, timeline.size)
+    return JointKeys.of(position, axes, builder.foldings, policies, judged)
 
 
 def with_joint_cells(

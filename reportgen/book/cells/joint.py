@@ -1,18 +1,20 @@
 """A further pass: rows into cells by the bands of the shortlisted features together."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import prod
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from reportgen.book.cells.batches import CompactBatch
-from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
+from reportgen.book.cells.fixed_point import FixedPointRows, Table, added, blocks_of, cell_numbers
 from reportgen.book.cells.influence import PolicyRows
 from reportgen.book.cells.reduce import Layout
 from reportgen.book.cells.shortlist import MOST_CELLS
+from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import loss_of, picked
 from reportgen.stats.cells import BandCells, Floats, Ints
@@ -29,29 +31,26 @@ class JointKeys:
 
     position: int
     axes: Sequence[Axis]
-    codes: Sequence[Ints]
-    """For each axis, the code of each slot and band."""
+    codes: Sequence[Positions]
+    """For each axis, the code of each band."""
+    judged: int
+    judged_codes: Sequence[Positions]
+    """The same in the slot `judged`."""
 
     @classmethod
     def of(
-        cls,
-        position: int,
-        axes: Sequence[Axis],
-        foldings: Sequence[Ints],
-        policies: Sequence[Floats],
-        judged: int,
-        slots: int,
+        cls, position: int, axes: Sequence[Axis], foldings: Sequence[Ints], policies: Sequence[Floats], judged: int
     ) -> "JointKeys":
         """`policies` are those in each feature's bands in the slot `judged`."""
-        tables = []
+        usual, pooled = [], []
         for axis in axes:
-            folding, codes = foldings[axis.feature], np.full(len(foldings[axis.feature]), axis.width - 1)
+            folding, codes = foldings[axis.feature], np.full(len(foldings[axis.feature]), axis.width - 1, np.uint8)
             for code, group in enumerate(axis.groups):
                 codes[list(group)] = code
-            tables.append(np.tile(codes[folding], (slots, 1)))
+            usual.append(codes[folding])
             # As in the feature's own table, or that table less a pocket would leave a policy or two.
-            tables[-1][judged] = codes[Pooling.of(policies[axis.feature]).target[folding]]
-        return cls(position, axes, tables)
+            pooled.append(codes[Pooling.of(policies[axis.feature]).target[folding]])
+        return cls(position, axes, usual, judged, pooled)
 
     @property
     def width(self) -> int:
@@ -69,15 +68,17 @@ class JointSums:
     table: Table | None = None
     lists: list[pl.DataFrame] = field(default_factory=list)
 
-    def add(self, rows: PolicyRows, bands: Mapping[int, Ints] | Sequence[Ints]) -> None:
-        """`bands` are the rows', by feature."""
-        keying, slot = self.keying, rows.scored.slot.astype(np.intp)
+    def add(self, rows: PolicyRows, coded: Callable[[int, Positions], Positions]) -> None:
+        """`coded` gives each row's code, from a feature's position and the code of each of its bands."""
+        keying, slot = self.keying, rows.scored.slot
         model, scales = self.plan.spec.models[keying.position], self.layout.models[keying.position].scales
         figures, names = FixedPointRows(rows, model, scales), [*_SUMS, *["spread"] * (loss_of(model) != POISSON)]
-        cells = np.searchsorted(self.layout.slots, np.arange(self.plan.timeline.size)).take(slot)
-        for axis, codes in zip(keying.axes, keying.codes, strict=True):
-            cells *= axis.width
-            cells += codes.take(slot * codes.shape[1] + bands[axis.feature])
+        codes = [blocks_of(slot, self.layout.slots)]
+        for axis, usual, pooled in zip(keying.axes, keying.codes, keying.judged_codes, strict=True):
+            codes.append(coded(axis.feature, usual))
+            if (usual != pooled).any() and (is_judged := slot == keying.judged).any():
+                codes[-1] = np.where(is_judged, coded(axis.feature, pooled), codes[-1])
+        cells = cell_numbers(codes, [len(self.layout.slots), *(axis.width for axis in keying.axes)])
         if (size := len(self.layout.slots) * keying.width) <= 2 * MOST_CELLS:
             self.table = table = self.table or Table(size, names)
         else:
@@ -100,19 +101,23 @@ def cross(
     sums = [JointSums(plan, layout, keying) for keying in keyings]
     features = {axis.feature for keying in keyings for axis in keying.axes}
     for batch in batches:
-        bands = {at: layout.bands[at].assign(batch.features[at], Counter()) for at in features}
+        bands = {at: layout.bands[at].by_value(batch.features[at]) for at in features}
         for own in sums:
             scored = batch.models[own.keying.position]
             rows = PolicyRows(scored, (), picked(batch.policy, scored.take), None, None)
-            own.add(rows, {at: band[scored.take] for at, band in bands.items()})
+            own.add(rows, partial(_by_row, batch, bands, scored.take))
     return [own.filled() for own in sums]
+
+
+def _by_row(batch: CompactBatch, bands: Mapping[int, Positions], take: Any, at: int, codes: Positions) -> Positions:
+    return batch.features[at].by_row(codes.take(bands[at]))[take]
 
 
 def exchanged(plan: Plan, layout: Layout, keying: JointKeys, old: PolicyRows, new: PolicyRows) -> list[pl.DataFrame]:
     """What to add to the sums so as to take some rows out and put others in."""
     out, back = JointSums(plan, layout, keying), JointSums(plan, layout, keying)
-    out.add(old, old.bands)
-    back.add(new, new.bands)
+    out.add(old, lambda at, codes: codes.take(old.bands[at]))
+    back.add(new, lambda at, codes: codes.take(new.bands[at]))
     return [*(own.with_columns(-pl.exclude("cell")) for own in out.filled()), *back.filled()]
 
 

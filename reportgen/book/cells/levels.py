@@ -1,18 +1,19 @@
 """The bands of a category."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from itertools import pairwise
-from unicodedata import normalize
+from threading import Lock
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from reportgen.book.cells.batches import FeatureValues
-from reportgen.book.extract.distinct import Positions
+from reportgen.book.extract.distinct import Positions, categories_of, texts_of
+from reportgen.book.extract.table import normalised
 from reportgen.stats.banding import QUANTILES
 from reportgen.stats.cells import FEWEST_ROWS, showable_starts
 
@@ -22,7 +23,10 @@ NAMED_SHARE = 0.002
 """A level with less could be one policyholder's own, however many policies it has."""
 RISK_GROUPS = 20
 MISSING = "Missing"
-_WHOLE_NUMBER = re.compile(r"0*(\d+)(?:\.0+)?")
+MOST_NEW_LEVELS = 9
+"""With more than this, none is named."""
+_LONGEST_NUMBER = 20
+_LOOKING_UP = Lock()
 _SPELLINGS = ((("no", "n"), ("yes", "y")), (("false", "f"), ("true", "t")), (("0",), ("1",)))
 _FLAGS = {word: flag for pair in _SPELLINGS for flag, words in zip(("no", "yes"), pair, strict=True) for word in words}
 _LETTERS = {"n", "y", "f", "t"}
@@ -40,43 +44,98 @@ class LevelBands:
     unnamed: dict[str, int] = field(default_factory=dict)
     """The band of each level that is too rare to name, by its digest, since a baseline stores all this."""
 
-    def assign(self, feature: FeatureValues, unseen: Counter[str]) -> Positions:
-        """Each row's band. The rows of new levels are added to `unseen`."""
-        bands = np.array([self._band(_folded(value)) for value in feature.values], np.int64)
-        if (is_new := bands == len(self.labels) - 2).any():
-            assert feature.positions is not None
-            rows = np.bincount(feature.positions, minlength=len(bands))
-            for position in np.flatnonzero(is_new & (rows > 0)).tolist():
-                unseen[" ".join(feature.values[position].split())] += int(rows[position])
-        return feature.by_row(bands)
+    def by_value(self, feature: FeatureValues) -> Positions:
+        """The band of each text in the feature's dictionary. Each text is looked up once, when first met."""
+        assert isinstance(feature.values, pl.Series) and feature.positions is not None
+        with _LOOKING_UP:
+            name = categories_of(feature.values).name()
+            known = self._looked_up.get(name, np.zeros(0, np.uint8))
+            if feature.positions.max(initial=0) >= len(known):
+                known = self._looked_up[name] = np.append(known, self.by_text(texts_of(feature.values)[len(known) :]))
+        return known
+
+    def by_text(self, texts: pl.Series) -> Positions:
+        """The band of each text."""
+        levels, new = _folded(texts), len(self.labels) - 2
+        # A stored baseline's levels may have been folded less far.
+        named = dict(zip(_folded(pl.Series(list(self.levels), dtype=pl.String)), self.levels.values(), strict=True))
+        bands = levels.replace_strict(named | {None: new + 1}, default=None, return_dtype=pl.Int64)
+        bands.scatter(rest := bands.is_null().arg_true(), self._of_unnamed(levels[rest]).fill_null(new))
+        return bands.to_numpy().astype(np.min_scalar_type(len(self.labels)))
+
+    def _of_unnamed(self, levels: pl.Series) -> pl.Series:
+        return pl.Series([self.unnamed.get(_digest(level)) for level in levels], dtype=pl.Int64)
+
+    @property
+    def unnamed_bands(self) -> set[int]:
+        """Those that hold a level too rare to name."""
+        return set(self.unnamed.values())
+
+    def stored(self) -> "LevelBands":
+        """As a baseline may hold them."""
+        return self
+
+    def count_new(self, feature: FeatureValues, bands: Positions, unseen: Counter[str]) -> None:
+        """Adds the rows of each new level to `unseen`, until there are too many levels to name."""
+        assert isinstance(feature.values, pl.Series) and feature.positions is not None
+        if len(unseen) <= MOST_NEW_LEVELS and (is_new := bands == len(self.labels) - 2).any():
+            for position, rows in zip(*np.unique(feature.positions[is_new], return_counts=True), strict=True):
+                unseen[" ".join(str(categories_of(feature.values)[int(position) - 1]).split())] += int(rows)
+                if len(unseen) > MOST_NEW_LEVELS:
+                    break
 
     @cached_property
-    def _known(self) -> dict[str | None, int]:
-        # A stored baseline's levels may have been folded less far.
-        return {_folded(level): band for level, band in self.levels.items()} | {None: len(self.labels) - 1}
+    def _looked_up(self) -> dict[str, Positions]:
+        return {}
 
-    def _band(self, level: str | None) -> int:
-        if level in self._known:
-            return self._known[level]
-        return self.unnamed.get(_digest(level or ""), len(self.labels) - 2)
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gives its texts other codes."""
+        return {name: value for name, value in vars(self).items() if name != "_looked_up"}
 
 
-def _folded(text: str | None) -> str | None:
+@dataclass(frozen=True)
+class _SurveyedLevels(LevelBands):
+    """It holds the rare levels as they are, since digests take time and only a baseline needs them."""
+
+    rare: pl.DataFrame = field(default_factory=pl.DataFrame)
+
+    def _of_unnamed(self, levels: pl.Series) -> pl.Series:
+        return levels.to_frame("level").join(self.rare, "level", "left", maintain_order="left")["band"]
+
+    @property
+    def unnamed_bands(self) -> set[int]:
+        return set(self.rare["band"].unique())
+
+    def stored(self) -> LevelBands:
+        # In the order of their digests, which tells nothing of the names.
+        unnamed = sorted((_digest(level), band) for level, band in self.rare.iter_rows())
+        return LevelBands(self.levels, self.labels, self.seen_once, dict(unnamed))
+
+
+def _folded(texts: pl.Series) -> pl.Series:
     """A lone full stop is SAS's missing value. "NA" may be a real level."""
-    level = normalize("NFKC", text or "").strip().lower()
+    levels = normalised(texts).str.strip_chars().str.to_lowercase().replace(["", "."], None)
     # One file's 3 is another's 03 or 3.0.
-    return None if level in ("", ".") else whole[1] if (whole := _WHOLE_NUMBER.fullmatch(level)) else level
+    padded = levels.str.contains(r"^(0\d+|\d+\.0+)$").arg_true()
+    return levels.scatter(padded, levels[padded].str.replace(r"^0*(\d+)(\.0+)?$", "${1}"))
 
 
 def _digest(level: str) -> str:
     return sha256(level.encode()).hexdigest()[:14]
 
 
+def _natural(levels: pl.Series) -> pl.Series:
+    """With runs of digits padded, so that "Group 2" comes before "Group 10"."""
+    runs, run = levels.str.extract_all(r"\d+|\D+"), pl.element()
+    padded = pl.when(run.str.contains(r"^\d")).then(run.str.pad_start(_LONGEST_NUMBER, "0")).otherwise(run)
+    return runs.list.eval(padded).list.join("")
+
+
 def _flags(levels: set[str]) -> dict[str, str]:
-    """What each spelling means, if the levels are a yes and a no. Among T, F and N, the N has no Y, so is a code."""
+    """What each spelling of a yes or a no means. Among T, F and N, the N has no Y, so is a code."""
     used = [[levels.intersection(words) for words in pair] for pair in _SPELLINGS]
     used = [pair for pair in used if any(pair)]
-    if not levels <= set(_FLAGS) or (len(used) > 1 and not all(map(all, used))):
+    if len(used) > 1 and not all(map(all, used)):
         return {}
     # Beside T and F, a later N is a new code, and not another way to write F.
     spelt = {word for pair in _SPELLINGS if levels.intersection(pair[0] + pair[1]) for word in pair[0] + pair[1]}
@@ -86,30 +145,30 @@ def _flags(levels: set[str]) -> dict[str, str]:
 
 def level_bands(histogram: pl.DataFrame) -> LevelBands:
     """A band for each level that has enough policies and, among many levels, enough exposure. The rest are grouped."""
-    folded = pl.Series(map(_folded, histogram["key"]), dtype=pl.String)
-    flags = _flags(set(folded.drop_nulls()))
-    spelt = histogram.with_columns(level=folded.replace(flags)).drop_nulls("level").sort("weight", "key")
-    sums = pl.col("policies", "weight", "risk", "scored").sum()
-    levels = spelt.group_by("level").agg(sums, name=pl.col("key").last().str.strip_chars())
-    # Runs of digits are padded, so that "Group 2" comes before "Group 10".
-    natural = pl.col("level").str.replace_all(r"\d+", "0" * 20 + "${0}").str.replace_all(r"0*(\d{20})", "${1}")
+    folded = _folded(histogram["key"])
+    flags = _flags(set(folded.drop_nulls())) if folded.drop_nulls().is_in(list(_FLAGS)).all() else {}
+    levels = histogram.with_columns(level=folded.replace(flags)).drop_nulls("level")
+    if levels["level"].n_unique() < levels.height:
+        sums = pl.col("policies", "weight", "risk", "scored").sum()
+        levels = levels.sort("weight", "key").group_by("level").agg(sums, pl.col("key").last())
+    levels = levels.with_columns(name=pl.col("key").str.strip_chars())
     share, many = pl.col("weight") / pl.sum("weight"), levels.height > MOST_LEVELS
     named = (pl.col("policies") >= FEWEST_ROWS) & (share >= NAMED_SHARE * many)
-    levels = levels.sort(natural, "level").with_columns(named=named, alone=named & (share >= OWN_BAND_SHARE * many))
+    levels = levels.sort(pl.lit(_natural(levels["level"])), "level")
+    levels = levels.with_columns(named=named, alone=named & (share >= OWN_BAND_SHARE * many))
     alone, rest = levels.filter("alone"), levels.filter(~pl.col("alone"))
     groups = _groups(rest) if many else [("Rare levels", rest)] * bool(rest.height)
     band = {level: position for position, level in enumerate(alone["level"])}
-    unnamed: dict[str, int] = {}
+    rare = [pl.DataFrame(schema={"level": pl.String, "band": pl.Int64})]
     for position, (_, group) in enumerate(groups, alone.height):
         is_told = pl.col("named") | bool(flags)
         band |= dict.fromkeys(group.filter(is_told)["level"], position)
-        unnamed |= dict.fromkeys(map(_digest, group.filter(~is_told)["level"]), position)
+        rare.append(group.filter(~is_told).select("level").with_columns(band=pl.lit(position, pl.Int64)))
     band |= {spelling: band[flag] for spelling, flag in flags.items() if flag in band}
     once = pl.col("weight").filter(pl.col("policies") < 1.001).sum() / pl.sum("weight")
     seen_once = (*[0.0] * alone.height, *(group.select(once).item() for _, group in groups), 0.0, 0.0) if many else ()
     labels = (*alone["name"], *(label for label, _ in groups), "New levels", MISSING)
-    # In the order of their digests, which tells nothing of the names.
-    return LevelBands(band, labels, seen_once, dict(sorted(unnamed.items())))
+    return _SurveyedLevels(band, labels, seen_once, rare=pl.concat(rare))
 
 
 def _groups(levels: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:

@@ -10,14 +10,15 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.cells.accounts import AccountRows
-from reportgen.book.cells.bands import Bands
+from reportgen.book.cells.bands import Bands, row_bands
 from reportgen.book.cells.batches import CompactBatch
 from reportgen.book.cells.crossing import price_tables, runs_of
-from reportgen.book.cells.fixed_point import FixedPointRows, Table, added
+from reportgen.book.cells.fixed_point import FixedPointRows, Table, added, blocks_of, cell_numbers
 from reportgen.book.cells.group_layout import GroupLayout
 from reportgen.book.cells.group_sums import group_tables
 from reportgen.book.cells.influence import InfluenceFilter, PolicyRows
 from reportgen.book.cells.layout import Grid, ModelLayout, Steps, crossed_features
+from reportgen.book.cells.levels import LevelBands
 from reportgen.book.cells.price_gaps import price_gaps
 from reportgen.book.extract.distinct import Positions
 from reportgen.book.plan import Plan
@@ -81,14 +82,14 @@ class _Reducer:
 
     def __post_init__(self) -> None:
         self.unseen: list[Counter[str]] = [Counter() for _ in self.layout.bands]
-        self.block_of = np.zeros(self.plan.timeline.size, np.int32)
-        self.block_of[list(self.layout.slots)] = np.arange(len(self.layout.slots))
         self.widths = [len(bands.labels) for bands in self.layout.bands]
         self.groups = runs_of(self.widths, JOINT_CELLS // max(len(self.layout.slots), 1))
 
     def add(self, rows: CompactBatch) -> None:
-        features = zip(self.layout.bands, rows.features, self.unseen, strict=True)
-        bands = [banding.assign(feature, unseen) for banding, feature, unseen in features]
+        bands = list(map(row_bands, self.layout.bands, rows.features))
+        for banding, feature, band, unseen in zip(self.layout.bands, rows.features, bands, self.unseen, strict=True):
+            if isinstance(banding, LevelBands):
+                banding.count_new(feature, band, unseen)
         for position, account in enumerate(rows.accounts):
             self._add_account(position, account, bands, rows.policy)
         groups = self.layout.customers.assign(rows)
@@ -119,10 +120,13 @@ class _Reducer:
 
     def _add_account(self, position: int, rows: AccountRows, bands: Sequence[Positions], policy: Ints | None) -> None:
         """Without features there is one band, which holds every row."""
-        scales, blocks = self.layout.accounts[position], self.block_of.take(rows.slot).astype(np.int64)
+        scales, blocks = self.layout.accounts[position], self._blocks(rows.slot).astype(np.int64)
         tables = [self._table((position, f"account{at}"), list(scales), w) for at, w in enumerate(self.widths or [1])]
         cells = [blocks * width + band for width, band in zip(self.widths, bands, strict=True)]
         rows.deposit(tables, cells or [blocks], policy, scales)
+
+    def _blocks(self, slots: Positions) -> Positions:
+        return blocks_of(slots, self.layout.slots)
 
     def _table(self, key: TableKey, names: Sequence[str], width: int, blocks: int | None = None) -> Table:
         if key not in self.tables:
@@ -130,7 +134,8 @@ class _Reducer:
         return self.tables[key]
 
     def _deposit(self, key: TableKey, figures: FixedPointRows, names: Sequence[str], width: int, cells: Any) -> None:
-        table, cells = self._table(key, names, width), self.block_of.take(figures.rows.slot) * np.int64(width) + cells
+        table = self._table(key, names, width)
+        cells = cell_numbers([self._blocks(figures.rows.slot), cells], [len(self.layout.slots), width])
         figures.deposit(table, cells)
         figures.deposit_policies(table, cells[figures.shared])
 
@@ -144,24 +149,23 @@ class _Reducer:
         sums = [*_BASIC, "ee", "ae", "aa", *spread]
         totals = [*sums, "count", "amount", *figures.terms]
         sums += ["rival"] * (figures.rows.challenger is not None) if is_validation else _MOMENTS
-        blocks, shared = self.block_of.take(figures.rows.slot), figures.shared
+        blocks, shared = self._blocks(figures.rows.slot), figures.shared
         # Only the periods after the reference are searched for segments.
         unneeded = _MOMENTS if figures.rows.slot.max(initial=0) < self.plan.timeline.reference.stop else ()
         for group in self.groups:
-            cells: Positions = blocks
-            for feature in group:
-                cells = cells * widths[feature]
-                cells += bands[feature]
+            sizes = [len(self.layout.slots), *(widths[feature] for feature in group)]
             if (position, group) not in self.joints:
                 names = list(dict.fromkeys(sums + totals * (group == self.groups[0])))
-                self.joints[position, group] = Table(len(self.layout.slots) * prod(widths[f] for f in group), names)
-            figures.deposit(self.joints[position, group], cells.astype(np.int64), unneeded)
+                self.joints[position, group] = Table(prod(sizes), names)
+            cells = cell_numbers([blocks, *(bands[feature] for feature in group)], sizes)
+            figures.deposit(self.joints[position, group], cells, unneeded)
         figures.deposit_policies(self._table((position, "totals"), totals, 1), blocks[shared])
         for feature, band in enumerate(bands):
             table = self._table((position, f"f{feature}"), sums, widths[feature])
-            figures.deposit_policies(table, blocks[shared] * widths[feature] + band[shared])
+            figures.deposit_policies(table, blocks[shared] * np.int64(widths[feature]) + band[shared])
         for first, second in crossed_features(len(bands)) if is_validation else ():
-            names, cells = ["rows", "actual", "expected", *spread], bands[first] * widths[second] + bands[second]
+            names = ["rows", "actual", "expected", *spread]
+            cells = cell_numbers([bands[first], bands[second]], [widths[first], widths[second]])
             names += ["weight"] * figures.model.measure.is_probability
             self._deposit((position, f"f{first}x{second}"), figures, names, widths[first] * widths[second], cells)
 
@@ -169,7 +173,8 @@ class _Reducer:
         """The tables for what drives the prediction, and for customer groups."""
         rows, layout, tables = figures.source, self.layout, {}
         if layout.fitted and (is_judged := rows.scored.slot == layout.judged[position]).any():
-            bands, wanted = [rows.bands[at] for at in layout.fitted], np.flatnonzero(is_judged)
+            bands = [rows.bands[at] for at in layout.fitted]
+            wanted = slice(None) if is_judged.all() else np.flatnonzero(is_judged)
             tables = price_tables("prices", figures, bands, list(layout.fitted.values()), wanted)
         if rows.groups:
             tables |= group_tables(self.plan, position, rows, layout.customers, layout.models[position], layout.fitted)

@@ -13,7 +13,7 @@ from reportgen.book.cells.crossing import read_prices
 from reportgen.book.cells.fixed_point import added
 from reportgen.book.cells.group_cells import GroupReader
 from reportgen.book.cells.layout import Grid, crossed_features
-from reportgen.book.cells.levels import LevelBands
+from reportgen.book.cells.levels import MOST_NEW_LEVELS, LevelBands
 from reportgen.book.cells.reduce import Layout, Reduction
 from reportgen.book.extract.header import fold
 from reportgen.book.plan import Plan
@@ -35,7 +35,7 @@ from reportgen.stats.sample import Contest, Factor, Sample
 
 C = TypeVar("C", bound=Cells)
 Sums = dict[str, Any]
-NAMED_NEW_LEVELS, MOST_NEW_LEVELS = 3, 9
+NAMED_NEW_LEVELS = 3
 _LONGEST_YEAR = 366
 LATER_DATES = 0.1
 """Time alone brings later dates, such as of birth, so the last band takes in up to this share of the weight."""

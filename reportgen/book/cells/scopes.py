@@ -13,7 +13,7 @@ def scopes_of(bands: Bands) -> dict[int, Scope]:
 
 def _of_levels(bands: LevelBands) -> dict[int, Scope]:
     scopes = {}
-    for band in set(bands.levels.values()) - set(bands.unnamed.values()):
+    for band in set(bands.levels.values()) - bands.unnamed_bands:
         spellings, label = tuple(sorted(own for own, at in bands.levels.items() if at == band)), bands.labels[band]
         is_group = label.endswith(f"({len(spellings):,} levels)")
         scopes[band] = Scope(levels=spellings if is_group else (label,), spellings=spellings)

@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from itertools import chain
 from math import isnan
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from reportgen.book.extract import dates
 from reportgen.book.extract.date_inference import holds_dates, with_conventions
-from reportgen.book.extract.distinct import numbered, numbered_text
+from reportgen.book.extract.distinct import new_dictionary, numbered
 from reportgen.book.extract.fields import Field
 from reportgen.book.extract.numbers import (
     UNKNOWN,
@@ -27,6 +30,7 @@ from reportgen.book.extract.table import as_text, normalised, values_of, without
 from reportgen.errors import InputError
 from reportgen.spec.dates import DateOrder, is_two_way
 from reportgen.spec.labels import MONTHS_IN, Grain, read_label
+from reportgen.spec.periods import MAX_PERIODS
 
 _UNSETTLED = ("feature", "time")
 UNREADABLE = float("nan")
@@ -48,6 +52,8 @@ class Decoder:
     orders: Mapping[str, DateOrder] = field(default_factory=dict)
     year_starts: int | None = None
     time_zone: str | None = None
+    dictionaries: Mapping[str, pl.Series] = field(default_factory=dict)
+    """By alias, for the categories that are given as codes."""
 
     def settled(self, batches: Iterable[pl.DataFrame]) -> "Decoder":
         """Reads as far as is needed to learn the decimal mark, the order of dates and the kind of each feature."""
@@ -96,8 +102,8 @@ class Decoder:
             return as_date
         if values.dtype.is_numeric():
             return as_number
-        text = as_text(values.unique(maintain_order=True)).drop_nulls()
-        text = text.filter(~is_missing(text))
+        distinct = as_text(values.unique(maintain_order=True)).drop_nulls()
+        text = distinct.filter(~is_missing(distinct))
         if text.is_empty():
             return spec
         if holds_dates(text):
@@ -106,23 +112,29 @@ class Decoder:
             return as_number
         is_number = holds_numbers(text, self.decimal or decimal_shown(text) or self.usual_decimal)
         # Beside a few codes, "None" is a level of its own and no missing number.
-        is_number &= len(text) > _FEW_CODES or not (as_text(values).str.to_lowercase() == "none").any()
+        is_number &= len(text) > _FEW_CODES or not (distinct.str.to_lowercase() == "none").any()
         return replace(spec, kind="number" if is_number else "category", guessed=True)
 
     def decode(self, raw: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        raw = without_binary(raw)
-        return raw.select(**{alias: self._column(raw, spec, first_row) for alias, spec in self.fields.items()})
+        """A column for each field, under its alias."""
+        raw, coded = without_binary(raw), self._dictionaries(raw)
+        # As expressions, so that text keeps any dictionary that Parquet gave it.
+        stored = {alias: raw.get_column_index(self.fields[alias].column) for alias in coded}
+        codes = raw.select(pl.nth(at).cast(coded[alias].dtype).alias(alias) for alias, at in stored.items())
+        columns = []
+        for alias, spec in self.fields.items():
+            values = codes[alias] if alias in coded else values_of(raw, spec.column)
+            columns.append(self._column(values, alias, spec, first_row).alias(alias))
+        return pl.DataFrame(columns)
 
-    def _column(self, raw: pl.DataFrame, spec: Field, first_row: int) -> pl.Series | pl.Expr:
-        if spec.kind in ("category", "period") and raw.schema.get(spec.column) == pl.String:
-            at = raw.get_column_index(spec.column)
-            if spec.kind == "category":
-                # As an expression, so that it keeps any dictionary.
-                return pl.nth(at)
-            # In a file that is in order of period, most batches have only one.
-            if len(labels := numbered_text(raw, at)[0]) == 1:
-                return self._months(labels, spec, first_row).new_from_index(0, raw.height)
-        values = values_of(raw, spec.column)
+    def _dictionaries(self, raw: pl.DataFrame) -> dict[str, pl.Series]:
+        """For the columns of text that are to be numbered."""
+        schema = raw.schema
+        text = {alias: spec for alias, spec in self.fields.items() if schema[spec.column] == pl.String}
+        periods = {alias: new_dictionary() for alias, spec in text.items() if spec.kind == "period"}
+        return periods | {alias: own for alias, own in self.dictionaries.items() if alias in text}
+
+    def _column(self, values: pl.Series, alias: str, spec: Field, first_row: int) -> pl.Series:
         match spec.kind:
             case "number" if spec.is_date:
                 return self._days(values, spec, first_row, dates.read_date).cast(pl.Float64)
@@ -139,7 +151,8 @@ class Decoder:
                 return _keys(values)
         # A feature is left unsettled only by a column that is empty. Text is left untrimmed here, since it is far
         # quicker to trim each distinct level later.
-        return values if values.dtype == pl.String else as_text(values)
+        coded = self.dictionaries[alias].dtype if alias in self.dictionaries else pl.String
+        return values if values.dtype == coded else as_text(values).cast(coded)
 
     def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
@@ -186,8 +199,25 @@ class Decoder:
                 )
             return period.first_day if period else dates.read_date(text, order)
 
-        days = self._days(values, spec, first_row, first_day)
-        return pl.select(dates.month_of(pl.lit(days))).to_series()
+        def months() -> pl.Series:
+            return pl.select(dates.month_of(pl.lit(self._days(values, spec, first_row, first_day)))).to_series()
+
+        if values.dtype.is_temporal() or values.dtype.is_float():
+            return months()
+        labels, positions = numbered(values)
+        # One batch after another holds the same few labels, and most hold only one.
+        if (known := self._months_of_labels.get(key := (spec, frozenset(labels)))) is None:
+            by_row, last_rows = months(), np.zeros(len(labels), np.intp)
+            last_rows[positions] = np.arange(len(values))
+            if len(labels) <= MAX_PERIODS:
+                self._months_of_labels[key] = dict(zip(labels, by_row[last_rows], strict=True))
+            return by_row
+        by_label = pl.Series([known[label] for label in labels], dtype=pl.Int32)
+        return by_label.new_from_index(0, len(values)) if len(labels) == 1 else by_label[positions]
+
+    @cached_property
+    def _months_of_labels(self) -> dict[tuple[Field, frozenset[Any]], dict[Any, int | None]]:
+        return {}
 
     def _days(
         self, values: pl.Series, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], date | None]
@@ -195,7 +225,6 @@ class Decoder:
         if values.dtype in (pl.Date, pl.Datetime):
             days, clocks = values.dt.date(), dates.clocks_of(values)
         else:
-            values = values if values.dtype.is_numeric() else values.cast(pl.String)
             distinct, positions = numbered(values)
             texts = dates.without_time(as_text(distinct)).fill_null("")
             order = self.date_order or self.orders.get(spec.column)

@@ -1,9 +1,6 @@
-"""Numbers a column's distinct values, so that work on each is done once and not for every row.
+"""Numbers a column's distinct values, so that work on each is done once and not for every row."""
 
-Each function gives the values, the missing one among them, and each row's position in them.
-"""
-
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -15,9 +12,38 @@ Positions = NDArray[np.integer[Any]]
 _PLACES = 1 << 15
 
 
+def new_dictionary() -> pl.Series:
+    """An empty column, whose type gives each text a code. Polars forgets the codes when no column has that type.
+
+    Codes follow the order in which texts are met, so they must reach no figure and no other process.
+    """
+    return pl.Series([], dtype=pl.Categorical(pl.Categories.random()))
+
+
+def categories_of(column: pl.Series) -> pl.Categories:
+    """The dictionary of a coded column."""
+    assert isinstance(column.dtype, pl.Categorical)
+    return column.dtype.categories
+
+
+def texts_of(column: pl.Series) -> pl.Series:
+    """The missing value, and then every text so far in a coded column's dictionary. Some may be on no row."""
+    return pl.Series([None], dtype=pl.String).append(categories_of(column).to_series())
+
+
+def positions_of(column: pl.Series) -> Positions:
+    """Each row's position in `texts_of` a coded column."""
+    codes = column.to_physical()
+    # The largest code stands in for a missing value, and adding one brings it round to 0.
+    numbers = (codes.fill_null(2**32 - 1) if codes.has_nulls() else codes).to_numpy()
+    return numbers.astype(np.min_scalar_type(cast(int, codes.max() or 0) + 1)) + 1
+
+
 def numbered_integers(numbers: Floats) -> tuple[Floats, Positions] | None:
-    """Every whole number from the lowest to the highest, as ages and groups are. None for any other numbers."""
-    low, high = (float(extreme.reduce(numbers, initial=np.nan)) for extreme in (np.fmin, np.fmax))
+    """Every whole number from the lowest to the highest, then any NaN; and each row's position. None for others."""
+    if not len(numbers):
+        return None
+    low, high = (float(extreme.reduce(numbers)) for extreme in (np.fmin, np.fmax))
     if not (high - low < _PLACES and abs(low) < 1e9 and low % 1 == high % 1 == 0):
         return None
     distinct = np.arange(low, high + 1)
@@ -31,29 +57,21 @@ def numbered_integers(numbers: Floats) -> tuple[Floats, Positions] | None:
 
 
 def numbered(values: pl.Series) -> tuple[pl.Series, Positions]:
-    """For text or numbers. Every value is on some row."""
-    if values.dtype != pl.String:
+    """For text or numbers: the values that are on some row, the missing one among them, and each row's position."""
+    if values.dtype.is_integer() and (found := numbered_integers(values.to_numpy())):
+        return _present(pl.Series(found[0], nan_to_null=True).cast(values.dtype), found[1])
+    if values.dtype.is_numeric():
         coded = values.to_arrow().dictionary_encode(null_encoding="encode")
         return pl.Series(values.name, coded.dictionary), coded.indices.to_numpy()
-    return numbered_text(values.to_frame(), 0)
+    if not isinstance(values.dtype, pl.Categorical):
+        anchor = new_dictionary()
+        values = values.cast(pl.String).cast(anchor.dtype)
+    return _present(texts_of(values), positions_of(values))
 
 
-def numbered_text(rows: pl.DataFrame, column: int) -> tuple[pl.Series, Positions]:
-    """Sorted, and every value is on some row.
-
-    It takes a frame, in which Parquet's text keeps its dictionary. A Series spells out every row, which makes a large
-    book take half as long again.
-    """
-    categories = pl.Categories.random()
-    # Polars forgets the categories when nothing has their type.
-    anchor = pl.Series([], dtype=pl.Categorical(categories))
-    codes = rows.select(pl.nth(column).cast(anchor.dtype).to_physical()).to_series()
-    texts = pl.Series(rows.columns[column], [*categories, None], pl.String)
-    numbers = (codes.fill_null(len(texts) - 1) if codes.has_nulls() else codes).to_numpy()
-    present = np.zeros(len(texts), bool)
-    present[numbers if len(texts) > 2 or codes.has_nulls() else numbers[:1]] = True
-    order = texts.arg_sort(nulls_last=True).to_numpy()
-    order = order[present[order]]
-    places = np.zeros(len(texts), np.min_scalar_type(len(order)))
-    places[order] = np.arange(len(order))
-    return texts[order], places.take(numbers)
+def _present(values: pl.Series, positions: Positions) -> tuple[pl.Series, Positions]:
+    if len(positions) and positions.min() == positions.max():
+        return values.slice(int(positions[0]), 1), np.zeros_like(positions)
+    present = np.zeros(len(values), bool)
+    present[positions] = True
+    return values.filter(present), positions if present.all() else (np.cumsum(present) - 1).take(positions)

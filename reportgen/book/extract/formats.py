@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,10 @@ from reportgen.book.extract.files import InputFile
 from reportgen.book.extract.header import Wanted, fold, stored_names
 from reportgen.book.extract.locations import partition_values
 from reportgen.book.extract.sas import open_sas
-from reportgen.book.extract.table import RawTable, enlarged, sliced, without_binary
+from reportgen.book.extract.table import BATCH_ROWS, RawTable, enlarged, sliced, without_binary
 from reportgen.errors import InputError, needs_extra
 
-ROWS_AHEAD = 1 << 22
+ROWS_AHEAD = 4_000_000
 """Left to itself, Polars decodes many row groups ahead, and some writers put millions of rows in each."""
 
 
@@ -109,11 +110,12 @@ def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
         in_utc = [column.path for column in read_metadata(path).schema if column.physical_type == "INT96"]
         scan = scan.with_columns(pl.selectors.by_name(in_utc, require_all=False).dt.replace_time_zone("UTC"))
     scan = _wanted_of(scan, path.name, wanted)
-    starts = range(0, _height(scan), ROWS_AHEAD)
+    # The first is short, for those who only look at the first rows.
+    starts = [0, *range(BATCH_ROWS, height := _height(scan), ROWS_AHEAD)]
 
     def batches() -> Iterator[pl.DataFrame]:
-        for start in starts:
-            yield from scan.slice(start, ROWS_AHEAD).collect_batches(engine="streaming")
+        for start, stop in pairwise([*starts, height]):
+            yield from scan.slice(start, stop - start).collect_batches(engine="streaming")
 
     return RawTable(path.name, lambda: _whole(batches(), scan, path.name))
 

@@ -1,6 +1,6 @@
 """An extract: one or more tables, read as one stream of typed batches."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ import polars as pl
 
 from reportgen import progress
 from reportgen.book.extract.decoder import Decoder
+from reportgen.book.extract.distinct import new_dictionary
 from reportgen.book.extract.fields import Field
 from reportgen.book.extract.files import InputFile, find_files
 from reportgen.book.extract.formats import open_file, open_frame
@@ -91,6 +92,11 @@ class Extract:
             fields = {alias: replace(field, has_times=known[alias].has_times) for alias, field in kinds.items()}
             parts.append(replace(part, decoder=replace(part.decoder, fields={**known, **fields})))
         return replace(self, parts=parts)
+
+    def coding(self, aliases: Iterable[str]) -> "Extract":
+        """With those of these fields that hold text given as codes, from one dictionary each for all the files."""
+        coded = {alias: new_dictionary() for alias in aliases if self.fields[alias].kind in ("category", "feature")}
+        return replace(self, parts=[replace(p, decoder=replace(p.decoder, dictionaries=coded)) for p in self.parts])
 
     def in_calendar_of(self, spec: BookSpec) -> "Extract":
         """With labels read in the spec's year, and timestamps in its zone."""

@@ -58,7 +58,8 @@ def as_text(values: pl.Series) -> pl.Series:
 
 def without_binary(rows: pl.DataFrame) -> pl.DataFrame:
     """Some warehouses store text as bytes. Bytes that are no text, such as a hashed id, become hexadecimal."""
-    return rows.with_columns(_spelt(rows.to_series(at)) for at, dtype in enumerate(rows.dtypes) if dtype == pl.Binary)
+    spelt = [_spelt(rows.to_series(at)) for at, dtype in enumerate(rows.dtypes) if isinstance(dtype, pl.Binary)]
+    return rows.with_columns(spelt) if spelt else rows
 
 
 def _spelt(values: pl.Series) -> pl.Series:

@@ -36,6 +36,9 @@ class Magnitudes:
 
     def add(self, values: Floats) -> None:
         self.rows += len(values)
+        # Counting is slowest where one bin follows itself, as that of zero does in a column of claims.
+        if np.count_nonzero(is_filled := values != 0) < len(values) / 2:
+            values = values[np.flatnonzero(is_filled)]
         bins = values.view(np.int64) >> _SHIFT
         bins &= _BINS - 1
         counts = np.bincount(bins)[1:_INFINITE]

@@ -48,13 +48,15 @@ class Preparer:
         if self.claims:
             rows, matches = with_claims(rows, self.claims, plan)
         rows = _marked(self._as_rates(rows, "count"), plan)
-        has_reversals = any((rows[name] < 0).any() for name in with_own(rows, "exposure", "count"))
+        has_reversals = any((rows[name].to_numpy() < 0).any() for name in with_own(rows, "exposure", "count"))
         # Without a grouping, what a row nets against would depend on the order of the file.
         settled = netted(rows, plan) if plan.grouping else rows
         return Prepared(settled, rows, read, coded, matches, repeats, has_reversals)
 
     def _as_rates(self, rows: pl.DataFrame, *weights: str) -> pl.DataFrame:
         totals = {alias: p for p, alias in self.plan.predictions.items() if p.total_of in weights}
+        if not totals:
+            return rows
         return rows.with_columns(
             pl.col(alias) / pl.col(own if (own := f"{p.total_of}{p.suffix}") in rows else str(p.total_of))
             for alias, p in totals.items()

@@ -41,7 +41,7 @@ class Sources:
         extract = (
             spark.extract if spark else open_extract(POLICIES, data.policies, fields, run, frame=policies, grain=grain)
         )
-        extracts = {POLICIES: extract.in_calendar_of(run.spec)}
+        extracts = {POLICIES: extract.in_calendar_of(run.spec).coding([*plan.features, *plan.groups])}
         if data.claims:
             frame = claims.toArrow() if is_spark(claims) else claims
             wanted = claim_fields(data.claims, plan)

@@ -7,7 +7,7 @@ from math import isclose
 import numpy as np
 import polars as pl
 
-from reportgen.book.exact import UNIT, whole_sums
+from reportgen.book.exact import UNIT, accumulate, whole_sums
 from reportgen.book.quality.screening import Usable
 from reportgen.book.refusal import examples_by_slot, remember
 from reportgen.book.timeline import UNKNOWN
@@ -56,9 +56,11 @@ class RowTotals:
     def _add(self, reason: Reason | None, slots: Ints, rows: pl.DataFrame, hit: Ints, claims: pl.DataFrame) -> None:
         def summed(table: pl.DataFrame, at: Ints, *names: str) -> list[int]:
             name = next((name for name in names if name in table), None)
-            return whole_sums(at - UNKNOWN, table[name].to_numpy(), _SLOTS) if name else [0] * _SLOTS
+            return whole_sums(at, table[name].to_numpy(), _SLOTS) if name else [0] * _SLOTS
 
-        counts = np.bincount(slots - UNKNOWN, minlength=_SLOTS)
+        # The slots below zero are counted at the end.
+        counts = np.zeros(_SLOTS, np.int64)
+        accumulate(np.add, counts, slots, 1)
         columns = (
             counts.tolist(),
             summed(rows, slots, "exposure"),
@@ -68,7 +70,7 @@ class RowTotals:
             summed(claims, hit, "unpriced"),
         )
         for position in np.flatnonzero(counts).tolist():
-            key = (position + UNKNOWN, reason)
+            key = (position if position <= MAX_PERIODS else position - _SLOTS, reason)
             self.sums[key] = self.sums.get(key, Sums()) + Sums(*(column[position] for column in columns))
 
     def merge(self, other: "RowTotals") -> None:

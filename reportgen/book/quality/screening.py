@@ -65,7 +65,7 @@ class Usable:
 
 
 def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
-    if "count" in rows:
+    if "count" in rows and rows["count"].has_nulls():
         rows = rows.with_columns(pl.col("count").fill_null(0))
     return rows.with_columns(**measures(plan)) if "amount" in rows else rows
 
@@ -73,7 +73,7 @@ def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 def _claim_columns(rows: pl.DataFrame) -> dict[str, Floats]:
     """A blank is zero here, and so differs from what is unreadable."""
     columns = (rows[name] for name in ("count", "amount", "cost") if name in rows)
-    return {column.name: column.fill_null(0).to_numpy() for column in columns}
+    return {own.name: (own.fill_null(0) if own.has_nulls() else own).to_numpy() for own in columns}
 
 
 def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, plan: Plan) -> dict[Reason, Mask]:
@@ -179,10 +179,12 @@ class Scored:
 
     def within(self, wanted: Mask) -> "Scored":
         kept, with_claims = np.flatnonzero(wanted), wanted[self.hit]
+        has_claims = np.zeros(len(wanted), bool)
+        has_claims[self.hit] = True
         by_row = {name: picked(getattr(self, name), kept) for name in ("slot", "weight", "rate", "challenger")}
         by_claim = {name: getattr(self, name)[with_claims] for name in ("actual", "count", "amount")}
         take = kept if isinstance(self.take, slice) else self.take[kept]
-        return replace(self, take=take, hit=np.searchsorted(kept, self.hit[with_claims]), **by_row, **by_claim)
+        return replace(self, take=take, hit=np.flatnonzero(has_claims[kept]), **by_row, **by_claim)
 
     def as_challenger(self) -> "Scored":
         assert self.challenger is not None

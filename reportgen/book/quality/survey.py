@@ -8,6 +8,7 @@ import polars as pl
 
 from reportgen.book.exact import accumulate
 from reportgen.book.extract.dates import month_of
+from reportgen.book.extract.distinct import numbered
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.impossible import column_of, scales
 from reportgen.book.prepare.magnitudes import Magnitudes
@@ -96,7 +97,7 @@ class Survey:
         claims = rows.frame["count" if "count" in rows.frame else "amount"]
         if "not_covered" in rows.faults:
             claims = claims.filter(~np.isin(np.arange(len(claims)), rows.faults["not_covered"]))
-        self.counts.update(blank_counts=claims.null_count(), zero_counts=int((claims == 0).any()))
+        self.counts.update(blank_counts=claims.null_count(), zero_counts=int((claims.to_numpy() == 0).any()))
 
     @property
     def has_zero_counts(self) -> bool:
@@ -123,7 +124,7 @@ class Survey:
         if rows.policy is not None:
             self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
         if "month" in every:
-            self.months.update(every["month"].unique().drop_nulls())
+            self.months.update(numbered(every["month"])[0].drop_nulls())
         if "sample" in every:
             self.samples.update(every["sample"].unique().drop_nulls().sort().head(20))
 
