@@ -123,7 +123,7 @@ def _stored(path: Path) -> Contents:
     if any(manifest.outputs.get(name) != digest(own) for name, own in files.items()):
         raise InputError(f"{path.parent} has been changed since it was built. `reportgen verify` says how.")
     # Rendering twice must not hide where the results first came from.
-    origin = manifest.origin() or Origin(results=digest(data), pack=pack_hash(path.parent))
+    origin = manifest.origin() or Origin(results=digest(data), pack=pack_hash(path.parent), release=manifest.release)
     return Contents(results, manifest.inputs, manifest.spec, files, origin)
 
 

@@ -40,6 +40,11 @@ class Manifest(Provenance):
         except ValidationError:
             raise InputError(f"{folder / MANIFEST}: this is not a whole manifest.") from None
 
+    @property
+    def release(self) -> str:
+        """That of reportgen which computed the figures."""
+        return (self.rendered_from and self.rendered_from.release) or self.versions["reportgen"]
+
     def origin(self) -> Origin | None:
         """Null for a pack that was built. Earlier releases marked one from results alone only by its lack of a spec."""
         return self.rendered_from or (None if self.spec else Origin(results=self.outputs.get(RESULTS, "")))

@@ -31,6 +31,8 @@ class Origin(Result):
     """The SHA-256 of the results.json."""
     pack: str | None = None
     """The hash of the built pack that held it. Null if no manifest vouched for it."""
+    release: str | None = None
+    """That of reportgen which built that pack."""
 
 
 class Provenance(Result):

@@ -10,7 +10,7 @@ from reportgen.archive.manifest import Manifest, file_digest, pack_hash, sealed
 from reportgen.results.contradictions import contradictions
 from reportgen.results.pack import parse_results
 from reportgen.results.provenance import Provenance
-from tests.books import book, validation_spec
+from tests.books import ROOT, book, validation_spec
 from tests.pages import html_text, pdf_pages
 
 
@@ -37,7 +37,8 @@ def calmed(content, depth):
 def test_a_rendered_pack_names_its_source_on_every_page(pack, run):
     assert origin(pack) is None
     run("render pack --out again")
-    assert origin("again") == {"results": file_digest(pack / "results.json"), "pack": pack_hash(pack)}
+    source = {"results": file_digest(pack / "results.json"), "pack": pack_hash(pack), "release": reportgen.__version__}
+    assert origin("again") == source
     said = f"from the results of pack {pack_hash(pack)[:12]}"
     assert all(said in text for text in (*pdf_pages(Path("again")), html_text(Path("again")), run("verify again")))
 
@@ -46,7 +47,7 @@ def test_results_that_no_manifest_vouched_for_stay_marked(pack, run):
     Path("loose.json").write_bytes((pack / "results.json").read_bytes())
     run("render loose.json --out once")
     run("render once --out twice")
-    assert origin("twice") == {"results": file_digest(Path("loose.json")), "pack": None}
+    assert origin("twice") == {"results": file_digest(Path("loose.json")), "pack": None, "release": None}
     reportgen.build({"kind": "committee", "title": "All", "as_at": "2025-03-31", "packs": ["twice"]}, "overview")
     texts = (pdf_pages(Path("twice"))[0], run("archive twice --by Chair"), run("log"), pdf_pages(Path("overview"))[0])
     assert all("not built from data" in text for text in texts)
@@ -91,3 +92,11 @@ def test_an_opinion_must_follow_from_its_findings_or_have_a_reason():
     assert "no validator's reason" in edited()[0]
     assert "its own findings give APPROVE_WITH_CONDITIONS" in edited(proposed_opinion="APPROVE")[0]
     assert edited(given={"reason": "Minor.", "conditions": [], "date": "2024-12-31", "has_expired": False}) == []
+
+
+def test_an_earlier_releases_pack_reproduces_after_it_is_rendered_again(tmp_path):
+    stored = ROOT / "tests/format_1"
+    reportgen.render_again(stored / "ledger/packs/2023-c6433e5bfed4", tmp_path / "once", formats="html")
+    reportgen.render_again(tmp_path / "once", tmp_path / "twice", formats="html")
+    assert Manifest.read(tmp_path / "twice").release.startswith("0.1.")
+    assert reportgen.reproduce(tmp_path / "twice", stored) == []
