@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 import yaml
 
-QUARTERS = [f"{year}Q{quarter}" for year in (2023, 2024) for quarter in (1, 2, 3, 4)]
+QUARTERS = [f"{year}Q{quarter}" for year in range(2015, 2026) for quarter in (1, 2, 3, 4)]
+REFERENCE = QUARTERS.index("2023Q1")
 REGIONS = ["London", "South East", "South West", "East", "Midlands", "North West", "North East", "Wales", "Scotland"]
 CHUNK = 1_250_000
 
@@ -18,7 +19,7 @@ CHUNK = 1_250_000
 class Shape:
     rows: int
     quarters: int = 5
-    """The last is current and the first four are the reference."""
+    """The last is current and the first four after any earlier ones are the reference."""
     features: int = 6
     is_continuous: bool = False
     suffix: str = "parquet"
@@ -26,6 +27,14 @@ class Shape:
     has_claims_file: bool = False
     is_by_pyarrow: bool = False
     """As pandas saves it: Snappy, dictionaries for numbers too, and a million rows to a group."""
+    has_renewals: bool = False
+    """Each id is in every quarter, one in ten on two rows. Rows have cover dates, and claims a loss date."""
+    levels: tuple[int, ...] = ()
+    """The number of levels of each further feature, which is text."""
+    earlier_quarters: int = 0
+    """Of `quarters`, those before the reference."""
+    layout: str = "file"
+    """Or `folders` or `delta`, with a partition for each quarter."""
 
 
 SHAPES = {
@@ -41,7 +50,20 @@ SHAPES = {
     "id_x10": Shape(12_500_000, has_id=True),
     "claims": Shape(1_250_000, has_id=True, has_claims_file=True),
     "claims_x10": Shape(12_500_000, has_id=True, has_claims_file=True),
+    "renewals_x10": Shape(12_500_000, has_id=True, has_claims_file=True, has_renewals=True),
+    "ten_levels": Shape(1_250_000, levels=(10,)),
+    "many_levels": Shape(1_250_000, levels=(500_000,)),
+    "wide": Shape(1_250_000, features=0, levels=(30, 50, 100, 300, 1000, 3000, 10_000) * 3),
 }
+for layout in ("file", "folders", "delta"):
+    SHAPES[f"three_years_{layout}"] = Shape(3_000_000, quarters=12, layout=layout)
+    SHAPES[f"ten_years_{layout}"] = Shape(10_000_000, quarters=40, earlier_quarters=28, layout=layout)
+
+
+def cover_dates(quarter: np.ndarray, place: np.ndarray) -> pl.DataFrame:
+    """Of each eleven rows, the last two share a quarter between them."""
+    first, after = ((np.datetime64("2015-01") + 3 * (quarter + step)).astype("datetime64[D]") for step in (0, 1))
+    return pl.DataFrame({"start": first + 45 * (place == 10), "end": np.where(place == 9, first + 44, after - 1)})
 
 
 def chunks(shape: Shape) -> Iterator[pl.DataFrame]:
@@ -61,6 +83,10 @@ def chunks(shape: Shape) -> Iterator[pl.DataFrame]:
             "fuel": pl.Series(["Petrol", "Diesel", "Electric"]).gather(random.integers(0, 3, rows)),
         }
         features |= {f"score{extra}": random.normal(size=rows).round(3) for extra in range(shape.features - 6)}
+        features |= {
+            f"code{at}": "C" + pl.Series(random.integers(0, count, rows)).cast(pl.String)
+            for at, count in enumerate(shape.levels)
+        }
         log_rate = -2.2 - 0.018 * (age - 17) + 0.02 * group - 0.1 * features["ncd"] + 0.04 * region
         predicted = np.exp(
             log_rate + random.normal(0, 0.1, rows) if shape.is_continuous else np.round(log_rate / 0.011) * 0.011
@@ -71,9 +97,14 @@ def chunks(shape: Shape) -> Iterator[pl.DataFrame]:
             "predicted": predicted.round(8),
             "claims": random.poisson(exposure * predicted),
         }
-        chunk = pl.DataFrame(
-            {"period": pl.Series(QUARTERS).gather(number * shape.quarters // shape.rows)} | figures | features
-        )
+        if not shape.features:
+            features = {name: values for name, values in features.items() if name.startswith("code")}
+        quarter = number * shape.quarters // shape.rows + REFERENCE - shape.earlier_quarters
+        chunk = pl.DataFrame({"period": pl.Series(QUARTERS).gather(quarter)} | figures | features)
+        if shape.has_renewals:
+            number = number % (shape.rows // shape.quarters)
+            chunk = chunk.hstack(cover_dates(quarter, number % 11))
+            number -= number % 11 == 10
         yield chunk.with_columns(id="P" + pl.Series(number).cast(pl.String).str.zfill(9)) if shape.has_id else chunk
 
 
@@ -83,21 +114,32 @@ def write(folder: Path, name: str) -> None:
         parts.append(folder / f"{name}.{position}.part")
         chunk.write_parquet(parts[-1])
     book, file = pl.scan_parquet(parts), f"{name}.{shape.suffix}"
-    if shape.is_by_pyarrow:
+    if shape.layout == "delta":
+        book.collect().write_delta(folder / (file := name), delta_write_options={"partition_by": ["period"]})
+    elif shape.layout == "folders":
+        book.sink_parquet(pl.PartitionBy(folder / (file := name), key="period", include_key=False), mkdir=True)
+    elif shape.is_by_pyarrow:
         book.collect().write_parquet(folder / file, use_pyarrow=True, compression="snappy", row_group_size=1 << 20)
     else:
         book.sink_csv(folder / file) if shape.suffix == "csv" else book.sink_parquet(folder / file)
     columns = {"period": "period", "exposure": "exposure"} | ({"policy_id": "id"} if shape.has_id else {})
-    data = {"policies": file, "columns": columns, "features": book.collect_schema().names()[4 : 4 + shape.features]}
+    features = book.collect_schema().names()[4 : 4 + shape.features + len(shape.levels)]
+    data = {"policies": file, "columns": columns, "features": features}
     if shape.has_claims_file:
-        claims = book.filter(pl.col("claims") > 0).select(pl.col("id").repeat_by("claims").explode())
+        claims = book.filter(pl.col("claims") > 0)
+        if shape.has_renewals:
+            claims = claims.with_columns(loss_date="start")
+            columns |= {"cover_start": "start", "cover_end": "end"}
+        claims = claims.select(pl.col("^(id|loss_date)$").repeat_by("claims").explode())
         claims.sink_parquet(folder / f"{name}_claims.parquet")
         data["claims"] = {"file": f"{name}_claims.parquet", "match_on": "id"}
+        data["claims"] |= {"loss_date": "loss_date"} if shape.has_renewals else {}
     else:
         columns["claim_count"] = "claims"
-    periods = {"reference": {"from": QUARTERS[0], "to": QUARTERS[3]}, "current": QUARTERS[shape.quarters - 1]}
+    current = QUARTERS[REFERENCE + shape.quarters - shape.earlier_quarters - 1]
+    periods = {"reference": {"from": "2023Q1", "to": "2023Q4"}, "current": current}
     model = {"id": "frequency", "target": "frequency", "predicted": "predicted"}
-    spec = {"title": name, "as_at": "2025-12-31", "data": data, "periods": periods, "models": [model]}
+    spec = {"title": name, "as_at": "2026-12-31", "data": data, "periods": periods, "models": [model]}
     for part in parts:
         part.unlink()
     (folder / f"{name}.yaml").write_text(yaml.safe_dump(spec), "utf-8")
