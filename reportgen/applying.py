@@ -104,7 +104,7 @@ def _decoded(policies: Any, fields: dict[str, Field]) -> pl.DataFrame:
     wanted = Wanted(tuple(dict.fromkeys(field.column for field in fields.values())), lambda name: "The remedy", fields)
     table = open_frame(policies, NAME, wanted)
     decoder = Decoder(NAME, fields).settled(table.batches())
-    batches = [decoder.decode(raw, table.first_row) for raw in table.batches()]
+    batches = [decoder.decode(raw, rows) for raw, rows in table.numbered()]
     return pl.concat(batches) if batches else pl.DataFrame(schema=dict.fromkeys(fields, pl.Float64))
 
 

@@ -27,6 +27,7 @@ from reportgen.pipeline import compute
 from reportgen.results.provenance import Input
 from reportgen.spec import load
 from reportgen.spec.paths import paths_in, put
+from reportgen.spec.periods import MAX_PERIODS
 
 Folder = str | os.PathLike[str]
 TOLERANCE = 1e-6
@@ -57,7 +58,7 @@ def reproduce(
 
 def not_reproduced(pack: Folder) -> list[str]:
     """The pack's figures whose method has since changed, each with the release that made them."""
-    release, stored = Manifest.read(Path(pack)).versions["reportgen"], json.loads(Path(pack, RESULTS).read_bytes())
+    release, stored = Manifest.read(Path(pack)).release, json.loads(Path(pack, RESULTS).read_bytes())
     names = superseded_figures(stored, release)
     return [f"Not checked: {name}. Made by reportgen {release}, whose method has been replaced." for name in names]
 
@@ -95,6 +96,8 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
         return _Rerun(lost)
     stored, spec = json.loads((pack / RESULTS).read_bytes()), _spec_with(manifest.spec, found, pack)
     if stored["kind"] == "monitoring":
+        # Before there was such a key, a pack showed every period.
+        spec["periods"].setdefault("history", MAX_PERIODS)
         # Some may have come from the ledger, which is no input.
         named = ((m["id"], own) for m in stored["models"] for own in m["trend"] if own.get("event"))
         spec["events"] = [{"name": own["event"], "period": own["period"], "models": [model]} for model, own in named]
@@ -107,7 +110,7 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
         if table_input(own.role, parts[own.role], frames[own.role] if own.kind == "spark" else None).sha256
         != own.sha256
     ]
-    skipped = _NOT_FROM_DATA | (set() if manifest.versions["reportgen"] == reportgen.__version__ else _WORDING)
+    skipped = _NOT_FROM_DATA | (set() if manifest.release == reportgen.__version__ else _WORDING)
     fresh = results.model_dump(mode="json")
     if results.kind == "committee":
         # A scorecard's `previous` is a figure, but it is copied from a pack whose hash has been matched.
@@ -115,7 +118,7 @@ def _rerun(pack: Path, data: Folder | None, policies: Any, claims: Any, toleranc
         superseded = {(row["pack_hash"], row["id"]) for row in stored["models"] if row["state"] == "superseded"}
         for content in (stored, fresh):
             content["models"] = [row for row in content["models"] if (row["pack_hash"], row["id"]) not in superseded]
-    replaced = superseded_figures(stored, manifest.versions["reportgen"]).values()
+    replaced = superseded_figures(stored, manifest.release).values()
     differing = _compared(stored, fresh, "", skipped, tolerance)
     problems += [line for line in differing if not any(re.match(rf"({own})\b", line) for own in replaced)]
     return _Rerun(problems, book, found)

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from reportgen.book.extract.fields import Field, Kind
 from reportgen.book.extract.header import fold
+from reportgen.book.extract.regrouping import Grouping
+from reportgen.book.extract.window import Window
 from reportgen.book.timeline import Timeline
 from reportgen.spec import MonitoringSpec, ValidationSpec
 from reportgen.spec.data import Banded, Columns
@@ -177,17 +179,26 @@ class Plan:
         return stated == "unknown" if stated else self.has_zero_counts
 
     @property
-    def grouping(self) -> list[str]:
-        """The columns whose equal values must reach the same batch."""
-        if self.spec.data.columns.policy_id:
-            return ["id"]
-        if self.spec.data.claims:
-            return ["k0"]
+    def grouping(self) -> Grouping | None:
+        """Which rows must be seen together."""
+        data = self.spec.data
+        if data.columns.policy_id or data.claims:
+            return Grouping(("id" if data.columns.policy_id else "k0",), has_left_out=bool(data.claims))
         if self.has_reversals:
             # A reversal's total is the negative of the original's, and predictions in another file come later.
             rates = [alias for p, alias in self.predictions.items() if not (p.total_of or p.scored_by)]
-            return ["j0"] if self.spec.data.predictions else rates + self.features or ["blank"]
-        return []
+            return Grouping(("j0",) if data.predictions else (*rates, *self.features) or ("blank",))
+        return None
+
+    def window(self, inputs: Iterable[str]) -> Window | None:
+        """The pack's months, unless a column names the samples. `inputs` are the aliases that model files read."""
+        if self.timeline.sample_values:
+            return None
+        keys = self.key_fields("j", self.spec.data.predictions.match_on if self.spec.data.predictions else ())
+        unneeded = {*inputs, *keys, *self.features, *self.groups, *self.predictions.values(), "time"}
+        told_by = () if self.file_months else ("start", "end") if self.splits_cover else ("month",)
+        unneeded |= set() if self.spec.data.claims else {"id"}
+        return Window(self.timeline.months, told_by, self.file_months, frozenset(unneeded))
 
     @property
     def policy_columns(self) -> list[str]:

@@ -14,14 +14,13 @@ from reportgen.book.cells.batches import BatchCache
 from reportgen.book.cells.first_pass import FirstPass
 from reportgen.book.cells.summing import Book, sum_book
 from reportgen.book.extract.fields import Field
-from reportgen.book.extract.partitions import Partitions
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.claims import ClaimsFile
 from reportgen.book.prepare.impossible import usual_values
 from reportgen.book.prepare.maturity import maturities, patterns_of
-from reportgen.book.prepare.preparer import Preparer
+from reportgen.book.prepare.passes import Passes
 from reportgen.book.prepare.sources import CLAIMS, POLICIES, BookRun, Sources
-from reportgen.book.quality.claims_match import loose_claims, refuse_lost_claims, unmatched, with_slots
+from reportgen.book.quality.claims_match import Match, refuse_lost_claims
+from reportgen.book.quality.claims_tally import ClaimsTally
 from reportgen.book.quality.duplicates import refuse_copied_files
 from reportgen.book.quality.limits import refuse_empty_periods, refuse_unusable_rows
 from reportgen.book.quality.order_of_magnitude import refuse_wrong_magnitude
@@ -41,36 +40,33 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
     sources, baseline = _open(run, policies, claims)
     with _quoting_rows(sources), closing(BatchCache()) as local_cache:
         cache = None if sources.spark else local_cache
-        file, prepare, first = _surveyed(sources, cache)
-        plan, survey = prepare.plan, first.survey
+        passes, first = _surveyed(sources, cache)
+        plan, survey = passes.plan, first.survey
         refuse_unusable_rows(survey, plan)
         refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
-        loose = loose_claims(file, survey, plan) if file else {}
-        if file:
-            refuse_lost_claims(loose, file, survey, plan, sources.partitions())
-        refuse_faulty_scopes(survey, plan, file, loose, sources.partitions())
-        reconciliation = reconcile(survey, plan, file, loose)
+        if match := _match(passes, first):
+            refuse_lost_claims(match, survey, plan)
+        refuse_faulty_scopes(survey, plan, match)
+        reconciliation = reconcile(survey, plan, match)
         refuse_percentages(survey, plan)
         refuse_opposite_outcome(survey, plan)
         refuse_mistakes(survey, plan)
         slots = survey.row_totals.used_slots
-        patterns = patterns_of(
-            run, plan, slots, with_slots(file, survey) if file else None, file.booked if file else None
-        )
+        dated, booked = (match.tally.dated, match.tally.booked) if match else (None, None)
+        patterns = patterns_of(run, plan, slots, dated, booked)
         known = [maturities(run, position, plan.timeline, slots, own) for position, own in enumerate(patterns)]
         refuse_wrong_magnitude(survey, plan, known)
-        return sum_book(sources, prepare, first, baseline, cache, reconciliation, known, patterns)
+        return sum_book(passes, first, baseline, cache, reconciliation, known, patterns)
 
 
 def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl.DataFrame:
     """The claims of a claims file that reach no policy row, however many they are."""
     sources, _ = _open(run, policies, claims)
     with _quoting_rows(sources):
-        file, prepare, first = _surveyed(sources, None)
-        assert file is not None
-        sought = unmatched(loose_claims(file, first.survey, prepare.plan))
-        sought = with_policy_slots(sought, file, sources.partitions(), prepare.plan)
-        return listed(sought, sources.extracts[CLAIMS], prepare.plan)
+        passes, first = _surveyed(sources, None)
+        match = _match(passes, first)
+        assert match is not None
+        return listed(match.sought(match.unmatched), sources.extracts[CLAIMS], passes.plan)
 
 
 def _open(run: BookRun, policies: Any, claims: Any) -> tuple[Sources, Baseline | None]:
@@ -92,31 +88,35 @@ def _quoting_rows(sources: Sources) -> Iterator[None]:
         yield
     except RowsRefused as refusal:
         extract = sources.extracts[refusal.role]
-        # A Spark frame's rows have no numbers.
-        places = refusal.places if refusal.role != POLICIES or not sources.spark else ()
+        places = refusal.places if extract.has_row_numbers else ()
         examples = [f"  {extract.quote(place, refusal.aliases)}" for place in places]
         raise InputError("\n".join([f"{extract.name}: {refusal.message}", *examples])) from None
 
 
-def _surveyed(sources: Sources, cache: BatchCache | None) -> tuple[ClaimsFile | None, Preparer, FirstPass]:
+def _surveyed(sources: Sources, cache: BatchCache | None) -> tuple[Passes, FirstPass]:
     plan, data = sources.plan, sources.plan.spec.data
     if "repeated_rows" not in data.skip_checks:
         refuse_copied_files(sources.extracts[POLICIES], periods_tell_apart=bool(data.claims and plan.file_months))
         if data.claims:
             refuse_copied_files(sources.extracts[CLAIMS], periods_tell_apart=False)
-    claims, predictions = sources.side_tables()
-    if claims and "impossible_values" not in data.skip_checks:
-        claims = claims.screened()
-    prepare = Preparer(plan, claims.index if claims else None, predictions, sources.scorings)
-    prepare, first = _survey(sources.partitions(), prepare, cache)
+    passes, first = _survey(Passes.of(sources), cache)
     first.survey.row_totals.drop_grand_total()
-    return claims, prepare, first
+    return passes, first
 
 
-def _survey(partitions: Partitions, prepare: Preparer, cache: BatchCache | None) -> tuple[Preparer, FirstPass]:
+def _match(passes: Passes, first: FirstPass) -> Match | None:
+    if passes.claims is None:
+        return None
+    plan, sources, held = passes.plan, passes.sources, passes.prepare.claims
+    tally = ClaimsTally.of(held, first.survey.matches, plan) if held else ClaimsTally.joined(first.tallies)
+    strict = passes.padded & passes.claims.padded
+    sought = partial(with_policy_slots, sources.policy_keys, strict, sources.partitions(), plan)
+    return Match.of(tally, passes.shared_ids(), sought, first.survey, plan)
+
+
+def _survey(passes: Passes, cache: BatchCache | None) -> tuple[Passes, FirstPass]:
     """Looks again, in the rare book whose first survey changes how its rows must be read."""
-    plan = prepare.plan
-    first = reduce(FirstPass.merge, partitions.map(partial(FirstPass.over, prepare, cache), plan.grouping))
+    plan, first = passes.plan, reduce(FirstPass.merge, passes.map(partial(FirstPass.over, cache)))
     survey = first.survey
     learnt = replace(
         plan,
@@ -127,7 +127,7 @@ def _survey(partitions: Partitions, prepare: Preparer, cache: BatchCache | None)
     )
     deciding = ("grouping", "blank_count_is_unknown", "zero_counts_in", "usual")
     if all(getattr(learnt, name) == getattr(plan, name) for name in deciding):
-        return prepare, first
+        return passes, first
     if cache:
-        cache.clear()
-    return _survey(partitions, replace(prepare, plan=learnt), cache)
+        cache.close()
+    return _survey(replace(passes, prepare=replace(passes.prepare, plan=learnt)), cache)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import polars as pl
 
@@ -16,6 +17,7 @@ TRAIN, HOLDOUT = 0, 1
 BEFORE = -1
 """The slot of rows before the first period, or in neither sample. Later rows take the slot after the last."""
 UNKNOWN = -2
+Index = TypeVar("Index", int, pl.Expr)
 _MONTHS = 12 * 10_000
 
 
@@ -31,6 +33,8 @@ class Timeline:
     sample_periods: tuple[range, range] | None = None
     sample_values: tuple[str, str] | None = None
     year_starts: int = 1
+    history: int = MAX_PERIODS
+    """How many periods before the reference a monitoring pack shows."""
 
     @classmethod
     def of(cls, spec: MonitoringSpec | ValidationSpec) -> "Timeline":
@@ -42,7 +46,7 @@ class Timeline:
             chosen = spec.periods.reference.indices(grain, starts) if spec.periods.reference else range(0)
             reference = range(chosen.start - periods.start, chosen.stop - periods.start) if chosen else range(0)
             printed = tuple(str(Period(grain, index, starts)) for index in periods)
-            return cls(grain, printed, reference, periods, year_starts=starts)
+            return cls(grain, printed, reference, periods, year_starts=starts, history=_history(spec))
         samples, labels, reference = spec.samples, ("Train", "Holdout"), range(TRAIN, TRAIN + 1)
         if spec.data.columns.sample:
             values = (str(samples.train), str(samples.holdout))
@@ -75,6 +79,16 @@ class Timeline:
         return self.size - 1
 
     @property
+    def shown(self) -> range:
+        """Those of `periods` whose rows are used."""
+        return self.periods if self.is_sampled else self.periods[max(self.reference.start - self.history, 0) :]
+
+    @property
+    def months(self) -> range:
+        """Those of the periods shown."""
+        return range(self.first_month(self.shown.start), self.first_month(self.shown.stop))
+
+    @property
     def is_sampled(self) -> bool:
         return bool(self.sample_periods or self.sample_values)
 
@@ -84,14 +98,15 @@ class Timeline:
     def index_of(self, month: pl.Expr) -> pl.Expr:
         return (month - (self.year_starts - 1)) // MONTHS_IN[self.grain]
 
-    def first_month(self, index: pl.Expr) -> pl.Expr:
+    def first_month(self, index: Index) -> Index:
         """Of the period with this index."""
         return index * MONTHS_IN[self.grain] + (self.year_starts - 1)
 
     def slot_of(self, month: pl.Expr) -> pl.Expr:
         index = self.index_of(month)
         if self.sample_periods is None:
-            return (index - self.periods.start).clip(BEFORE, self.size).fill_null(UNKNOWN)
+            slot = (index - self.periods.start).clip(upper_bound=self.size)
+            return pl.when(index < self.shown.start).then(BEFORE).otherwise(slot).fill_null(UNKNOWN)
         train, holdout = (index.is_between(span.start, span.stop - 1) for span in self.sample_periods)
         return _sample_slot(train, holdout, index.is_null())
 
@@ -110,6 +125,12 @@ class Timeline:
         train, holdout = (value == name for name in normalised(pl.Series(self.sample_values)).str.to_lowercase())
         slot = _sample_slot(train, holdout, value.fill_null("") == "").cast(pl.Int64)
         return normalised(distinct).to_frame().select(slot=slot).to_series()[positions]
+
+
+def _history(spec: MonitoringSpec) -> int:
+    """Development is estimated from the oldest periods above all."""
+    claims, stated = spec.data.claims, spec.periods.history
+    return MAX_PERIODS * bool(claims and (claims.report_date or claims.transaction_date)) if stated is None else stated
 
 
 def _sample_slot(train: pl.Expr, holdout: pl.Expr, unknown: pl.Expr) -> pl.Expr:

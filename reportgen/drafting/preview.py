@@ -61,7 +61,7 @@ class Preview:
             date_order=self.date_order,
             time_zone=self.time_zone,
         )
-        return decoder.settled([rows]).decode(rows, 2)["own"]
+        return decoder.settled([rows]).decode(rows, range(2, 2 + rows.height))["own"]
 
     @cached_property
     def numbers(self) -> dict[str, pl.Series]:
@@ -71,7 +71,7 @@ class Preview:
         # A column that could be read either way still shows what it is for; the build asks which way is meant.
         decoder = Decoder("", fields).settled([self.rows])
         decoder = Decoder("", fields, decimal=decoder.usual_decimal or "point")
-        decoded = decoder.decode(self.rows, 2)
+        decoded = decoder.decode(self.rows, range(2, 2 + self.rows.height))
         return {c.name: c.fill_nan(None) for c in decoded if c.count() and c.is_nan().sum() <= 0.02 * c.count()}
 
     def distinct(self, column: str) -> pl.Series:

@@ -105,6 +105,9 @@ class Periods(Calendar):
     """A validation's `baseline.json`, in place of `reference`."""
     current: PeriodLabel
     """The period reported on. Later rows are ignored, and counted."""
+    history: int | None = Field(None, ge=0, le=MAX_PERIODS)
+    """How many periods before the reference are shown. Earlier rows are ignored, and counted. By default none or,
+    where claims have report or transaction dates, all."""
     every: Keyword[Grain] | None = None
     """The length of a period. By default, that of `current`."""
     maturity_months: int = Field(12, ge=0, le=240)

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from reportgen.book.extract import partitions, table
+from reportgen.book.extract import regrouping, table
 from tests.books import AMOUNTS, WITH_ID, assessed, book, judged, merged
 
 MODELS = [
@@ -37,9 +37,9 @@ def test_row_order_changes_no_byte(seed, data):
 def test_small_batches_and_a_spill_to_disk_change_no_byte(data, monkeypatch):
     frame = full_book(1).with_columns(pl.col("policy").str.slice(-3))
     whole = assessed(frame, data=data, models=MODELS).to_json()
-    for module in (table, partitions):
+    for module in (table, regrouping):
         monkeypatch.setattr(module, "BATCH_ROWS", 400)
-    monkeypatch.setattr(partitions, "ROWS_IN_MEMORY", 700)
+    monkeypatch.setattr(regrouping, "ROWS_IN_MEMORY", 700)
     assert assessed(frame, data=data, models=MODELS).to_json() == whole
 
 

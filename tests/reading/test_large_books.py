@@ -12,7 +12,7 @@ from reportgen.book.cells import batches
 from reportgen.book.cells.batches import FeatureValues
 from reportgen.book.cells.histogram import Histogram, RowWeights
 from reportgen.book.extract import formats, reader, table
-from reportgen.book.extract.distinct import new_dictionary, numbered, texts_of
+from reportgen.book.extract.distinct import new_dictionary, numbered, texts_at
 from tests.books import WITH_ID, assessed, book, changed, in_period, refusal, saved, set_aside, spec
 
 BOOK = book(1500, truth=in_period("2023", pl.when(pl.col("region") == "North").then(1.8).otherwise(1)))
@@ -109,7 +109,7 @@ def test_numbering_distinct_values_loses_none(values):
 
     is_text, anchor = values.dtype == pl.String, new_dictionary()
     feature = FeatureValues.of(values.cast(anchor.dtype) if is_text else values)
-    distinct = texts_of(feature.values).to_list() if is_text else feature.values
+    distinct = texts_at(anchor, np.arange(len(values) + 1)).to_list() if is_text else feature.values
     restored = [distinct[position] for position in feature.by_row(np.arange(len(distinct)))]
     assert [value if value == value else None for value in restored] == values.to_list()
 

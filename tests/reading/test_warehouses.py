@@ -102,7 +102,7 @@ def test_a_column_named_like_a_pattern(name, kind, clean, tmp_path):
 
 
 def test_an_index_takes_no_hashes_to_another_process(monkeypatch):
-    index, rows = KeyIndex.of(pl.DataFrame({"k0": ["A", "B"]}), ["k0"], frozenset()), pl.DataFrame({"k0": ["B"]})
+    index, rows = KeyIndex(pl.DataFrame({"k0": ["A", "B"]}), ("k0",)), pl.DataFrame({"k0": ["B"]})
     index.candidates(rows)
     sent, hash_rows = pickle.loads(pickle.dumps(index)), pl.DataFrame.hash_rows
     monkeypatch.setattr(pl.DataFrame, "hash_rows", lambda frame: hash_rows(frame, seed=99))

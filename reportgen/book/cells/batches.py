@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
+from typing import IO
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,7 @@ from reportgen.spec.scoring import SCORED
 from reportgen.stats.cells import Floats, Ints
 
 BYTES_IN_MEMORY = 1 << 26
+_PROTOCOL = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class FeatureValues:
     values: Floats | pl.Series
     """Numbers, in which NaN is missing; or an empty column of a category's dictionary. Some may be on no row."""
     positions: Positions | None
-    """Each row's position in the numbers, or in `texts_of` the dictionary. None where each row has its own number."""
+    """Each row's position in the numbers, or in the dictionary. None where each row has its own number."""
 
     @classmethod
     def of(cls, column: pl.Series) -> "FeatureValues":
@@ -85,48 +87,57 @@ class CompactBatch:
         )
 
     @classmethod
-    def afresh(cls, prepare: Preparer, batch: pl.DataFrame) -> "CompactBatch":
+    def afresh(cls, prepare: Preparer, batches: Iterator[pl.DataFrame]) -> Iterator["CompactBatch"]:
+        """From decoded batches, where the first pass's were not kept."""
         plan = prepare.plan
-        rows = screen(prepare(batch).rows, plan)[0]
-        return cls.of(rows, [score(rows, plan, position) for position in range(len(plan.spec.models))], plan)
+        for rows in (screen(own.rows, plan)[0] for own in map(prepare, batches) if own.rows.height):
+            yield cls.of(rows, [score(rows, plan, position) for position in range(len(plan.spec.models))], plan)
 
 
 class BatchCache:
-    """Keeps the first pass's batches for the second, so that the book is read only once."""
+    """Keeps the first pass's batches for the others, so that the book is read only once."""
 
     def __init__(self) -> None:
-        # The file has no name, so no policy row outlives the process, however that ends.
-        self.file = tempfile.SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115
-        self.lock = Lock()
-        self.count = 0
-
-    @property
-    def is_whole(self) -> bool:
-        return not self.file.closed
+        self.held: list[tuple[bytes, list[pickle.PickleBuffer]]] = []
+        self.bytes = self.filed = 0
+        self.file: IO[bytes] | None = None
+        self.lock, self.is_whole = Lock(), True
 
     def put(self, batch: CompactBatch) -> None:
+        """In memory while there is room, and then on the disk."""
         with self.lock:
-            try:
-                if self.is_whole:
-                    pickle.dump(batch, self.file, pickle.HIGHEST_PROTOCOL)
-                    self.file.flush()
-                    self.count += 1
-            except OSError:
-                # Without room on the disk, the book is read again.
-                self.close()
+            if self.is_whole and self.bytes < BYTES_IN_MEMORY:
+                # The arrays themselves are kept, and not copies.
+                arrays: list[pickle.PickleBuffer] = []
+                self.held.append((pickle.dumps(batch, _PROTOCOL, buffer_callback=arrays.append), arrays))
+                self.bytes += len(self.held[-1][0]) + sum(own.raw().nbytes for own in arrays)
+            elif self.is_whole:
+                self._file(batch)
+
+    def _file(self, batch: CompactBatch) -> None:
+        try:
+            # The file has no name, so no policy row outlives the process, however that ends.
+            self.file = self.file or tempfile.TemporaryFile()  # noqa: SIM115
+            pickle.dump(batch, self.file, _PROTOCOL)
+            self.file.flush()
+            self.filed += 1
+        except OSError:
+            # Without room on the disk, the book is read again.
+            self.is_whole = False
+            self.close()
 
     def pending(self) -> Iterator[Callable[[], CompactBatch]]:
-        self.file.seek(0)
-        for done in range(self.count):
-            progress.report(f"Summing the book: {done / self.count:.0%}")
-            yield partial(lambda batch: batch, pickle.load(self.file))
-
-    def clear(self) -> None:
-        self.count = 0
-        if self.is_whole:
+        """Each batch, afresh."""
+        yield from (partial(pickle.loads, data, buffers=arrays) for data, arrays in self.held)
+        if self.file:
             self.file.seek(0)
-            self.file.truncate()
+            for done in range(self.filed):
+                progress.report(f"Summing the book: {done / self.filed:.0%}")
+                yield partial(lambda batch: batch, pickle.load(self.file))
 
     def close(self) -> None:
+        """Forgets every batch."""
         with suppress(OSError):
-            self.file.close()
+            if self.file:
+                self.file.close()
+        self.held, self.bytes, self.filed, self.file = [], 0, 0, None

@@ -1,7 +1,7 @@
 """The first pass: the survey, the histograms that will fix the bands, and the batches kept for the second."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -9,33 +9,43 @@ from reportgen.book.cells.batches import BatchCache, CompactBatch
 from reportgen.book.cells.group_layout import GroupSurvey
 from reportgen.book.cells.histogram import Histogram, add_reference
 from reportgen.book.prepare.preparer import Preparer
+from reportgen.book.quality.claims_tally import ClaimsTally
 from reportgen.book.quality.survey import Survey
 
 
 @dataclass(frozen=True)
 class FirstPass:
+    """All that it learns."""
+
     survey: Survey
     histograms: list[Histogram]
     """One for each feature."""
     groups: GroupSurvey
+    tallies: list[ClaimsTally] = field(default_factory=list)
+    """Of each share of the claims that was matched apart from the others."""
 
     @classmethod
-    def over(cls, prepare: Preparer, cache: BatchCache | None, batches: Iterator[pl.DataFrame]) -> "FirstPass":
+    def over(cls, cache: BatchCache | None, prepare: Preparer, batches: Iterator[pl.DataFrame]) -> "FirstPass":
+        """Of some batches."""
         plan = prepare.plan
         survey, histograms = Survey.empty(plan), [Histogram() for _ in plan.features]
         groups = GroupSurvey.empty(plan)
-        for batch in batches:
-            rows, scored = survey.add(prepare(batch), plan)
+        for rows, scored in filter(None, (survey.add(prepare(batch), plan) for batch in batches)):
             compact = CompactBatch.of(rows, scored, plan)
             add_reference(histograms, rows, compact, plan)
             groups.add(rows, compact, plan)
             if cache:
                 cache.put(compact)
-        return cls(survey, histograms, groups)
+        if not (prepare.claims and prepare.has_own_claims):
+            return cls(survey, histograms, groups)
+        matches, survey.matches = survey.matches, []
+        return cls(survey, histograms, groups, [ClaimsTally.of(prepare.claims, matches, plan)])
 
     def merge(self, other: "FirstPass") -> "FirstPass":
+        """Adds what another thread or partition learnt."""
         self.survey.merge(other.survey)
         self.groups.merge(other.groups)
+        self.tallies.extend(other.tallies)
         for ours, theirs in zip(self.histograms, other.histograms, strict=True):
             ours.merge(theirs)
         return self

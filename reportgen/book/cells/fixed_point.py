@@ -129,19 +129,28 @@ class FixedPointRows:
         if self.policy is None or not (products := [name for name in table.sums if name in PRODUCTS]):
             return
         groups, group = np.unique(self.policy[self.shared] * table.size + cells, return_inverse=True)
-        sums = {}
+        sums, cells = {}, groups % table.size
         for name in {part for product in products for part in PRODUCTS[product]}:
             whole = np.zeros(len(groups), np.int64)
-            values = self.source.by_row(name) if name == "actual" else getattr(self.rows, name)
-            np.add.at(whole, group, (values[self.shared] * self.scales[name]).astype(np.int64))
+            np.add.at(whole, group, self._shared_units[name])
             sums[name] = whole / self.scales[name]
         for name in products:
             first, second = PRODUCTS[name]
-            np.add.at(
-                table.sums[name], groups % table.size, (sums[first] * sums[second] * self.scales[name]).astype(np.int64)
-            )
+            np.add.at(table.sums[name], cells, (sums[first] * sums[second] * self.scales[name]).astype(np.int64))
+
+    @cached_property
+    def _shared_units(self) -> dict[str, Ints]:
+        figures = {"actual": self.source.by_row("actual"), "weight": self.rows.weight, "expected": self.rows.expected}
+        return {name: (values[self.shared] * self.scales[name]).astype(np.int64) for name, values in figures.items()}
 
 
 def added(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """The sum, cell by cell, of `Table.filled` frames."""
-    return pl.concat(tables).group_by("cell").sum().sort("cell")
+    if len(tables) == 1:
+        return tables[0]
+    cells, places = np.unique(np.concatenate([own["cell"].to_numpy() for own in tables]), return_inverse=True)
+    whole = Table(len(cells), tables[0].drop("cell").columns)
+    for own, at in zip(tables, np.split(places, np.cumsum(list(map(len, tables)))), strict=False):
+        for name, sums in whole.sums.items():
+            np.add.at(sums, at, own[name].to_numpy())
+    return pl.DataFrame({"cell": cells} | whole.sums)

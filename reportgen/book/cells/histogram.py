@@ -9,7 +9,8 @@ import polars as pl
 
 from reportgen.book.cells.batches import CompactBatch, FeatureValues
 from reportgen.book.exact import WHOLE_POLICY, shares_of
-from reportgen.book.extract.distinct import Positions, numbered, texts_of
+from reportgen.book.extract.distinct import Positions, numbered, texts_at
+from reportgen.book.extract.keys import alike_rows
 from reportgen.book.plan import Plan
 from reportgen.book.quality.screening import Usable
 from reportgen.stats.cells import Floats, Ints
@@ -62,11 +63,10 @@ class Histogram:
     """Numbers that are not whole are pooled with their near neighbours, so that it stays small."""
 
     def __init__(self) -> None:
-        self.parts: list[dict[str, Any]] = []
-        """Columns, in which a category's `key` is its position in `dictionary`."""
+        self.parts: list[pl.DataFrame] = []
         self.dictionary: pl.Series | None = None
-        self.merged: list[pl.DataFrame] = []
-        """Those of other processes, with texts for keys."""
+        self.by_code: dict[str, Ints] = {}
+        """A category's sums in this process, by position in `dictionary`."""
 
     def add(self, feature: FeatureValues, weights: RowWeights) -> None:
         """Adds a batch's rows."""
@@ -75,43 +75,45 @@ class Histogram:
             varied, positions = numbered(pl.Series(distinct))
             distinct = varied.to_numpy()
         sums = weights.summed(positions, with_risk=isinstance(distinct, pl.Series))
-        held = np.flatnonzero(sums["rows"])
         if isinstance(distinct, pl.Series):
-            self.dictionary, columns = distinct, dict[str, Any](key=held)
-        else:
-            numbers = distinct[held] + 0.0
-            pooled = (numbers.view(np.int64) & _KEPT_BITS).view(np.float64)
-            columns = {"key": np.where(numbers == np.rint(numbers), numbers, pooled), "low": numbers, "high": numbers}
-        self._extend([columns | {name: values[held] for name, values in sums.items()}])
+            self._add_by_code(distinct, sums)
+            return
+        held = np.flatnonzero(sums["rows"])
+        numbers = distinct[held] + 0.0
+        pooled = (numbers.view(np.int64) & _KEPT_BITS).view(np.float64)
+        columns = {"key": np.where(numbers == np.rint(numbers), numbers, pooled), "low": numbers, "high": numbers}
+        columns |= {name: values[held] for name, values in sums.items()}
+        self._extend([pl.DataFrame([pl.Series(*column) for column in columns.items()])])
 
     def merge(self, other: "Histogram") -> None:
         """Adds another thread's or process's rows."""
-        self.dictionary = other.dictionary if self.dictionary is None else self.dictionary
         self._extend(other.parts)
-        self.merged += other.merged
-        if sum(map(len, self.merged)) > max(_MOST_UNSUMMED, *(2 * len(first) for first in self.merged[:1]), 0):
-            self.merged = [_summed(pl.concat(self.merged))]
+        if other.dictionary is not None:
+            self._add_by_code(other.dictionary, other.by_code)
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process would not know the codes."""
-        return {"parts": [], "dictionary": None, "merged": self._spelt()}
+        return {"parts": self._spelt(), "dictionary": None, "by_code": {}}
 
-    def _extend(self, parts: list[dict[str, Any]]) -> None:
+    def _add_by_code(self, dictionary: pl.Series, sums: dict[str, Ints]) -> None:
+        self.dictionary = dictionary
+        for name, values in sums.items():
+            shorter, longer = sorted((values, self.by_code.get(name, values[:0])), key=len)
+            longer[: len(shorter)] += shorter
+            self.by_code[name] = longer
+
+    def _extend(self, parts: list[pl.DataFrame]) -> None:
         self.parts += parts
-        sizes = [len(part["key"]) for part in self.parts]
-        if sum(sizes) > _MOST_UNSUMMED + 4 * sum(sizes[:1]) or len(sizes) > _MOST_PARTS:
-            self.parts = [{column.name: column.to_numpy() for column in self._own()}]
-
-    def _own(self) -> pl.DataFrame:
-        columns = {name: np.concatenate([own[name] for own in self.parts]) for name in self.parts[0]}
-        return _summed(pl.DataFrame(columns))
+        sizes = list(map(len, self.parts))
+        if sum(sizes) > max(_MOST_UNSUMMED, 2 * sum(sizes[:1])) or len(sizes) > _MOST_PARTS:
+            self.parts = [_summed(self.parts)]
 
     def _spelt(self) -> list[pl.DataFrame]:
-        if not self.parts:
-            return self.merged
-        own = self._own()
-        keys = own["key"] if self.dictionary is None else texts_of(self.dictionary)[own["key"]]
-        return [own.with_columns(key=keys), *self.merged]
+        if self.dictionary is None:
+            return self.parts
+        held = np.flatnonzero(self.by_code["rows"])
+        sums = {name: values[held] for name, values in self.by_code.items()}
+        return [pl.DataFrame({"key": texts_at(self.dictionary, held), **sums}), *self.parts]
 
     def table(self) -> pl.DataFrame:
         """By `key`: `rows`, `policies` and `weight`.
@@ -119,13 +121,12 @@ class Histogram:
         A number has its `low` and `high` values, and a level the sum of log predictions, `risk`, over `scored` rows.
         """
         parts = self._spelt()
-        whole = _summed(pl.concat(parts)) if len(parts) > 1 else parts[0]
-        return whole.with_columns(pl.col("policies") / WHOLE_POLICY)
+        return (_summed(parts) if self.parts else parts[0]).with_columns(pl.col("policies") / WHOLE_POLICY)
 
 
-def _summed(table: pl.DataFrame) -> pl.DataFrame:
+def _summed(parts: list[pl.DataFrame]) -> pl.DataFrame:
     sums = (pl.col("^low$").min(), pl.col("^high$").max(), pl.exclude("key", "low", "high").sum())
-    return table.group_by("key").agg(*sums).select(table.columns)
+    return pl.concat(parts).group_by("key").agg(*sums).select(parts[0].columns)
 
 
 def add_reference(histograms: Sequence[Histogram], rows: Usable, compact: CompactBatch, plan: Plan) -> None:
@@ -152,7 +153,12 @@ def _log_predictions(compact: CompactBatch, size: int) -> Floats:
     return logs
 
 
-def shares_by_key(keys: pl.DataFrame) -> Ints:
-    """Each row's share of the rows that have its key. A row without a key stands alone."""
-    rows = pl.when(pl.all_horizontal(pl.all().is_null())).then(1).otherwise(pl.len().over(keys.columns))
-    return shares_of(keys.select(rows).to_series().to_numpy())
+def shares_by_key(keys: pl.DataFrame) -> Ints | None:
+    """Each row's share of the rows that have its key. A row without a key stands alone. None if all do."""
+    if (numbers := alike_rows(keys)) is None:
+        return None
+    numbers[keys.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()] = -1
+    numbers += 1
+    shares = shares_of(np.bincount(numbers).clip(1))
+    shares[0] = WHOLE_POLICY
+    return shares.take(numbers)

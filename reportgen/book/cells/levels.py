@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.cells.batches import FeatureValues
-from reportgen.book.extract.distinct import Positions, categories_of, texts_of
+from reportgen.book.extract.distinct import Positions, texts_at
 from reportgen.book.extract.table import normalised
 from reportgen.stats.banding import QUANTILES
 from reportgen.stats.cells import FEWEST_ROWS, showable_starts
@@ -45,13 +45,15 @@ class LevelBands:
     """The band of each level that is too rare to name, by its digest, since a baseline stores all this."""
 
     def by_value(self, feature: FeatureValues) -> Positions:
-        """The band of each text in the feature's dictionary. Each text is looked up once, when first met."""
+        """The band of each text in the feature's dictionary. Each is looked up once, when first met."""
         assert isinstance(feature.values, pl.Series) and feature.positions is not None
         with _LOOKING_UP:
-            name = categories_of(feature.values).name()
-            known = self._looked_up.get(name, np.zeros(0, np.uint8))
-            if feature.positions.max(initial=0) >= len(known):
-                known = self._looked_up[name] = np.append(known, self.by_text(texts_of(feature.values)[len(known) :]))
+            known = self._looked_up.get(feature.values.dtype, np.zeros(0, np.uint8))
+            if (needed := int(feature.positions.max(initial=0)) + 1) > len(known):
+                # Well ahead, since each search goes through all the rare levels.
+                fresh = texts_at(feature.values, np.arange(len(known), 4 * needed))
+                known = np.append(known, self.by_text(fresh.head(fresh.count() + (not len(known)))))
+                self._looked_up[feature.values.dtype] = known
         return known
 
     def by_text(self, texts: pl.Series) -> Positions:
@@ -79,13 +81,14 @@ class LevelBands:
         """Adds the rows of each new level to `unseen`, until there are too many levels to name."""
         assert isinstance(feature.values, pl.Series) and feature.positions is not None
         if len(unseen) <= MOST_NEW_LEVELS and (is_new := bands == len(self.labels) - 2).any():
-            for position, rows in zip(*np.unique(feature.positions[is_new], return_counts=True), strict=True):
-                unseen[" ".join(str(categories_of(feature.values)[int(position) - 1]).split())] += int(rows)
+            positions, counts = np.unique(feature.positions[is_new], return_counts=True)
+            for text, rows in zip(texts_at(feature.values, positions), counts.tolist(), strict=True):
+                unseen[" ".join(text.split())] += rows
                 if len(unseen) > MOST_NEW_LEVELS:
                     break
 
     @cached_property
-    def _looked_up(self) -> dict[str, Positions]:
+    def _looked_up(self) -> dict[pl.DataType, Positions]:
         return {}
 
     def __getstate__(self) -> dict[str, Any]:

@@ -20,12 +20,12 @@ from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.cells.reduce import Layout, Reduction, exchanged, reduce
 from reportgen.book.cells.samples import SampleBuilder
 from reportgen.book.cells.steadying import Steadying, influence_filter
-from reportgen.book.extract.partitions import Partitions, in_threads
+from reportgen.book.extract.partitions import in_threads
 from reportgen.book.extract.reader import Extract
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.maturity import Maturity, judged_slot
-from reportgen.book.prepare.preparer import Preparer
-from reportgen.book.prepare.sources import POLICIES, Sources
+from reportgen.book.prepare.passes import Passes
+from reportgen.book.prepare.sources import POLICIES
 from reportgen.book.quality.reconcile import model_rows
 from reportgen.book.timeline import Timeline
 from reportgen.development import Pattern
@@ -66,8 +66,7 @@ class Book:
 
 
 def sum_book(
-    sources: Sources,
-    prepare: Preparer,
+    passes: Passes,
     first: FirstPass,
     baseline: Baseline | None,
     cache: BatchCache | None,
@@ -76,7 +75,7 @@ def sum_book(
     patterns: Sequence[Pattern | None],
 ) -> Book:
     """Fixes the bands and scales from the survey, and sums the rows into them. `known` is each model's maturities."""
-    plan, spec, survey = prepare.plan, prepare.plan.spec, first.survey
+    sources, plan, spec, survey = passes.sources, passes.plan, passes.plan.spec, first.survey
     slots, fields = survey.row_totals.used_slots, sources.extracts[POLICIES].fields
     judged = [judged_slot(maturities, plan.timeline) for maturities in known]
     needs_rows = [bool(spec.data.columns.time) or "pinball" in model.extra_losses for model in spec.models]
@@ -102,7 +101,7 @@ def sum_book(
         ),
     )
     progress.report("Summing the book")
-    run = partial(_over_batches, sources.partitions(), prepare, cache)
+    run = partial(_over_batches, passes, cache)
     parts = run(partial(reduce, plan, layout))
     builder = SampleBuilder(parts, layout, plan)
     samples = [samples_of(builder, position) for position in range(len(spec.models))]
@@ -143,13 +142,10 @@ def sum_book(
     )
 
 
-def _over_batches(
-    partitions: Partitions, prepare: Preparer, cache: BatchCache | None, summed: Callable[[Iterator[CompactBatch]], T]
-) -> list[T]:
-    compact = partial(CompactBatch.afresh, prepare)
+def _over_batches(passes: Passes, cache: BatchCache | None, summed: Callable[[Iterator[CompactBatch]], T]) -> list[T]:
     if cache and cache.is_whole:
         return in_threads(summed, cache.pending())
-    return partitions.map(lambda batches: summed(map(compact, batches)), prepare.plan.grouping)
+    return passes.map(lambda prepare, batches: summed(CompactBatch.afresh(prepare, batches)))
 
 
 def _steadied(

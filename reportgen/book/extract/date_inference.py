@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.book.extract.dates import clocks_of, midnights, orders_shown, without_time
 from reportgen.book.extract.fields import Field
 from reportgen.book.extract.numbers import UNKNOWN, nearly_all
-from reportgen.book.extract.table import as_text, values_of
+from reportgen.book.extract.table import as_text, distinct_of, values_of
 from reportgen.errors import InputError
 from reportgen.spec.dates import DateOrder, is_two_way, readings
 from reportgen.spec.labels import is_month_or_fiscal_year, is_surely_month
@@ -35,11 +35,14 @@ def with_conventions(
     no_order, no_months = set[str](), set[str]()
     for position, batch in enumerate(batches if dated else ()):
         for alias, field in dated.items():
-            values = values_of(batch, field.column)
-            if position == 0 and (clocks := clocks_of(values)) is not None and clocks["clock"].count():
+            dtype = batch.schema[field.column]
+            distinct = None if dtype.is_temporal() or dtype.is_numeric() else distinct_of(batch, field.column)
+            may_have_times = position == 0 and (distinct is None or clocks_of(distinct) is not None)
+            clocks = clocks_of(values_of(batch, field.column)) if may_have_times else None
+            if clocks is not None and clocks["clock"].count():
                 field = replace(field, has_times=not midnights(clocks["clock"]))
-            if not (values.dtype.is_temporal() or values.dtype.is_numeric()):
-                texts = without_time(as_text(values.unique())).drop_nulls().unique().to_list()
+            if distinct is not None:
+                texts = without_time(as_text(distinct)).drop_nulls().unique().to_list()
                 if wants_order:
                     shown[field.column] |= orders_shown(texts)
                     no_order |= {field.column} if any(map(is_two_way, texts)) else set()

@@ -26,16 +26,19 @@ from reportgen.book.extract.numbers import (
     read_numbers,
     two_way_rows,
 )
-from reportgen.book.extract.table import as_text, normalised, values_of, without_binary
+from reportgen.book.extract.table import as_key, as_text, distinct_of, values_of, without_binary
 from reportgen.errors import InputError
 from reportgen.spec.dates import DateOrder, is_two_way
 from reportgen.spec.labels import MONTHS_IN, Grain, read_label
 from reportgen.spec.periods import MAX_PERIODS
+from reportgen.stats.cells import Ints
 
 _UNSETTLED = ("feature", "time")
 UNREADABLE = float("nan")
 """Stands for text that is no number, where null stands for a missing value."""
 _FEW_CODES = 12
+RowNumbers = range | Ints
+"""Those that the user's own viewer shows."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Decoder:
         numeric = (values_of(first, f.column) for f in self.fields.values() if f.kind == "number")
         marks = [mark for column in numeric if column.dtype == pl.String and (mark := decimal_shown(column))]
         decoder = replace(self, usual_decimal=max(marks, key=marks.count, default=None))
-        fields = {alias: decoder._resolved(spec, values_of(first, spec.column)) for alias, spec in self.fields.items()}
+        fields = {alias: decoder._resolved(spec, first) for alias, spec in self.fields.items()}
         fields, orders = with_conventions(fields, chain([first], rest), self.source, wants_order=not self.date_order)
         return replace(decoder, fields=fields, orders=orders)
 
@@ -83,7 +86,7 @@ class Decoder:
         decoder, rest = self, map(without_binary, batches)
         for batch in rest:
             fields = {
-                alias: decoder._resolved(spec, values_of(batch, spec.column)) if spec.kind in _UNSETTLED else spec
+                alias: decoder._resolved(spec, batch) if spec.kind in _UNSETTLED else spec
                 for alias, spec in decoder.fields.items()
             }
             fresh = {alias: spec for alias, spec in fields.items() if spec != decoder.fields[alias]}
@@ -93,16 +96,16 @@ class Decoder:
                 break
         return decoder
 
-    def _resolved(self, spec: Field, values: pl.Series) -> Field:
+    def _resolved(self, spec: Field, batch: pl.DataFrame) -> Field:
         if spec.kind not in (*_UNSETTLED, "key"):
             return spec
         as_number = spec if spec.kind == "key" else replace(spec, kind="number")
         as_date = replace(spec, kind="date") if spec.kind == "key" else replace(as_number, is_date=True)
-        if values.dtype in (pl.Date, pl.Datetime):
+        if batch.schema[spec.column] in (pl.Date, pl.Datetime):
             return as_date
-        if values.dtype.is_numeric():
+        if batch.schema[spec.column].is_numeric():
             return as_number
-        distinct = as_text(values.unique(maintain_order=True)).drop_nulls()
+        distinct = as_text(distinct_of(batch, spec.column)).drop_nulls()
         text = distinct.filter(~is_missing(distinct))
         if text.is_empty():
             return spec
@@ -110,51 +113,58 @@ class Decoder:
             return replace(as_date, guessed=spec.kind == "feature")
         if spec.kind != "feature":
             return as_number
+        if not text.str.contains(r"\d").any():
+            return replace(spec, kind="category", guessed=True)
         is_number = holds_numbers(text, self.decimal or decimal_shown(text) or self.usual_decimal)
         # Beside a few codes, "None" is a level of its own and no missing number.
         is_number &= len(text) > _FEW_CODES or not (distinct.str.to_lowercase() == "none").any()
         return replace(spec, kind="number" if is_number else "category", guessed=True)
 
-    def decode(self, raw: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        """A column for each field, under its alias."""
-        raw, coded = without_binary(raw), self._dictionaries(raw)
+    def decode(self, raw: pl.DataFrame, rows: RowNumbers, aliases: Iterable[str] | None = None) -> pl.DataFrame:
+        """A column for each field, or for some, under its alias."""
+        raw = without_binary(raw)
+        fields = self.fields if aliases is None else {alias: self.fields[alias] for alias in aliases}
+        coded = self._dictionaries(raw, fields)
         # As expressions, so that text keeps any dictionary that Parquet gave it.
-        stored = {alias: raw.get_column_index(self.fields[alias].column) for alias in coded}
+        stored = {alias: raw.get_column_index(fields[alias].column) for alias in coded}
         codes = raw.select(pl.nth(at).cast(coded[alias].dtype).alias(alias) for alias, at in stored.items())
-        columns = []
-        for alias, spec in self.fields.items():
+        columns, keys = [], dict[Field, pl.Series]()
+        for alias, spec in fields.items():
             values = codes[alias] if alias in coded else values_of(raw, spec.column)
-            columns.append(self._column(values, alias, spec, first_row).alias(alias))
+            # A policy's id is often the key of its claims as well.
+            column = keys[spec] if spec in keys else self._column(values, alias, spec, rows)
+            keys |= {spec: column} if spec.kind == "key" else {}
+            columns.append(column.alias(alias))
         return pl.DataFrame(columns)
 
-    def _dictionaries(self, raw: pl.DataFrame) -> dict[str, pl.Series]:
+    def _dictionaries(self, raw: pl.DataFrame, fields: Mapping[str, Field]) -> dict[str, pl.Series]:
         """For the columns of text that are to be numbered."""
         schema = raw.schema
-        text = {alias: spec for alias, spec in self.fields.items() if schema[spec.column] == pl.String}
+        text = {alias: spec for alias, spec in fields.items() if schema[spec.column] == pl.String}
         periods = {alias: new_dictionary() for alias, spec in text.items() if spec.kind == "period"}
         return periods | {alias: own for alias, own in self.dictionaries.items() if alias in text}
 
-    def _column(self, values: pl.Series, alias: str, spec: Field, first_row: int) -> pl.Series:
+    def _column(self, values: pl.Series, alias: str, spec: Field, rows: RowNumbers) -> pl.Series:
         match spec.kind:
             case "number" if spec.is_date:
-                return self._days(values, spec, first_row, dates.read_date).cast(pl.Float64)
+                return self._days(values, spec, rows, dates.read_date).cast(pl.Float64)
             case "number" | "time":
-                return self._numbers(values, spec, first_row)
+                return self._numbers(values, spec, rows)
             case "outcome":
                 is_text = values.dtype in (pl.String, pl.Categorical, pl.Enum)
-                return self._numbers(outcomes_as_digits(values.cast(pl.String)) if is_text else values, spec, first_row)
+                return self._numbers(outcomes_as_digits(values.cast(pl.String)) if is_text else values, spec, rows)
             case "date":
-                return self._days(values, spec, first_row, dates.read_date)
+                return self._days(values, spec, rows, dates.read_date)
             case "period":
-                return self._months(values, spec, first_row)
+                return self._months(values, spec, rows)
             case "key":
-                return _keys(values)
+                return as_key(values)
         # A feature is left unsettled only by a column that is empty. Text is left untrimmed here, since it is far
         # quicker to trim each distinct level later.
         coded = self.dictionaries[alias].dtype if alias in self.dictionaries else pl.String
         return values if values.dtype == coded else as_text(values).cast(coded)
 
-    def _numbers(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
+    def _numbers(self, values: pl.Series, spec: Field, rows: RowNumbers) -> pl.Series:
         if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
             numbers = values.cast(pl.Float64).rechunk()
             # Or one file's 0.1 would be another's 0.10000000149.
@@ -164,24 +174,24 @@ class Decoder:
         text = values.cast(pl.String)
         text = text.set(text.str.contains(UNKNOWN), None) if spec.guessed else text
         decimal = self.decimal or decimal_shown(text) or self.usual_decimal
-        if decimal is None and len(rows := two_way_rows(text)):
+        if decimal is None and len(at := two_way_rows(text)):
             raise InputError(
-                f"{self._at(first_row + rows[0], spec)}: '{text[rows[0]]}' could have a decimal point or a decimal "
+                f"{self._at(rows[at[0]], spec)}: '{text[at[0]]}' could have a decimal point or a decimal "
                 "comma. Set 'decimal: point' or 'decimal: comma' under data."
             )
         numbers = read_numbers(text, decimal or "point").fill_nan(None)
         if numbers.null_count() == text.null_count():
             return numbers
-        rows = numbers.is_null().arg_true()
-        rows = rows.filter(~is_missing(text.gather(rows)))
-        if spec.guessed and len(rows):
+        at = numbers.is_null().arg_true()
+        at = at.filter(~is_missing(text.gather(at)))
+        if spec.guessed and len(at):
             raise InputError(
-                f"{self._at(first_row + rows[0], spec)}: '{text[rows[0]]}' is among many numbers. Give the "
+                f"{self._at(rows[at[0]], spec)}: '{text[at[0]]}' is among many numbers. Give the "
                 "feature 'kind: category', or 'kind: number' to read such text as missing."
             )
-        return numbers.scatter(rows, UNREADABLE)
+        return numbers.scatter(at, UNREADABLE)
 
-    def _months(self, values: pl.Series, spec: Field, first_row: int) -> pl.Series:
+    def _months(self, values: pl.Series, spec: Field, rows: RowNumbers) -> pl.Series:
         """Each period's first month or, for a date, its own, counted from year 0."""
         # In a column called FY or the like, 2024 is FY2024.
         is_fiscal = self.year_starts and re.match(r"(?i)\s*(fy|fiscal|fin\w*[ _]?y)", spec.column)
@@ -200,7 +210,7 @@ class Decoder:
             return period.first_day if period else dates.read_date(text, order)
 
         def months() -> pl.Series:
-            return pl.select(dates.month_of(pl.lit(self._days(values, spec, first_row, first_day)))).to_series()
+            return pl.select(dates.month_of(pl.lit(self._days(values, spec, rows, first_day)))).to_series()
 
         if values.dtype.is_temporal() or values.dtype.is_float():
             return months()
@@ -220,7 +230,7 @@ class Decoder:
         return {}
 
     def _days(
-        self, values: pl.Series, spec: Field, first_row: int, read: Callable[[str, DateOrder | None], date | None]
+        self, values: pl.Series, spec: Field, rows: RowNumbers, read: Callable[[str, DateOrder | None], date | None]
     ) -> pl.Series:
         if values.dtype in (pl.Date, pl.Datetime):
             days, clocks = values.dt.date(), dates.clocks_of(values)
@@ -232,7 +242,7 @@ class Decoder:
             if order is None and (doubtful := list(filter(is_two_way, meanings))):
                 row = texts.is_in(doubtful)[positions].arg_true()[0]
                 raise InputError(
-                    f"{self._at(first_row + row, spec)}: '{values[row]}' could be day-first or month-first, and no "
+                    f"{self._at(rows[row], spec)}: '{values[row]}' could be day-first or month-first, and no "
                     "other date tells which. Set 'date_order: day_first' or 'date_order: month_first' under data."
                 )
             known = pl.Series(list(meanings.values()), dtype=pl.Date)
@@ -240,7 +250,7 @@ class Decoder:
             if spec.guessed and (misfits := known.is_null() & ~is_missing(texts) & ~texts.str.contains(UNKNOWN)).any():
                 row = misfits[positions].arg_true()[0]
                 raise InputError(
-                    f"{self._at(first_row + row, spec)}: '{values[row]}' is among many dates. Give the "
+                    f"{self._at(rows[row], spec)}: '{values[row]}' is among many dates. Give the "
                     "feature 'kind: category', or 'kind: number' to read such text as missing."
                 )
             days, clocks = known[positions], dates.clocks_of(distinct)
@@ -249,7 +259,7 @@ class Decoder:
             return dates.days_in(self.time_zone, days, clocks, has_times=spec.has_times)
         if clocks is not None and not spec.has_times and (late := dates.foreign_midnight(clocks)) is not None:
             raise InputError(
-                f"{self._at(first_row + late, spec)}: timestamps such as '{values[late]}' look like midnight in "
+                f"{self._at(rows[late], spec)}: timestamps such as '{values[late]}' look like midnight in "
                 "another time zone, where it is the next day. Set 'time_zone' under data to the book's own, such as "
                 "Europe/Berlin, or to UTC if the dates are right as they stand."
             )
@@ -262,12 +272,3 @@ class Decoder:
 def is_plain(dtype: pl.DataType) -> bool:
     """Whether it can be read as text, a number or a date."""
     return not (dtype.is_nested() or isinstance(dtype, pl.BaseExtension | pl.Object | pl.Duration))
-
-
-def _keys(values: pl.Series) -> pl.Series:
-    """The same text for an id, whether it was stored as text, an integer, a float or a decimal."""
-    text = as_text(values)
-    if values.dtype.is_integer():
-        return text
-    text = normalised(text).str.to_uppercase()
-    return text.str.replace(r"\.0+$", "") if text.str.contains(".0", literal=True).any() else text

@@ -20,19 +20,14 @@ def new_dictionary() -> pl.Series:
     return pl.Series([], dtype=pl.Categorical(pl.Categories.random()))
 
 
-def categories_of(column: pl.Series) -> pl.Categories:
-    """The dictionary of a coded column."""
-    assert isinstance(column.dtype, pl.Categorical)
-    return column.dtype.categories
-
-
-def texts_of(column: pl.Series) -> pl.Series:
-    """The missing value, and then every text so far in a coded column's dictionary. Some may be on no row."""
-    return pl.Series([None], dtype=pl.String).append(categories_of(column).to_series())
+def texts_at(column: pl.Series, positions: Positions) -> pl.Series:
+    """From a coded column's dictionary, in which position 0 is the missing value. Null past its end."""
+    codes = pl.Series(positions.astype(np.int64) - 1).cast(pl.UInt32, strict=False)
+    return codes.cat.to(column.dtype, strict=False).cast(pl.String)
 
 
 def positions_of(column: pl.Series) -> Positions:
-    """Each row's position in `texts_of` a coded column."""
+    """Each row's position in a coded column's dictionary."""
     codes = column.to_physical()
     # The largest code stands in for a missing value, and adding one brings it round to 0.
     numbers = (codes.fill_null(2**32 - 1) if codes.has_nulls() else codes).to_numpy()
@@ -66,7 +61,8 @@ def numbered(values: pl.Series) -> tuple[pl.Series, Positions]:
     if not isinstance(values.dtype, pl.Categorical):
         anchor = new_dictionary()
         values = values.cast(pl.String).cast(anchor.dtype)
-    return _present(texts_of(values), positions_of(values))
+    positions = positions_of(values)
+    return _present(texts_at(values, np.arange(int(positions.max(initial=0)) + 1)), positions)
 
 
 def _present(values: pl.Series, positions: Positions) -> tuple[pl.Series, Positions]:

@@ -1,9 +1,10 @@
 """Opens a file or a frame of any supported kind."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from reportgen.book.extract.files import InputFile
 from reportgen.book.extract.header import Wanted, fold, stored_names
 from reportgen.book.extract.locations import partition_values
 from reportgen.book.extract.sas import open_sas
-from reportgen.book.extract.table import BATCH_ROWS, RawTable, enlarged, sliced, without_binary
+from reportgen.book.extract.table import BATCH_ROWS, RawTable, Scan, counted, enlarged, sliced, without_binary
 from reportgen.errors import InputError, needs_extra
 
 ROWS_AHEAD = 4_000_000
@@ -31,19 +32,27 @@ def open_file(file: InputFile, wanted: Wanted) -> RawTable:
     constants = {name: by_fold[fold(name)] for name in wanted.names or given if fold(name) in by_fold}
     folders = "".join(f"{folder}/" for folder in file.path.parent.parts if "=" in folder)
 
-    def batches() -> Iterator[pl.DataFrame]:
+    def completed(read: Callable[..., Iterator[pl.DataFrame]], *choice: Any) -> Iterator[pl.DataFrame]:
         with _readable(folders + file.path.name):
-            for batch in table.batches():
+            for batch in read(*choice):
                 yield _with_constants(batch, constants) if constants else batch
 
-    return replace(table, name=folders + table.name, batches=batches)
+    stored = table.scan.frame.collect_schema() if table.scan else {}
+    return replace(
+        table,
+        name=folders + table.name,
+        batches=partial(completed, table.batches),
+        scan=table.scan and replace(table.scan, batches=partial(completed, table.scan.batches)),
+        constants={name: value for name, value in constants.items() if table.scan and name not in stored},
+    )
 
 
 def _with_constants(batch: pl.DataFrame, constants: dict[str, str | None]) -> pl.DataFrame:
-    # A row without data must stay all null.
-    has_data = pl.any_horizontal(pl.all().is_not_null())
-    lacking = {name: value for name, value in constants.items() if name not in batch.columns}
-    return batch.with_columns(pl.when(has_data).then(pl.lit(v, pl.String)).alias(name) for name, v in lacking.items())
+    lacking = {name: pl.lit(value, pl.String) for name, value in constants.items() if name not in batch.columns}
+    if all(batch.null_count().row(0)):
+        # A row without data must stay all null.
+        lacking = {name: pl.when(pl.any_horizontal(pl.all().is_not_null())).then(own) for name, own in lacking.items()}
+    return batch.with_columns(own.alias(name) for name, own in lacking.items())
 
 
 def _open_by_kind(file: InputFile, wanted: Wanted) -> RawTable:
@@ -92,7 +101,7 @@ def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
     chosen = _wanted_of(frame, name, wanted)
     if isinstance(chosen, pl.DataFrame):
         return RawTable(name, sliced(without_binary(chosen)))
-    return RawTable(name, lambda: _whole(chosen.collect_batches(engine="streaming"), chosen, name))
+    return _scanned(name, chosen, lambda: [chosen])
 
 
 def _wanted_of(frame: Any, name: str, wanted: Wanted) -> Any:
@@ -111,25 +120,23 @@ def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
         scan = scan.with_columns(pl.selectors.by_name(in_utc, require_all=False).dt.replace_time_zone("UTC"))
     scan = _wanted_of(scan, path.name, wanted)
     # The first is short, for those who only look at the first rows.
-    starts = [0, *range(BATCH_ROWS, height := _height(scan), ROWS_AHEAD)]
+    starts = [0, *range(BATCH_ROWS, height := _height(scan), ROWS_AHEAD), height]
+    return _scanned(path.name, scan, lambda: (scan.slice(start, stop - start) for start, stop in pairwise(starts)))
+
+
+def _scanned(name: str, frame: pl.LazyFrame, pieces: Callable[[], Iterable[pl.LazyFrame]]) -> RawTable:
+    def streamed(query: Callable[[pl.LazyFrame], pl.LazyFrame]) -> Iterator[pl.DataFrame]:
+        batches = (batch for piece in pieces() for batch in query(piece).collect_batches(engine="streaming"))
+        return map(without_binary, enlarged(batches))
+
+    def some(test: pl.Expr, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        wanted = [pl.nth(at) for at, own in enumerate(frame.collect_schema()) if own in columns]
+        return streamed(lambda piece: piece.filter(test).select(wanted or pl.first()))
 
     def batches() -> Iterator[pl.DataFrame]:
-        for start, stop in pairwise([*starts, height]):
-            yield from scan.slice(start, stop - start).collect_batches(engine="streaming")
+        return counted(streamed(lambda piece: piece), lambda: _height(frame), name)
 
-    return RawTable(path.name, lambda: _whole(batches(), scan, path.name))
-
-
-def _whole(batches: Iterable[pl.DataFrame], scan: pl.LazyFrame, name: str) -> Iterator[pl.DataFrame]:
-    """Where damage makes Polars panic, its batches end early without an error."""
-    read = 0
-    for batch in enlarged(batches):
-        read += batch.height
-        yield without_binary(batch)
-    if read != (rows := _height(scan)):
-        raise InputError(
-            f"{name}: it has {rows:,} rows, but {read:,} were read. Check that it is whole, or export it again."
-        )
+    return RawTable(name, batches, scan=Scan(frame, some))
 
 
 def _height(scan: pl.LazyFrame) -> int:

@@ -9,13 +9,14 @@ import numpy as np
 import polars as pl
 
 from reportgen import progress
-from reportgen.book.extract.decoder import Decoder
+from reportgen.book.extract.decoder import Decoder, RowNumbers
 from reportgen.book.extract.distinct import new_dictionary
 from reportgen.book.extract.fields import Field
 from reportgen.book.extract.files import InputFile, find_files
 from reportgen.book.extract.formats import open_file, open_frame
 from reportgen.book.extract.header import Wanted
 from reportgen.book.extract.table import RawTable
+from reportgen.book.extract.window import Window
 from reportgen.errors import InputError
 from reportgen.spec import BookSpec, Run
 from reportgen.spec.data import Source
@@ -51,13 +52,13 @@ class Extract:
     def fields(self) -> Mapping[str, Field]:
         return self.parts[0].decoder.fields
 
-    def pending(self) -> Iterator[Pending]:
+    def pending(self, window: Window | None = None) -> Iterator[Pending]:
+        """Its batches. With a window, the rows outside it may come after the others of their table."""
         for position, part in enumerate(self.parts):
-            row = part.table.first_row
-            for raw in part.table.batches():
-                yield partial(typed_batch, raw, part.decoder, row, position)
-                row += raw.height
-                progress.report(f"Reading {part.table.name}: {row - part.table.first_row:,} rows")
+            read = 0
+            for raw, rows in window.batches(part.table, part.decoder, position) if window else part.table.numbered():
+                yield partial(typed_batch, raw, part.decoder, rows, position, window)
+                progress.report(f"Reading {part.table.name}: {(read := read + raw.height):,} rows")
 
     def collect(self) -> pl.DataFrame:
         """The rows that hold data."""
@@ -66,22 +67,26 @@ class Extract:
             raise InputError(f"{self.name}: there are no rows under the header. Export it again.")
         return pl.concat(batches)
 
+    @property
+    def has_row_numbers(self) -> bool:
+        """Whether a `place` says where a row can be found."""
+        return self.parts[0].table.first_row is not None
+
     def where(self, place: int) -> str:
+        """A row's file and number."""
         position, row = divmod(place, ROWS_PER_TABLE)
-        return f"{self.parts[position].table.name}, row {row}"
+        return f"{self.parts[position].table.name}, row {row}" if self.has_row_numbers else self.name
 
     def quote(self, place: int, aliases: Sequence[str]) -> str:
         """A row's place and some of its values as stored, for an error message."""
         position, row = divmod(place, ROWS_PER_TABLE)
         table = self.parts[position].table
         columns = list(dict.fromkeys(self.fields[alias].column for alias in aliases if alias in self.fields))
-        offset = row - table.first_row
-        for raw in table.batches() if columns else ():
-            if offset < raw.height:
-                values = raw.row(offset, named=True)
+        for raw, rows in table.numbered() if columns else ():
+            if row in rows:
+                values = raw.row(row - rows.start, named=True)
                 shown = (f"{c} is {'blank' if values[c] is None else repr(str(values[c])[:40])}" for c in columns)
                 return f"{self.where(place)}: {', '.join(shown)}"
-            offset -= raw.height
         return self.where(place)
 
     def reading_as(self, kinds: Mapping[str, Field]) -> "Extract":
@@ -105,16 +110,38 @@ class Extract:
         return replace(self, parts=parts)
 
 
-def typed_batch(raw: pl.DataFrame, decoder: Decoder, first_row: int, position: int = 0) -> pl.DataFrame:
-    """Decoded, with each row's `place` and whether it is `blank`."""
-    start = position * ROWS_PER_TABLE + first_row
+def typed_batch(
+    raw: pl.DataFrame, decoder: Decoder, rows: RowNumbers, position: int = 0, window: Window | None = None
+) -> pl.DataFrame:
+    """Decoded, with each row's `place` and whether it is `blank`.
+
+    With a window, it also says whether the row is `left_out`. The fields that such rows do not need are null or absent.
+    """
+    numbers = np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
     has_gaps = all(raw.null_count().row(0))
     blank = raw.select(pl.all_horizontal(pl.all().is_null())).to_series() if has_gaps else np.zeros(raw.height, bool)
-    place = np.arange(start, start + raw.height)
-    return decoder.decode(raw, first_row).hstack([pl.Series("blank", blank), pl.Series("place", place)])
+    marks = [pl.Series("blank", blank), pl.Series("place", numbers + position * ROWS_PER_TABLE)]
+    if window is None:
+        return decoder.decode(raw, rows).hstack(marks)
+    needed = window.needed(decoder)
+    counted = decoder.decode(raw, rows, needed).hstack(marks)
+    counted = counted.hstack([left_out := window.leaves_out(counted, position).alias("left_out")])
+    if left_out.all():
+        return counted
+    others = [alias for alias in decoder.fields if alias not in needed]
+    if not left_out.any():
+        return counted.hstack(decoder.decode(raw, rows, others))
+    within = decoder.decode(raw.filter(~left_out), numbers[~left_out.to_numpy()], others)
+    return pl.concat([counted.filter(~left_out).hstack(within), counted.filter(left_out)], how="diagonal")
+
+
+def frame_name(role: str) -> str:
+    """What messages call a frame that stands in for a file."""
+    return f"the {role.split('.')[1]} frame"
 
 
 def wanted_columns(fields: Mapping[str, Field], run: Run[BookSpec]) -> Wanted:
+    """The columns of some fields."""
     return Wanted(tuple(dict.fromkeys(field.column for field in fields.values())), run.document.cite, fields)
 
 
@@ -126,19 +153,27 @@ def open_extract(
     *,
     frame: Any = None,
     grain: Grain = "year",
+    window: Window | None = None,
 ) -> Extract:
+    """From the frame, or else the files. Their first rows show how each column is to be read."""
     wanted, data = wanted_columns(fields, run), run.spec.data
     tables: list[tuple[RawTable, InputFile | None]]
     if frame is not None:
-        tables = [(open_frame(frame, f"the {role.split('.')[1]} frame", wanted), None)]
+        tables = [(open_frame(frame, frame_name(role), wanted), None)]
     elif sources:
         tables = [(open_file(file, wanted), file) for file in find_files(sources, run)]
     else:
         raise InputError(f"{run.document.at(*role.split('.'))}: '{role}' is missing. Name a file, or pass a frame.")
     parts = []
     for table, file in tables:
-        decoder = Decoder(table.name, fields, grain, data.decimal, data.date_order).settled(table.batches())
-        parts.append(Part(table, decoder.settled_further(table.batches()) if decoder.unsettled else decoder, file))
+        decoder, batches = Decoder(table.name, fields, grain, data.decimal, data.date_order), table.batches
+        if window and file and window.passes_over(table, file.period, fields):
+            decoder = replace(decoder, fields={alias: fields[alias] for alias in window.needed(decoder)})
+            columns = [own.column for own in decoder.fields.values()]
+            batches = partial(table.scan.batches, pl.lit(True), columns) if table.scan else batches
+        decoder = decoder.settled(batches())
+        decoder = decoder.settled_further(batches()) if decoder.unsettled else decoder
+        parts.append(Part(table, replace(decoder, fields={**fields, **decoder.fields}), file))
     agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
     return Extract(role, parts).reading_as(agreed).in_calendar_of(run.spec)
 

@@ -2,24 +2,24 @@
 
 import hashlib
 import json
-import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import polars as pl
 
 from reportgen.book.extract.decoder import Decoder
+from reportgen.book.extract.executors import on_shares, parcelled, results_of
 from reportgen.book.extract.fields import Field
 from reportgen.book.extract.formats import stored_names
 from reportgen.book.extract.header import Wanted
 from reportgen.book.extract.keys import padded_keys
-from reportgen.book.extract.partitions import Work, grouped
-from reportgen.book.extract.reader import Extract, Part, typed_batch, wanted_columns
+from reportgen.book.extract.partitions import Work
+from reportgen.book.extract.reader import Extract, Part, frame_name, typed_batch, wanted_columns
+from reportgen.book.extract.regrouping import Grouping, grouped
 from reportgen.book.extract.table import BATCH_ROWS, RawTable, enlarged
-from reportgen.book.refusal import RowsRefused
-from reportgen.errors import InputError
+from reportgen.book.extract.window import Window
 from reportgen.spec import BookSpec, Run
 from reportgen.spec.periods import Grain
 
@@ -36,13 +36,14 @@ _EXACT_TIMES = {
 
 
 def is_spark(frame: Any) -> bool:
+    """Told without importing pyspark."""
     return type(frame).__module__.startswith("pyspark")
 
 
-def _used(frame: Any, wanted: Wanted) -> tuple[Any, tuple[str, ...]]:
+def _used(frame: Any, wanted: Wanted, name: str = NAME) -> tuple[Any, tuple[str, ...]]:
     """The wanted columns, called c0, c1 and so on; and the spec's names for them."""
-    stored = stored_names(frame.columns, NAME, wanted)
-    frame = frame.select([frame["`" + name.replace("`", "``") + "`"] for name in stored.values()])
+    stored = stored_names(frame.columns, name, wanted)
+    frame = frame.select([frame["`" + own.replace("`", "``") + "`"] for own in stored.values()])
     return frame.toDF(*(f"c{position}" for position in range(len(stored)))), tuple(stored)
 
 
@@ -60,66 +61,87 @@ def spark_digest(frame: Any, fields: Mapping[str, Field]) -> str:
 
 @dataclass(frozen=True)
 class SparkPartitions:
+    """A Spark frame, and how its rows are decoded."""
+
     frame: Any
     columns: tuple[str, ...]
     """The spec's names for the frame's columns, which are called c0, c1 and so on."""
     extract: Extract
     """Holds the decoder, but no rows."""
+    window: Window | None = None
 
     @classmethod
-    def of(cls, frame: Any, fields: Mapping[str, Field], run: Run[BookSpec], grain: Grain) -> "SparkPartitions":
-        frame, columns = _used(frame, wanted_columns(fields, run))
-        decoder = Decoder(NAME, fields, grain, run.spec.data.decimal, run.spec.data.date_order)
+    def of(
+        cls, role: str, frame: Any, fields: Mapping[str, Field], run: Run[BookSpec], grain: Grain
+    ) -> "SparkPartitions":
+        """Settles how its columns are read, from its first rows."""
+        name = NAME if role == "data.policies" else frame_name(role)
+        frame, columns = _used(frame, wanted_columns(fields, run), name)
+        decoder = Decoder(name, fields, grain, run.spec.data.decimal, run.spec.data.date_order)
         decoder = _on_first_rows(frame, columns, decoder.settled) or decoder
         for column in decoder.unsettled:
             filled = frame.filter(frame[f"c{columns.index(column)}"].cast("string").rlike(r"\S"))
             decoder = _on_first_rows(filled, columns, decoder.settled_further) or decoder
-        table = RawTable(NAME, lambda: iter(()))
-        return cls(frame, columns, Extract("data.policies", [Part(table, decoder, None)]))
+        table = RawTable(name, lambda: iter(()), first_row=None)
+        return cls(frame, columns, Extract(role, [Part(table, decoder, None)]))
 
     def padded_keys(self) -> frozenset[str]:
-        head = SparkPartitions(self.frame.limit(BATCH_ROWS), self.columns, self.extract)
-        return frozenset().union(*head.map(lambda batches: frozenset().union(*map(padded_keys, batches)), []))
+        """The keys in which the first rows have leading zeros."""
+        head = replace(self, frame=self.frame.limit(BATCH_ROWS), window=None)
+        return frozenset().union(*head.map(lambda batches: frozenset().union(*map(padded_keys, batches))))
 
-    def map(self, work: Work[T], grouping: Sequence[str]) -> list[T]:
-        from pyspark.sql import functions
+    def map(self, work: Work[T], grouping: Grouping | None = None) -> list[T]:
+        """As `Partitions.map`."""
+        if grouping:
+            return self.map_beside(None, grouping, lambda _, batches: work(batches), grouping)
+        decoded = self._decoding()
+        return results_of(self.frame, lambda batches: work(decoded(batches))) or [work(iter(()))]
 
-        frame, decoder = self.frame, self.extract.parts[0].decoder
-        keys = [decoder.fields[alias] for alias in grouping if alias in decoder.fields]
-        if keys:
-            texts = (frame[f"c{self.columns.index(key.column)}"].cast("string") for key in keys)
-            frame = frame.repartition(
-                *(functions.regexp_replace(functions.upper(t), r"^[\s0]+|(\.0)?\s*$", "") for t in texts)
-            )
-        elif grouping:
-            frame = frame.coalesce(1)
+    def map_shares(self, work: Callable[[pl.DataFrame], T], grouping: Grouping) -> list[T]:
+        """On each share of the rows that hold data, whole. A share has every row of its keys."""
+        parcels = parcelled(self.frame, self._decoding(), grouping, is_beside=True)
+        found = on_shares(parcels, lambda share, _: [] if share is None else [work(share)])
+        return [own for share in found for own in share]
 
-        def on_partition(raw: Iterator[pl.DataFrame]) -> T:
-            pending = (partial(typed_batch, batch, decoder, 1) for batch in raw)
-            return work(batch() for batch in grouped(pending, grouping))
+    def map_beside(
+        self,
+        other: "SparkPartitions | None",
+        key: Grouping,
+        work: Callable[[pl.DataFrame | None, Iterator[pl.DataFrame]], T],
+        grouping: Grouping,
+    ) -> list[T]:
+        """As `map`, with each partition's share of another frame: the rows whose `key` is among its own, if any."""
+        parcels = parcelled(self.frame, self._decoding(), grouping, is_beside=False)
+        if other:
+            parcels = parcels.unionByName(parcelled(other.frame, other._decoding(), key, is_beside=True))
+        dictionaries = self.extract.parts[0].decoder.dictionaries
 
-        return _on_partitions(frame, self.columns, on_partition) or [work(iter(()))]
+        def on_share(share: pl.DataFrame | None, rows: Iterator[pl.DataFrame]) -> T:
+            def coded(batch: pl.DataFrame) -> pl.DataFrame:
+                return batch.cast({alias: own.dtype for alias, own in dictionaries.items() if alias in batch})
+
+            batches = (ready() for ready in grouped((partial(coded, batch) for batch in rows), grouping))
+            return work(share, (batch for batch in batches if batch is not None))
+
+        return on_shares(parcels, on_share) or [work(None, iter(()))]
+
+    def _decoding(self) -> Callable[[Iterator[Any]], Iterator[pl.DataFrame]]:
+        """It holds no Spark object, so can go to an executor."""
+        return partial(_decoded, self.columns, self.extract.parts[0].decoder, self.window)
+
+
+def _decoded(
+    columns: Sequence[str], decoder: Decoder, window: Window | None, batches: Iterator[Any]
+) -> Iterator[pl.DataFrame]:
+    table = RawTable(decoder.source, partial(_named, columns, batches))
+    return (typed_batch(raw, decoder, rows, window=window) for raw, rows in table.numbered())
+
+
+def _named(columns: Sequence[str], batches: Iterator[Any]) -> Iterator[pl.DataFrame]:
+    names = {f"c{position}": name for position, name in enumerate(columns)}
+    return enlarged(pl.DataFrame(batch).rename(names) for batch in batches)
 
 
 def _on_first_rows(frame: Any, columns: Sequence[str], work: Callable[[Iterator[pl.DataFrame]], T]) -> T | None:
-    return next(iter(_on_partitions(frame.limit(BATCH_ROWS).coalesce(1), columns, work)), None)
-
-
-def _on_partitions(frame: Any, columns: Sequence[str], work: Callable[[Iterator[pl.DataFrame]], T]) -> list[T]:
-    def run(batches: Iterator[Any]) -> Iterator[Any]:
-        import pyarrow
-
-        result: Any
-        try:
-            names = {f"c{position}": name for position, name in enumerate(columns)}
-            result = work(enlarged(pl.DataFrame(batch).rename(names) for batch in batches))
-        except (InputError, RowsRefused) as error:
-            # Raised here, it would reach the user inside a Java stack trace.
-            result = error
-        yield pyarrow.RecordBatch.from_pydict({"sums": [pickle.dumps(result)]})
-
-    results = [pickle.loads(row.sums) for row in frame.mapInArrow(run, "sums binary").collect()]
-    for result in results:
-        if isinstance(result, Exception):
-            raise result
-    return results
+    first = frame.limit(BATCH_ROWS).coalesce(1)
+    return next(iter(results_of(first, lambda batches: work(_named(columns, batches)))), None)

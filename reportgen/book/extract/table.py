@@ -1,26 +1,53 @@
 """One file or frame, with its columns found and its values as they were stored."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import polars as pl
+
+from reportgen.errors import InputError
 
 BATCH_ROWS = 250_000
 
 
 @dataclass(frozen=True)
+class Scan:
+    """A table that Polars can read in part."""
+
+    frame: pl.LazyFrame
+    batches: Callable[[pl.Expr, Sequence[str]], Iterator[pl.DataFrame]]
+    """Of the rows that pass a test, in order, and of some columns."""
+
+
+@dataclass(frozen=True)
 class RawTable:
+    """Its name is for messages."""
+
     name: str
     batches: Callable[[], Iterator[pl.DataFrame]]
     """Columns carry the spec's names. A row that holds no data is all null."""
-    first_row: int = 1
-    """The number that the user's own viewer shows for the first row of data."""
+    first_row: int | None = 1
+    """The number that the user's own viewer shows for the first row of data. A Spark frame's rows have none."""
     version: int | None = None
+    scan: Scan | None = None
+    constants: Mapping[str, str | None] = field(default_factory=dict)
+    """The columns that its folders give, which `scan.frame` lacks."""
+
+    def numbered(self) -> Iterator[tuple[pl.DataFrame, range]]:
+        """Each batch, with the numbers of its rows."""
+        rows = range(self.first_row or 0)
+        for batch in self.batches():
+            yield batch, (rows := range(rows.stop, rows.stop + batch.height))
 
 
 def values_of(rows: pl.DataFrame, name: str) -> pl.Series:
     """A column, without a name of the user's that Polars could read as a pattern."""
     return rows[name].alias("values")
+
+
+def distinct_of(rows: pl.DataFrame, name: str) -> pl.Series:
+    """A column's values in order of first appearance. As an expression, it reads only Parquet's dictionary."""
+    return rows.select(values=pl.nth(rows.get_column_index(name)).unique(maintain_order=True)).to_series()
 
 
 def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
@@ -39,6 +66,18 @@ def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held, rechunk=False)
 
 
+def counted(batches: Iterable[pl.DataFrame], height: Callable[[], int], name: str) -> Iterator[pl.DataFrame]:
+    """Where damage makes Polars panic, its batches end early without an error."""
+    read = 0
+    for batch in batches:
+        read += batch.height
+        yield batch
+    if read != (rows := height()):
+        raise InputError(
+            f"{name}: it has {rows:,} rows, but {read:,} were read. Check that it is whole, or export it again."
+        )
+
+
 def normalised(text: pl.Series) -> pl.Series:
     """In Unicode's NFKC, where a no-break space is a space and a full-width digit a digit."""
     return text if text.str.len_bytes().sum() == text.str.len_chars().sum() else text.str.normalize("NFKC")
@@ -54,6 +93,17 @@ def as_text(values: pl.Series) -> pl.Series:
         values = values.dt.date()
     text = values.cast(pl.String)
     return text if values.dtype.is_integer() else text.str.strip_chars().replace("", None)
+
+
+def as_key(values: pl.Series) -> pl.Series:
+    """The same text for an id, whether it was stored as text, an integer, a float or a decimal."""
+    if values.dtype.is_integer():
+        return as_text(values)
+    # One search of all the ids together is five times quicker than tidying each, and most need no tidying.
+    if values.dtype == pl.String and not values.str.join("").str.contains(r"[^0-9A-Z/_-]").item():
+        return values.replace("", None)
+    text = normalised(as_text(values)).str.to_uppercase()
+    return text.str.replace(r"\.0+$", "") if text.str.contains(".0", literal=True).any() else text
 
 
 def without_binary(rows: pl.DataFrame) -> pl.DataFrame:

@@ -56,7 +56,7 @@ def _split(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     timeline = plan.timeline
     # Whatever lies before or after the pack's periods stays in one piece.
     first, last = (
-        timeline.index_of(month_of(pl.col(name))).clip(timeline.periods.start - 1, timeline.periods.stop)
+        timeline.index_of(month_of(pl.col(name))).clip(timeline.shown.start - 1, timeline.shown.stop)
         for name in ("start", "end")
     )
     last = pl.when(pl.col("exposure").is_not_null()).then(pl.max_horizontal(first, last)).otherwise(first)

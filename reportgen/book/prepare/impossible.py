@@ -69,10 +69,9 @@ def usual_values(magnitudes: Mapping[str, Magnitudes], plan: Plan) -> dict[str, 
     return usual if _doubted(usual, plan) else {}
 
 
-def marked_amounts(claims: pl.DataFrame) -> pl.DataFrame:
+def marked_amounts(claims: pl.DataFrame, magnitudes: Magnitudes) -> pl.DataFrame:
     """For a claims file, in which nothing else can bear an amount out."""
-    amount, scale, magnitudes = pl.col("amount"), SCALES["amount"], Magnitudes()
-    magnitudes.add(claims["amount"].to_numpy())
+    amount, scale = pl.col("amount"), SCALES["amount"]
     top, is_code = magnitudes.usual(scale).top, _is_nines(amount)
     limit = top * pl.when(is_code).then(scale.as_code).otherwise(scale.otherwise)
     impossible = amount.is_finite() & ((amount.abs() > limit) | (is_code & (amount <= -999)))

@@ -60,7 +60,7 @@ def patterns_of(
             return None
         refuse_stale_claims(claims, timeline, span, spec.as_at)
         scoped = plan.of_model(position)
-        transactions = of_scope(booked, scoped) if booked is not None and "booked" in booked else None
+        transactions = of_scope(booked, scoped) if booked is not None else None
         dated = DatedClaims.of(of_scope(claims, scoped), transactions, timeline, span, spec.as_at)
         return from_claims(dated, model, plan, slots, months)
 

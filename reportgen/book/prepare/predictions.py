@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reportgen.book.extract.keys import KeyIndex, preferring
+from reportgen.book.extract.keys import KeyIndex, padded_keys, preferring
 from reportgen.book.extract.reader import Extract
 from reportgen.book.refusal import RowsRefused
 
@@ -19,7 +19,7 @@ def index_predictions(extract: Extract, padded_in_policies: frozenset[str]) -> K
             list(extract.fields),
             extract.role,
         )
-    return KeyIndex.of(table.drop("place"), keys, padded_in_policies)
+    return KeyIndex(table.drop("place"), tuple(keys), padded_in_policies & padded_keys(table))
 
 
 def with_predictions(rows: pl.DataFrame, index: KeyIndex) -> pl.DataFrame:

@@ -8,18 +8,25 @@ import polars as pl
 from reportgen.book.extract.keys import KeyIndex
 from reportgen.book.extract.reader import ROWS_PER_TABLE
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.claims import with_claims
+from reportgen.book.prepare.claims import ClaimsFile
 from reportgen.book.prepare.earning import earned, with_exposure
 from reportgen.book.prepare.impossible import marked, without_codes
+from reportgen.book.prepare.matching import with_claims
 from reportgen.book.prepare.netting import netted
 from reportgen.book.prepare.predictions import with_predictions
 from reportgen.book.prepare.scopes import put_back, viewed, with_own, with_totals
 from reportgen.book.scoring.scored import Scoring, with_scores
+from reportgen.book.timeline import BEFORE
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """A batch, and what was learnt in preparing it."""
+
     rows: pl.DataFrame
+    """Those of the pack's periods, or of none. If there are no such rows, it may lack some columns."""
+    left_out: pl.DataFrame
+    """The others, as they stand."""
     unnetted: pl.DataFrame
     read: int
     coded_amounts: int
@@ -31,36 +38,58 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Preparer:
+    """Small and picklable but for its side tables, so that it can go to a Spark partition."""
+
     plan: Plan
-    claims: KeyIndex | None = None
+    claims: ClaimsFile | None = None
     predictions: KeyIndex | None = None
     scorings: Mapping[str, Scoring] = field(default_factory=dict)
+    has_own_claims: bool = False
+    """Whether `claims` are a share that only this partition's rows can match."""
 
     def __call__(self, rows: pl.DataFrame) -> Prepared:
         plan, read, matches = self.plan, rows.height, None
-        if self.predictions:
-            rows = with_predictions(rows, self.predictions)
-        if self.scorings:
-            rows = with_scores(rows, self.scorings)
-        rows, coded = _without_codes(with_exposure(rows, plan), plan)
+        rows, coded = _without_codes(with_exposure(self._with_predictions(rows), plan), plan)
         rows = _in_slots(self._as_rates(rows, "exposure", "premium"), plan)
-        repeats = _repeats(rows)
         if self.claims:
-            rows, matches = with_claims(rows, self.claims, plan)
+            rows, matches = with_claims(rows, self.claims.index, plan)
+        slots = rows["slot"].to_numpy()
+        rows, left_out = _parted(rows, pl.Series((slots == BEFORE) | (slots == plan.timeline.size)))
+        if rows.is_empty():
+            return Prepared(rows, left_out, rows, read, coded, matches, None, False)
+        repeats = None if self.claims else _repeats(rows)
         rows = _marked(self._as_rates(rows, "count"), plan)
         has_reversals = any((rows[name].to_numpy() < 0).any() for name in with_own(rows, "exposure", "count"))
         # Without a grouping, what a row nets against would depend on the order of the file.
         settled = netted(rows, plan) if plan.grouping else rows
-        return Prepared(settled, rows, read, coded, matches, repeats, has_reversals)
+        return Prepared(settled, left_out, rows, read, coded, matches, repeats, has_reversals)
+
+    def _with_predictions(self, batch: pl.DataFrame) -> pl.DataFrame:
+        """From their own file or from a model's, for the rows that the window takes in."""
+        is_left_out = batch.get_column("left_out", default=pl.Series([False]))
+        batch = batch.drop("left_out", strict=False)
+        if not (self.predictions or self.scorings) or is_left_out.all():
+            return batch
+        rows, left_out = _parted(batch, is_left_out)
+        rows = with_predictions(rows, self.predictions) if self.predictions else rows
+        rows = with_scores(rows, self.scorings) if self.scorings else rows
+        return pl.concat([rows, left_out], how="diagonal").select(rows.columns) if left_out.height else rows
 
     def _as_rates(self, rows: pl.DataFrame, *weights: str) -> pl.DataFrame:
-        totals = {alias: p for p, alias in self.plan.predictions.items() if p.total_of in weights}
+        totals = {alias: p for p, alias in self.plan.predictions.items() if p.total_of in weights and alias in rows}
         if not totals:
             return rows
         return rows.with_columns(
             pl.col(alias) / pl.col(own if (own := f"{p.total_of}{p.suffix}") in rows else str(p.total_of))
             for alias, p in totals.items()
         )
+
+
+def _parted(rows: pl.DataFrame, is_left_out: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows that are not left out, and those that are. Most batches are all of one kind."""
+    if not is_left_out.any():
+        return rows, rows.clear()
+    return (rows.clear(), rows) if is_left_out.all() else (rows.filter(~is_left_out), rows.filter(is_left_out))
 
 
 def _without_codes(rows: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, int]:

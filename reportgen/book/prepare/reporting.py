@@ -1,6 +1,8 @@
 """The dates on which a claims file's claims and transactions became known."""
 
+from collections.abc import Mapping
 from datetime import date
+from itertools import product
 
 import polars as pl
 
@@ -12,20 +14,22 @@ LATEST_YEAR = 2100
 """A later date is a slip, or a system's stand-in for a missing one."""
 _KEYS = {"report_date": "report_date", "booked": "transaction_date"}
 """The spec's key for each column of dates."""
+_FAULTS = {
+    "early": (MOST_BEFORE_LOSS, "before their loss", "Check that the two are not swapped"),
+    "undated": (MOST_UNDATED, "that is blank or unreadable", "Fill it in, or take it out of the spec"),
+}
 BEFORE_LOSS = (pl.col("report_date") < pl.col("loss_date")).fill_null(False)
 UNDATED = pl.col("report_date").is_null()
 
 
-def as_known(rows: pl.DataFrame, keys: list[str], as_at: date, role: str) -> pl.DataFrame:
+def as_known(rows: pl.DataFrame, keys: list[str], as_at: date) -> pl.DataFrame:
     """With a `report_date` for the book and for each scope, where either date is named.
 
     What was added to a known claim after `as_at`, be it a payment or another peril, moves to the column `later`.
     """
     if not (named := [name for name in _KEYS if name in rows]):
         return rows
-    rows = rows.with_columns(pl.when(pl.col(name).dt.year() < LATEST_YEAR).then(name) for name in named)
-    for name in named:
-        _refuse_wrong_dates(rows, name, role)
+    rows = rows.with_columns(map(_readable, named))
     first = _of_claim(pl.col(named[0]), rows, keys)
     rows = rows.with_columns(report_date=pl.col(named[0]).fill_null(first), is_known=(first <= as_at).fill_null(True))
     is_unreported, is_later = (
@@ -47,24 +51,29 @@ def _of_claim(value: pl.Expr, rows: pl.DataFrame, keys: list[str]) -> pl.Expr:
     return pl.when(pl.col("claim").is_null()).then(value).otherwise(value.min().over(*keys, "claim", "kept"))
 
 
-def _refuse_wrong_dates(rows: pl.DataFrame, name: str, role: str) -> None:
-    # Some systems date a claim on its first transaction only.
-    is_undated = pl.col(name).is_null()
-    if name == "report_date" and "claim" in rows:
-        is_undated &= pl.col("claim").is_null() | is_undated.all().over("claim")
-    faults = (
-        (
-            pl.col(name) < pl.col("loss_date"),
-            MOST_BEFORE_LOSS,
-            "before their loss",
-            "Check that the two are not swapped",
-        ),
-        (is_undated, MOST_UNDATED, "that is blank or unreadable", "Fill it in, or take it out of the spec"),
-    )
-    for which, limit, fault, remedy in faults:
-        if len(places := rows.filter(which)["place"]) > max(FEW, limit * rows.height):
-            message = f"{len(places):,} of {rows.height:,} rows have a '{_KEYS[name]}' {fault}. {remedy}."
-            raise RowsRefused(message, places.to_list(), ["loss_date", name], role)
+def _readable(name: str) -> pl.Expr:
+    return pl.when(pl.col(name).dt.year() < LATEST_YEAR).then(name)
+
+
+def wrong_dates(rows: pl.DataFrame, keys: list[str]) -> dict[str, pl.Series]:
+    """The places of the rows that have each fault, by the column's alias and the fault's name."""
+    faults: dict[str, pl.Series] = {}
+    for name in (name for name in _KEYS if name in rows):
+        is_undated = _readable(name).is_null()
+        # Some systems date a claim on its first transaction only.
+        if name == "report_date" and "claim" in rows:
+            is_undated &= pl.col("claim").is_null() | is_undated.all().over(*keys, "claim")
+        tests = {"early": _readable(name) < pl.col("loss_date"), "undated": is_undated}
+        faults |= {f"{name} {fault}": rows.filter(test)["place"] for fault, test in tests.items()}
+    return faults
+
+
+def refuse_wrong_dates(counts: Mapping[str, int], examples: Mapping[str, list[int]], role: str) -> None:
+    """Given the count of `rows`, and the count and some places of each of `wrong_dates`."""
+    for (name, key), (fault, (limit, said, remedy)) in product(_KEYS.items(), _FAULTS.items()):
+        if (count := counts.get(f"{name} {fault}", 0)) > max(FEW, limit * counts["rows"]):
+            message = f"{count:,} of {counts['rows']:,} rows have a '{key}' {said}. {remedy}."
+            raise RowsRefused(message, examples[f"{name} {fault}"], ["loss_date", name], role)
 
 
 def transactions_of(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame | None:

@@ -1,16 +1,18 @@
 """Opens the policies, and any claims and predictions held apart from them."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from reportgen.book.extract.fields import Field
-from reportgen.book.extract.keys import KeyIndex, dated_keys, padded_keys
+from reportgen.book.extract.header import fold
+from reportgen.book.extract.keys import dated_keys, padded_keys
 from reportgen.book.extract.partitions import LocalPartitions, Partitions
 from reportgen.book.extract.reader import Extract, open_extract
 from reportgen.book.extract.spark import SparkPartitions, is_spark
+from reportgen.book.extract.window import Window
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.claims import ClaimsFile, claim_fields, read_claims
-from reportgen.book.prepare.predictions import index_predictions
+from reportgen.book.prepare.claims import claim_fields, claim_keys
 from reportgen.book.scoring.scored import Scoring
 from reportgen.errors import InputError
 from reportgen.spec import MonitoringSpec, Run, ValidationSpec
@@ -22,14 +24,20 @@ POLICIES, CLAIMS, PREDICTIONS = "data.policies", "data.claims.file", "data.predi
 
 @dataclass(frozen=True)
 class Sources:
+    """The extracts by role, and any Spark frames behind them."""
+
     plan: Plan
     extracts: dict[str, Extract]
     spark: SparkPartitions | None
+    spark_claims: SparkPartitions | None
+    """Claims that stay on the executors."""
     scorings: dict[str, Scoring]
     """By the alias of the predictions that each gives."""
+    window: Window | None
 
     @classmethod
     def open(cls, run: BookRun, plan: Plan, kinds: dict[str, Field], policies: Any, claims: Any) -> "Sources":
+        """`kinds` are the fields that a baseline has settled. A frame stands in for the spec's files."""
         data, grain, fields = run.spec.data, plan.timeline.grain, plan.policy_fields | kinds
         scorings = {plan.alias(m, name): Scoring.of(m, name, run) for m in run.spec.models for name in m.model_files}
         fields |= {alias: own for scoring in scorings.values() for alias, own in scoring.fields.items()}
@@ -37,38 +45,67 @@ class Sources:
         fields |= {
             alias: replace(fields[alias], kind="time") for alias in plan.features if fields[alias].kind == "number"
         }
-        spark = SparkPartitions.of(policies, fields, run, grain) if is_spark(policies) else None
-        extract = (
-            spark.extract if spark else open_extract(POLICIES, data.policies, fields, run, frame=policies, grain=grain)
-        )
+        spark = SparkPartitions.of(POLICIES, policies, fields, run, grain) if is_spark(policies) else None
+        inputs = [alias for scoring in scorings.values() for alias in scoring.fields]
+        opened = partial(open_extract, run=run, grain=grain)
+        if spark:
+            extract = spark.extract
+        else:
+            extract = opened(POLICIES, data.policies, fields, frame=policies, window=plan.window(inputs))
         extracts = {POLICIES: extract.in_calendar_of(run.spec).coding([*plan.features, *plan.groups])}
+        spread = None
         if data.claims:
-            frame = claims.toArrow() if is_spark(claims) else claims
             wanted = claim_fields(data.claims, plan)
-            extracts[CLAIMS] = open_extract(CLAIMS, data.claims.file, wanted, run, frame=frame, grain=grain)
+            if spark and is_spark(claims) and _claims_key(plan):
+                spread = SparkPartitions.of(CLAIMS, claims, wanted, run, grain)
+                extracts[CLAIMS] = spread.extract.in_calendar_of(run.spec)
+            else:
+                frame = claims.toArrow() if is_spark(claims) else claims
+                extracts[CLAIMS] = opened(CLAIMS, data.claims.file, wanted, frame=frame)
         elif claims is not None:
             raise InputError("A claims frame was passed, but the spec has no data.claims to say how it matches.")
         if data.predictions:
             wanted = plan.key_fields("j", data.predictions.match_on) | plan.prediction_fields
-            extracts[PREDICTIONS] = open_extract(PREDICTIONS, data.predictions.file, wanted, run, grain=grain)
+            extracts[PREDICTIONS] = opened(PREDICTIONS, data.predictions.file, wanted)
         extracts = {role: e.reading_as(dated_keys(e, *extracts.values())) for role, e in extracts.items()}
         plan = replace(plan, file_months=_file_months(extracts[POLICIES], plan, run))
         _refuse_what_needs_periods(plan, run)
-        return cls(plan, extracts, spark and replace(spark, extract=extracts[POLICIES]), scorings)
+        window = plan.window(inputs)
+        spark = spark and replace(spark, extract=extracts[POLICIES], window=window)
+        return cls(plan, extracts, spark, spread and replace(spread, extract=extracts[CLAIMS]), scorings, window)
 
     def partitions(self) -> Partitions:
-        return self.spark or LocalPartitions(self.extracts[POLICIES])
+        """Of the policies."""
+        return self.spark or LocalPartitions(self.extracts[POLICIES], self.window)
 
-    def side_tables(self) -> tuple[ClaimsFile | None, KeyIndex | None]:
-        if len(self.extracts) == 1:
-            return None, None
-        first = next(self.extracts[POLICIES].pending(), None)
-        padded = self.spark.padded_keys() if self.spark else padded_keys(first()) if first else frozenset()
-        claims = self.plan.spec.data.claims
-        return (
-            read_claims(self.extracts[CLAIMS], claims, self.plan, padded) if claims else None,
-            index_predictions(self.extracts[PREDICTIONS], padded) if PREDICTIONS in self.extracts else None,
-        )
+    def padded_keys(self) -> frozenset[str]:
+        """The keys in which the first policies have leading zeros."""
+        if self.spark:
+            return self.spark.padded_keys()
+        for part in self.extracts[POLICIES].parts:
+            for raw, rows in part.table.numbered():
+                keys = [alias for alias in part.decoder.fields if alias[0] in "kj"]
+                return padded_keys(part.decoder.decode(raw, rows, keys))
+        return frozenset()
+
+    @property
+    def policy_keys(self) -> list[str]:
+        """The claims' keys that say which policy, as against when."""
+        return [alias for alias in claim_keys(self.plan) if self.extracts[CLAIMS].fields[alias].kind == "key"]
+
+    @property
+    def claims_key(self) -> str:
+        """The one by which claims are shared out on Spark."""
+        return _claims_key(self.plan) or ""
+
+
+def _claims_key(plan: Plan) -> str | None:
+    """The claims' alias for the column by which policy rows are grouped, if they have it."""
+    fields, grouping = plan.policy_fields, plan.grouping
+    assert grouping
+    own = fields[grouping.keys[0]]
+    alike = (key for key in claim_keys(plan) if fold(fields[key].column) == fold(own.column))
+    return next((key for key in alike if fields[key].kind == own.kind), None)
 
 
 def _file_months(extract: Extract, plan: Plan, run: BookRun) -> tuple[int, ...]:

@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 import polars as pl
 
-from reportgen.book.exact import UNIT, whole_sum
+from reportgen.book.exact import UNIT
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.claims import ClaimsFile, of_scope
-from reportgen.book.prepare.reporting import misdated
-from reportgen.book.quality.claims_match import matched_claims, unmatched
+from reportgen.book.prepare.claims import of_scope
+from reportgen.book.quality.claims_match import Match
+from reportgen.book.quality.claims_tally import sums_of
 from reportgen.book.quality.row_totals import RowTotals, Sums
 from reportgen.book.quality.survey import Survey
 from reportgen.errors import InputError
@@ -50,23 +50,16 @@ def _by_reason(row_totals: RowTotals, extra: dict[Reason, Sums], plan: Plan) -> 
     ]
 
 
-def reconcile(
-    survey: Survey, plan: Plan, claims: ClaimsFile | None, loose: Mapping[Reason, pl.DataFrame]
-) -> Reconciliation:
-    """`loose` holds the claims of a claims file that reached no row."""
-    row_totals, data = survey.row_totals, plan.spec.data
-    extra = {
-        reason: Sums(count=table.height * UNIT, amount=whole_sum(table, "amount")) for reason, table in loose.items()
-    }
-    if claims and claims.booked is not None:
-        extra["booked_later"] = Sums(amount=whole_sum(claims.booked, "later"))
+def reconcile(survey: Survey, plan: Plan, match: Match | None) -> Reconciliation:
+    """`match` is that of any claims file."""
+    row_totals, data, loose = survey.row_totals, plan.spec.data, match.lost if match else {}
+    extra = {reason: sums_of(table) for reason, table in loose.items()} | dict(match.out_of_scope if match else {})
     everything = sum(extra.values(), row_totals.total(lambda *_: True))
     read = Totals(**_figures(everything, plan) | {"rows": survey.counts["read"]})
     set_aside = _by_reason(row_totals, extra, plan)
     unusable = [line for line in set_aside if line.unusable]
     controls = _controls(read, row_totals.total(lambda _, reason: reason == "blank").rows, plan)
-    amounts = claims.index.table.get_column("amount", default=None) if claims else None
-    impossible = survey.counts["impossible_amounts"] if amounts is None else int(amounts.is_infinite().sum())
+    impossible = match.tally.counts["impossible"] if match else survey.counts["impossible_amounts"]
     has_faults = bool(unusable or data.skip_checks or impossible or survey.counts["impossible_premiums"])
     return Reconciliation(
         status=_status(controls, has_faults),
@@ -85,16 +78,7 @@ def reconcile(
             if not row_totals.used(slot).rows
         ],
         controls=controls,
-        claims_file=claims
-        and ClaimsMatch(
-            transactions=claims.transactions,
-            claims=claims.count,
-            matched=matched_claims(claims, loose),
-            unmatched=unmatched(loose).height,
-            reversals=claims.reversals,
-            shared_ids=claims.shared_ids,
-            **misdated(claims.index.table),
-        ),
+        claims_file=match and _claims_match(match),
         blank_counts=max(own.counts["blank_counts"] for own in (survey, *survey.scopes.values())),
         skipped_checks=list(data.skip_checks),
         coded_amounts=survey.counts["coded_amounts"],
@@ -102,6 +86,17 @@ def reconcile(
         impossible_premiums=survey.counts["impossible_premiums"],
         accepted_loss=_accepted_loss(survey, plan, loose),
         perils=tuple(_peril_totals(survey.within(own).row_totals, own) for own in plan.scoped.values()),
+    )
+
+
+def _claims_match(match: Match) -> ClaimsMatch:
+    counts = match.tally.counts
+    dates = ("reported_before_loss", "without_report_date") if match.tally.dated is not None else ()
+    return ClaimsMatch(
+        **{name: counts[name] for name in ("transactions", "claims", "matched", *dates)},
+        unmatched=match.unmatched.height,
+        reversals=(counts["transactions"] - counts["rows"]) // 2,
+        shared_ids=match.shared_ids,
     )
 
 
@@ -132,9 +127,7 @@ def _losses(
     row_totals: RowTotals, set_aside: RowTotals, plan: Plan, loose: Mapping[Reason, pl.DataFrame]
 ) -> Iterator[tuple[float, str, str | None]]:
     """The shares of its rows and claims lost by a scope or `set_aside` by a model, in all and by period."""
-    lost_by_slot = Counter(
-        slot for why, table in loose.items() if why not in OUT_OF_SCOPE for slot in of_scope(table, plan)["slot"]
-    )
+    lost_by_slot = Counter(slot for table in loose.values() for slot in of_scope(table, plan)["slot"])
     slots = [slot for slot in row_totals.used_slots if slot >= plan.timeline.reference.start]
     for slot in (None, *slots):
 

@@ -11,7 +11,7 @@ from reportgen.book.exact import UNIT, accumulate, whole_sums
 from reportgen.book.quality.screening import Usable
 from reportgen.book.refusal import examples_by_slot, remember
 from reportgen.book.timeline import UNKNOWN
-from reportgen.reconciliation import Reason
+from reportgen.reconciliation import OUT_OF_SCOPE, Reason
 from reportgen.spec.periods import MAX_PERIODS
 from reportgen.stats.cells import Ints
 
@@ -50,7 +50,7 @@ class RowTotals:
     def add_set_aside(self, reason: Reason, rows: pl.DataFrame) -> None:
         slots = rows["slot"].to_numpy()
         self._add(reason, slots, rows, slots, rows)
-        for slot, _, places in examples_by_slot(slots, rows["place"].to_numpy()):
+        for slot, _, places in () if reason in OUT_OF_SCOPE else examples_by_slot(slots, rows["place"].to_numpy()):
             remember(self.examples, {(slot, reason): places})
 
     def _add(self, reason: Reason | None, slots: Ints, rows: pl.DataFrame, hit: Ints, claims: pl.DataFrame) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.book.exact import LARGEST
+from reportgen.book.extract.keys import alike_rows
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.scopes import viewed
 from reportgen.book.prepare.treatment import measures, treated
@@ -56,12 +57,11 @@ class Usable:
         """A number shared by the rows of one policy in one period, and -1 for a row that stands alone."""
         if not self.keys:
             return None
-        group = (*self.keys, "slot")
-        shared = pl.all_horizontal(pl.col(self.keys).is_not_null()) & pl.struct(group).is_duplicated()
-        rows = self.frame.select(group).with_row_index().filter(shared)
-        numbers = np.full(len(self.slot), -1)
-        numbers[rows["index"].to_numpy()] = rows.select(pl.col("index").min().over(group))["index"].to_numpy()
-        return numbers if rows.height else None
+        keys = self.frame.select(*self.keys, "slot")
+        if (numbers := alike_rows(keys)) is None:
+            return None
+        numbers[keys.select(pl.any_horizontal(pl.all().is_null())).to_series().to_numpy()] = -1
+        return numbers if numbers.max() >= 0 else None
 
 
 def _with_measures(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
@@ -83,8 +83,6 @@ def _faults(rows: pl.DataFrame, claims: dict[str, Floats], has_claims: Mask, pla
     faults: dict[Reason, Mask] = {
         "blank": rows["blank"].to_numpy(),
         "no_period": slot == UNKNOWN,
-        "other_sample" if plan.timeline.is_sampled else "earlier": slot == BEFORE,
-        "later": slot == plan.timeline.size,
         "impossible_exposure": np.abs(exposure) > LARGEST,
         "no_exposure": np.isnan(exposure),
         "negative_exposure": exposure < 0,
@@ -108,7 +106,15 @@ def _by_reason(rows: pl.DataFrame, faults: dict[Reason, Mask]) -> SetAside:
     for reason, applies in faults.items():
         if (first := applies & left).any():
             left &= ~first
-            yield reason, rows.filter(first)
+            yield reason, rows if first.all() else rows.filter(first)
+
+
+def why_left_out(rows: pl.DataFrame, plan: Plan) -> SetAside:
+    """The rows outside the pack's periods, by reason."""
+    if rows.height:
+        is_before = rows["slot"].to_numpy() == BEFORE
+        before: Reason = "other_sample" if plan.timeline.is_sampled else "earlier"
+        yield from _by_reason(rows, {"blank": rows["blank"].to_numpy(), before: is_before, "later": ~is_before})
 
 
 def screen(rows: pl.DataFrame, plan: Plan) -> tuple[Usable, SetAside]:

@@ -18,7 +18,7 @@ from reportgen.book.quality.diagnostics import Diagnostics
 from reportgen.book.quality.duplicates import Repeats
 from reportgen.book.quality.model_survey import ModelSurvey
 from reportgen.book.quality.row_totals import RowTotals
-from reportgen.book.quality.screening import Mask, Scored, Usable, score, screen
+from reportgen.book.quality.screening import Mask, Scored, SetAside, Usable, score, screen, why_left_out
 from reportgen.book.refusal import examples_by_slot, remember
 from reportgen.book.scoring.scored import Unknowns, unknowns_in
 from reportgen.stats.cells import Floats
@@ -34,7 +34,7 @@ class Survey:
     models: list[ModelSurvey]
     longest_exposure: Floats
     matches: list[pl.DataFrame] = field(default_factory=list)
-    """For each batch, only the claims that it matched: `entry`, `matches`, `sign` (less reversals) and `slot`."""
+    """For each batch, the `entry`, `sign` and `slot` of each match of a claim."""
     magnitudes: dict[str, Magnitudes] = field(default_factory=lambda: defaultdict(Magnitudes))
     repeats: Repeats = field(default_factory=Repeats)
     row_totals: RowTotals = field(default_factory=RowTotals)
@@ -60,16 +60,16 @@ class Survey:
         """That of the plan's scope."""
         return self.scopes.get(plan.suffix, self)
 
-    def add(self, prepared: Prepared, plan: Plan) -> tuple[Usable, list[Scored]]:
-        """Takes in a batch, and gives its usable rows and each model's."""
+    def add(self, prepared: Prepared, plan: Plan) -> tuple[Usable, list[Scored]] | None:
+        """Takes in a batch, and gives its usable rows and each model's. None if all its rows are left out."""
+        self._add_read(prepared, plan)
+        if prepared.rows.is_empty():
+            return None
         rows, others = screen(prepared.rows, plan)
-        self._add_counts(prepared, rows, plan)
+        self._add_counts(rows, plan)
         self.row_totals.add_used(rows)
         self.unknowns.update(unknowns_in(rows.frame))
-        for reason, part in others:
-            self.row_totals.add_set_aside(reason, part)
-            for own in plan.scoped.values():
-                self.within(own).row_totals.add_set_aside(reason, viewed(part, own))
+        self._add_set_aside(others, plan)
         self._add_scopes(rows, plan)
         scored = [score(rows, plan, position) for position in range(len(self.models))]
         for position, (model, survey) in enumerate(zip(plan.spec.models, self.models, strict=True)):
@@ -104,29 +104,37 @@ class Survey:
         """Whether blank claims stand among zeros."""
         return bool(self.counts["zero_counts"] and self.counts["blank_counts"])
 
-    def _add_counts(self, prepared: Prepared, rows: Usable, plan: Plan) -> None:
-        every = prepared.rows
+    def _add_set_aside(self, parts: SetAside, plan: Plan) -> None:
+        for reason, part in parts:
+            self.row_totals.add_set_aside(reason, part)
+            for own in plan.scoped.values():
+                self.within(own).row_totals.add_set_aside(reason, viewed(part, own))
+
+    def _add_read(self, prepared: Prepared, plan: Plan) -> None:
         self.counts.update(
             read=prepared.read,
-            added=prepared.unnetted.height - prepared.read,
-            netted=prepared.unnetted.height - every.height,
+            added=prepared.unnetted.height + prepared.left_out.height - prepared.read,
+            netted=prepared.unnetted.height - prepared.rows.height,
             coded_amounts=prepared.coded_amounts,
             reversals=int(prepared.has_reversals),
         )
+        self._add_set_aside(why_left_out(prepared.left_out, plan), plan)
+        if prepared.matches is not None:
+            self.matches.append(prepared.matches.cast({"entry": pl.UInt32, "sign": pl.Int8, "slot": pl.Int16}))
+        for rows in (rows for rows in (prepared.rows, prepared.left_out) if rows.height):
+            if "month" in rows:
+                self.months.update(numbered(rows["month"])[0].drop_nulls())
+            if "sample" in rows:
+                self.samples.update(rows["sample"].unique().drop_nulls().sort().head(20))
+
+    def _add_counts(self, rows: Usable, plan: Plan) -> None:
         if not plan.spec.data.claims and ("count" if "count" in rows.frame else "amount") not in plan.summed:
             self._add_blanks(rows)
         for alias, target in plan.targets.items():
             if target.is_probability:
                 self.counts[f"{alias} above one"] += int((rows.frame[alias] > 1).sum())
-        if prepared.matches is not None:
-            sums = (pl.len().alias("matches"), pl.col("sign").cast(pl.Int32).sum(), pl.col("slot").cast(pl.Int32).max())
-            self.matches.append(prepared.matches.group_by("entry").agg(sums))
         if rows.policy is not None:
             self.largest_policy = max(self.largest_policy, int(np.bincount(rows.policy + 1)[1:].max()))
-        if "month" in every:
-            self.months.update(numbered(every["month"])[0].drop_nulls())
-        if "sample" in every:
-            self.samples.update(every["sample"].unique().drop_nulls().sort().head(20))
 
     def _add_magnitudes(self, rows: pl.DataFrame, plan: Plan) -> None:
         for name in scales(plan):

@@ -1,28 +1,28 @@
 """Looks for the policies of unmatched claims in every period, to say why they did not match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
-from reportgen.book.extract.keys import KeyIndex
+from reportgen.book.extract.keys import KeyIndex, padded_keys
 from reportgen.book.extract.partitions import Partitions
 from reportgen.book.extract.reader import Extract
 from reportgen.book.plan import Plan
-from reportgen.book.prepare.claims import ClaimsFile
 from reportgen.book.prepare.preparer import dated
 from reportgen.book.timeline import BEFORE, UNKNOWN
 
 MOST_SHARE = 0.8
 
 
-def with_policy_slots(unmatched: pl.DataFrame, claims: ClaimsFile, partitions: Partitions, plan: Plan) -> pl.DataFrame:
-    """Adds `policy_slots`, in which each claim's policy has rows. It reads the policies again."""
-    names = claims.policy_keys
+def with_policy_slots(
+    names: Sequence[str], strict: frozenset[str], partitions: Partitions, plan: Plan, unmatched: pl.DataFrame
+) -> pl.DataFrame:
+    """Adds `policy_slots`, in which each claim's policy has rows. `names` are the keys that say which policy."""
     found = [pl.DataFrame(schema={"place": pl.Int64, "slot": pl.Int64})]
     if names and unmatched.height:
-        index = KeyIndex.of(unmatched.select(*names, "place"), names, claims.index.strict)
-        found += [pairs for part in partitions.map(partial(_sought, index, plan), []) for pairs in part]
+        index = KeyIndex(unmatched.select(*names, "place"), tuple(names), strict & padded_keys(unmatched))
+        found += [pairs for part in partitions.map(partial(_sought, index, plan)) for pairs in part]
     slots = pl.concat(found).group_by("place").agg(policy_slots=pl.col("slot").unique().sort())
     return unmatched.join(slots, "place", "left").with_columns(pl.col("policy_slots").fill_null([])).sort("place")
 

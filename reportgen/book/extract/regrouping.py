@@ -1,0 +1,114 @@
+"""Brings each policy's rows into one batch. A large book goes by way of the disk."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from threading import Lock, Semaphore
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.extract.keys import key_hashes
+from reportgen.book.extract.reader import Pending
+from reportgen.book.extract.row_store import RowStore, StoredRows
+from reportgen.book.extract.table import BATCH_ROWS
+from reportgen.stats.cells import Ints
+
+BUCKETS = 512
+ROWS_IN_MEMORY = 1_500_000
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The columns whose equal values must reach the same batch."""
+
+    keys: tuple[str, ...]
+    has_left_out: bool = False
+    """Whether that holds for the rows outside the pack's periods too."""
+
+    def split(self, rows: pl.DataFrame) -> tuple[pl.DataFrame | None, pl.DataFrame | None]:
+        """The rows that must be grouped, and those that need not be."""
+        if self.has_left_out or "left_out" not in rows or not rows["left_out"].any():
+            return rows, None
+        return (None, rows) if rows["left_out"].all() else (rows.filter(~pl.col("left_out")), rows.filter("left_out"))
+
+    def buckets(self, rows: pl.DataFrame, count: int) -> Ints:
+        """One of `count` for each row. The hashes of a bucket's keys are neighbours."""
+        buckets = (key_hashes(rows, self.keys) >> 32).astype(np.int64) * count >> 32
+        if len(self.keys) == 1 and (keys := rows[self.keys[0]]).has_nulls():
+            # Rows without a key have nothing to stay with, and must not pile up in one bucket.
+            return np.where(keys.is_null().to_numpy(), rows["place"].to_numpy() % count, buckets)
+        return buckets
+
+
+def grouped(pending: Iterable[Pending], grouping: Grouping | None) -> Iterator[Callable[[], pl.DataFrame | None]]:
+    """The same rows, in batches that each hold every row of their keys. The first give none, but sort their own."""
+    if grouping is None:
+        yield from pending
+        return
+    # The file has no name, so no policy row outlives the process, however that ends.
+    with tempfile.TemporaryFile() as file:
+        runs, finished, begun = _Runs(file, grouping), Semaphore(0), 0
+
+        def put_by(batch: Pending) -> pl.DataFrame | None:
+            try:
+                rows, others = grouping.split(batch())
+                runs.add(rows)
+                return others
+            finally:
+                finished.release()
+
+        for batch in pending:
+            begun += 1
+            yield partial(put_by, batch)
+        for _ in range(begun):
+            finished.acquire()
+        yield from runs.batches()
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Some rows in order of bucket, and where each bucket starts among them."""
+
+    rows: pl.DataFrame | StoredRows
+    starts: Ints
+
+
+class _Runs:
+    def __init__(self, file: IO[bytes], grouping: Grouping) -> None:
+        self.store, self.grouping, self.lock = RowStore(file), grouping, Lock()
+        self.waiting: list[pl.DataFrame] = []
+        self.runs: list[_Run] = []
+
+    def add(self, rows: pl.DataFrame | None) -> None:
+        with self.lock:
+            self.waiting += [] if rows is None else [rows]
+            if sum(map(len, self.waiting)) < BATCH_ROWS * 2 // 3:
+                return
+            waiting, self.waiting = self.waiting, []
+        self._sort(pl.concat(waiting, how="diagonal"))
+
+    def _sort(self, rows: pl.DataFrame) -> None:
+        buckets = self.grouping.buckets(rows, BUCKETS).astype(np.uint16)
+        order = pl.Series(np.argsort(buckets, kind="stable").astype(np.uint32))
+        has_room = sum(run.starts[-1] for run in self.runs) < ROWS_IN_MEMORY
+        starts = np.append(0, np.bincount(buckets, minlength=BUCKETS).cumsum())
+        self.runs.append(_Run(rows.rechunk()[order] if has_room else self.store.put(rows, order), starts))
+
+    def batches(self) -> Iterator[Pending]:
+        if self.waiting:
+            self._sort(pl.concat(self.waiting, how="diagonal"))
+        starts = sum((run.starts for run in self.runs), np.zeros(BUCKETS + 1, np.int64))
+        edges = np.searchsorted(starts, np.linspace(0, starts[-1], -(-starts[-1] // BATCH_ROWS) + 1))
+        for first, stop in pairwise(np.unique(edges).tolist()):
+            spans = [(run.rows, slice(run.starts[first], run.starts[stop])) for run in self.runs]
+            held = [rows[span] for rows, span in spans if isinstance(rows, pl.DataFrame)]
+            read = self.store.get([(rows, span) for rows, span in spans if isinstance(rows, StoredRows)])
+            yield partial(_joined, held, read)
+
+
+def _joined(held: list[pl.DataFrame], read: Callable[[], list[pl.DataFrame]]) -> pl.DataFrame:
+    return pl.concat(held + read(), how="diagonal", rechunk=True)

@@ -1,0 +1,72 @@
+"""Puts the claims of a claims file on to policy rows."""
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.exact import exact_sum
+from reportgen.book.extract.dates import month_of
+from reportgen.book.extract.keys import KeyIndex, preferring
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.claims import of_scope
+from reportgen.book.prepare.netting import NOTHING
+from reportgen.book.prepare.treatment import measures
+from reportgen.errors import InputError
+
+MOST_ROWS_FOR_A_CLAIM, FEW_PAIRS = 300, 2_000_000
+MULTIPLYING = (
+    "Add the columns that tell a policy's rows apart to 'match_on' under data.claims, or name a 'loss_date' there. "
+    "If each cover ends on the day that the next begins, set 'cover_end_is: day_after' under data."
+)
+
+
+def with_claims(rows: pl.DataFrame, index: KeyIndex, plan: Plan) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows with their claims, and each match's `entry`, `sign` and `slot`.
+
+    A reversal takes a claim negatively, so that original, reversal and replacement hold it once between them.
+    """
+    chosen, first, lengths = index.candidates(rows)
+    if lengths.sum() > max(FEW_PAIRS, MOST_ROWS_FOR_A_CLAIM * index.table.height):
+        raise InputError(f"Matching the claims would make over {lengths.sum():,} rows of them. {MULTIPLYING}")
+    pairs = index.pairs(rows, chosen, first, lengths)
+    pairs = pairs.hstack(rows.select(pl.col("^(exposure|month|slot|start|end|p[0-9]+)$"))[pairs["row"]])
+    pairs = pairs.hstack(index.table.select(pl.col("^(amount.*|count.*|loss_date|place)$"))[pairs["entry"]])
+    pairs = preferring(pairs, pl.col("exact"), "entry")
+    if "loss_date" in pairs:
+        pairs = _holding_the_date(pairs, plan)
+    pairs = _signed(pairs).with_columns(count=pl.lit(1.0))
+    columns = [column for own in (plan, *plan.scoped.values()) for column in _by_row(pairs, own, rows.height)]
+    return rows.hstack(columns), pairs.select("entry", "sign", "slot")
+
+
+def _by_row(pairs: pl.DataFrame, plan: Plan, height: int) -> list[pl.Series]:
+    """The count and the measures of one scope's claims on each policy row."""
+    measured = {"count": pl.col("count")} | measures(plan)
+    sums = of_scope(pairs, plan).with_columns(**{name: value * pl.col("sign") for name, value in measured.items()})
+    sums = sums.group_by("row").agg(exact_sum(pl.col(name)).alias(name) for name in measured)
+    columns = np.zeros((len(measured), height))
+    columns[:, sums["row"].to_numpy()] = sums.select(list(measured)).to_numpy().T
+    return [pl.Series(name + plan.suffix, column) for name, column in zip(measured, columns, strict=True)]
+
+
+def _signed(pairs: pl.DataFrame) -> pl.DataFrame:
+    exposure, sign = pl.col("exposure").fill_nan(None).fill_null(0), pl.col("sign")
+    pairs = pairs.with_columns(sign=exposure.sign())
+    if not (pairs["sign"] < 0).any():
+        return pairs
+    # After a part refund the signs do not add up to one. Netting will join the rows, so the longest takes the claim.
+    refunded = (sign < 0).any() & (sign.sum() != 1) & (exact_sum(exposure) > NOTHING) & (pl.col("slot").n_unique() == 1)
+    is_longest = pl.col("entry").is_first_distinct().cast(pl.Float64)
+    pairs = pairs.sort(pl.col("^(exposure|p[0-9]+)$"), descending=True, nulls_last=True)
+    return pairs.with_columns(sign=pl.when(refunded.over("entry")).then(is_longest).otherwise(sign))
+
+
+def _holding_the_date(pairs: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    date, timeline = pl.col("loss_date"), plan.timeline
+    pairs = pairs.filter(date <= plan.spec.as_at)
+    if "start" in pairs:
+        pairs = pairs.filter(date.is_between("start", "end"))
+    if "month" not in pairs:
+        return pairs
+    in_period = (timeline.index_of(month_of(date)) == timeline.index_of(pl.col("month"))).fill_null(False)
+    # With cover dates, the period may be one of underwriting, so it only chooses among rows that cover the date.
+    return preferring(pairs, in_period, "entry") if "start" in pairs else pairs.filter(in_period)

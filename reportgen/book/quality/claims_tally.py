@@ -1,0 +1,116 @@
+"""What became of a claims file's claims. Tallies of its shares add up, and hold the keys of none but the lost."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from reportgen.book.exact import UNIT, whole_sum
+from reportgen.book.extract.dates import month_of
+from reportgen.book.plan import Plan
+from reportgen.book.prepare.claims import ClaimsFile, of_scope
+from reportgen.book.prepare.reporting import misdated
+from reportgen.book.prepare.scopes import with_own
+from reportgen.book.quality.row_totals import Sums
+from reportgen.book.refusal import EXAMPLES
+from reportgen.book.timeline import BEFORE, UNKNOWN
+from reportgen.reconciliation import Reason
+
+_DOUBTS = ["repeated", "paired", "multiplied"]
+
+
+@dataclass(frozen=True)
+class ClaimsTally:
+    """Of some claims, once every policy row that they could match has been seen."""
+
+    counts: Counter[str]
+    """Among them `claims`, and `matched` before each scope's suffix."""
+    out_of_scope: dict[Reason, Sums]
+    lost: pl.DataFrame
+    """The claims that reached no row, or that `is_uncoded`, each with its own `slot`."""
+    doubted: pl.DataFrame
+    """By the `slot` of the policy row: its `claims`, and of those `repeated`, `paired` and `multiplied`, the number
+    and the `places` of a few."""
+    amounts: pl.Series
+    """As `ClaimsFile.amounts`."""
+    dated: pl.DataFrame | None
+    """Where they have report dates, the matched claims' dates, amounts and `slot`."""
+    booked: pl.DataFrame | None
+
+    @classmethod
+    def of(cls, claims: ClaimsFile, matches: Sequence[pl.DataFrame], plan: Plan) -> "ClaimsTally":
+        """`matches` hold the `entry` in the index, the `sign` and the `slot` of each match."""
+        table = _with_matches(claims.index.table, matches)
+        matched, uncoded = table.filter(pl.col("sign") > 0), claims.without_peril.with_columns(is_uncoded=True)
+        lost = table.filter(pl.col("sign") <= 0).with_columns(is_uncoded=False)
+        lost = _in_own_slots(pl.concat([lost, uncoded], how="diagonal"), plan)
+        apart: dict[Reason, pl.DataFrame] = {"other_perils": claims.other_perils}
+        apart["reported_later"] = claims.reported_later
+        counts = claims.survey.counts + Counter(misdated(table))
+        counts.update(
+            {f"matched{own.suffix}": of_scope(matched, own).height for own in (plan, *plan.scoped.values())},
+            claims=sum(map(len, (table, uncoded, *apart.values()))),
+            matched_rows=int(matched["sign"].sum()),
+            impossible=int(table["amount"].is_infinite().sum()) if "amount" in table else 0,
+        )
+        apart["claims_outside"] = lost.filter("outside")
+        sums = {reason: sums_of(own) for reason, own in apart.items()}
+        if claims.booked is not None:
+            sums["booked_later"] = Sums(amount=whole_sum(claims.booked, "later"))
+        table = table.with_columns(multiplied=pl.col("sign") > 1)
+        doubted = table.group_by("slot").agg(
+            pl.col(_DOUBTS).sum(),
+            *(pl.col("place").filter(name).bottom_k(EXAMPLES).alias(f"{name} places") for name in _DOUBTS),
+            claims=pl.len(),
+        )
+        kept = with_own(matched, "place", "slot", "loss_date", "report_date", "amount", "count")
+        dated = matched.select(kept) if "report_date" in matched else None
+        booked = claims.booked if claims.booked is not None and "booked" in claims.booked else None
+        return cls(counts, sums, lost.filter(~pl.col("outside")), doubted, claims.amounts, dated, booked)
+
+    @classmethod
+    def joined(cls, shares: Sequence["ClaimsTally"]) -> "ClaimsTally":
+        """That of the whole file."""
+
+        def whole(name: str) -> pl.DataFrame | None:
+            return None if getattr(shares[0], name) is None else pl.concat(getattr(own, name) for own in shares)
+
+        return cls(
+            sum((own.counts for own in shares), Counter()),
+            {reason: sum((own.out_of_scope[reason] for own in shares), Sums()) for reason in shares[0].out_of_scope},
+            pl.concat(own.lost for own in shares),
+            pl.concat(own.doubted for own in shares),
+            pl.concat(own.amounts for own in shares).unique(),
+            whole("dated"),
+            whole("booked"),
+        )
+
+
+def sums_of(claims: pl.DataFrame) -> Sums:
+    """Their number and amount."""
+    return Sums(count=claims.height * UNIT, amount=whole_sum(claims, "amount"))
+
+
+def _with_matches(table: pl.DataFrame, found: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    signs, matches = np.zeros((2, table.height), np.int64)
+    slots = np.full(table.height, UNKNOWN)
+    for part in found:
+        entries = part["entry"].to_numpy()
+        np.add.at(signs, entries, part["sign"].to_numpy().astype(np.int64))
+        np.add.at(matches, entries, 1)
+        np.maximum.at(slots, entries, part["slot"].to_numpy().astype(np.int64))
+    return table.with_columns(sign=signs, matches=matches, slot=slots)
+
+
+def _in_own_slots(claims: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """With each claim's own `slot`, and whether it is `outside` the pack's periods."""
+    timeline, keys = plan.timeline, plan.policy_fields
+    month = next((pl.col(a) for a, key in keys.items() if a.startswith("k") and key.kind == "period"), None)
+    late = pl.lit(False)
+    if "loss_date" in claims:
+        month, late = month_of(pl.col("loss_date")), pl.col("loss_date") > plan.spec.as_at
+    slot = pl.lit(UNKNOWN) if month is None or timeline.sample_values else timeline.slot_of(month)
+    outside = late | slot.is_in([BEFORE, timeline.size])
+    return claims.with_columns(slot=slot.cast(pl.Int64), outside=outside.fill_null(False))
