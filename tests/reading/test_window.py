@@ -86,6 +86,11 @@ def test_any_spelling_of_the_period_is_pushed_down(period, rows_read):
     assert results.to_json() == assessed(BOOK).to_json()
 
 
+def test_a_frame_of_several_chunks_is_pushed_down(rows_read):
+    assessed(pl.concat([BOOK[:900], BOOK[900:]], rechunk=False).with_columns(period=JULY).lazy())
+    assert rows_read["predicted"] == 800
+
+
 def test_a_timestamp_is_kept_that_its_zone_puts_in_the_pack():
     new_year = pl.datetime(c("period").cast(int) - 1, 12, 31, 23, time_zone="UTC")
     in_berlin = assessed(BOOK.with_columns(period=new_year).lazy(), data={"time_zone": "Europe/Berlin"})

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -97,10 +98,10 @@ class Window:
         test = pl.lit(told) if isinstance(told, bool) else told.fill_null(False)
         needed = [decoder.fields[alias].column for alias in self.needed(decoder)]
         every = [own.column for own in decoder.fields.values()]
-        for own, columns, is_outside in ((~test, every, False), (test, needed, True)):
-            if len(chosen := runs.filter(pl.col("value") == is_outside)):
-                numbers, done = _numbering(chosen, table.first_row or 0), 0
-                for batch in counted(table.scan.batches(own, columns), chosen.select(pl.sum("len")).item, table.name):
+        for own, columns, (starts, stops) in zip((~test, test), (every, needed), runs, strict=True):
+            if height := int((stops - starts).sum()):
+                numbers, done = _numbering(starts + (table.first_row or 0), stops - starts), 0
+                for batch in counted(table.scan.batches(own, columns), partial(int, height), table.name):
                     yield batch, numbers(done, done := done + batch.height)
 
 
@@ -111,24 +112,29 @@ def _outside(sides: Mapping[str, Sides]) -> Any:
     return before | after
 
 
-def _runs(frame: pl.LazyFrame, test: pl.Expr | bool) -> pl.DataFrame | None:
-    """The `len` and `start` of each run of rows for which the test has one `value`. None if they are too many."""
+def _runs(frame: pl.LazyFrame, test: pl.Expr | bool) -> list[tuple[Ints, Ints]] | None:
+    """Where each run of rows that fail the test starts and stops, and each of those that pass. None if too many."""
     with suppress(*_FAULTS):
+        height = frame.select(pl.len()).collect(engine="streaming").item()
+        edges, read, last = [0], 0, np.zeros(1, bool)
         if isinstance(test, bool):
-            query = frame.select(len=pl.len()).with_columns(value=test)
+            edges, read = [0, 0], height
         else:
-            query = frame.select(test.fill_null(False).rle().alias("run")).head(MOST_RUNS).unnest("run")
-        runs = query.collect(engine="streaming")
-        if runs.height < MOST_RUNS:
-            lengths = pl.col("len").cast(pl.Int64)
-            return runs.with_columns(len=lengths, start=lengths.cum_sum() - lengths)
+            for batch in frame.select(test.fill_null(False)).collect_batches(engine="streaming"):
+                passes = np.append(last, batch.to_series().to_numpy())
+                edges += (np.flatnonzero(np.diff(passes)) + read).tolist()
+                read, last = read + batch.height, passes[-1:]
+                if len(edges) > MOST_RUNS:
+                    return None
+        starts, stops = np.array(edges), np.array([*edges[1:], read])
+        return [(starts[side::2], stops[side::2]) for side in (0, 1)] if read == height else None
     return None
 
 
-def _numbering(runs: pl.DataFrame, first_row: int) -> Callable[[int, int], Ints]:
+def _numbering(starts: Ints, lengths: Ints) -> Callable[[int, int], Ints]:
     """Gives the numbers in the whole table of some consecutive rows of these runs."""
-    ends = runs["len"].cum_sum().to_numpy()
-    shifts = runs["start"].to_numpy() + first_row - (ends - runs["len"].to_numpy())
+    ends = lengths.cumsum()
+    shifts = starts - (ends - lengths)
 
     def numbers(start: int, stop: int) -> Ints:
         return np.arange(start, stop) + np.repeat(shifts, np.diff(ends.clip(start, stop), prepend=start))
