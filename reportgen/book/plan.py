@@ -183,7 +183,7 @@ class Plan:
         """Which rows must be seen together."""
         data = self.spec.data
         if data.columns.policy_id or data.claims:
-            return Grouping(("id" if data.columns.policy_id else "k0",), has_left_out=bool(data.claims))
+            return Grouping((*self.policy_columns, "k0")[:1], has_left_out=bool(data.claims))
         if self.has_reversals:
             # A reversal's total is the negative of the original's, and predictions in another file come later.
             rates = [alias for p, alias in self.predictions.items() if not (p.total_of or p.scored_by)]

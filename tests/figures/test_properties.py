@@ -80,3 +80,17 @@ def test_totals_and_days_read_as_rates_and_years_do():
     assert headline(judged(other, {"predicted_is": "total"}, data={"exposure_unit": "days"})) == approx(
         headline(judged(frame))
     )
+
+
+def test_the_order_of_the_claims_keys_changes_no_byte():
+    # Every policy of a region is alike, so only its key says which of them a reversal undoes.
+    rate = pl.col("predicted").max().over("region")
+    frame = book(600).with_columns(age=40, use=pl.lit("U"), exposure=1.0, predicted=rate)
+    claims = frame.filter(pl.col("claims") > 0).select("policy", "period")
+    undone = frame.filter(pl.col("claims") == 0).tail(40)
+    frame = pl.concat([frame, undone.with_columns(exposure=-1.0), undone.with_columns(exposure=0.5)])
+    first, second = (
+        assessed(frame, claims=claims, data={"columns": {"claim_count": None}, "claims": {"match_on": keys}})
+        for keys in (["policy", "period"], ["period", "policy"])
+    )
+    assert first.to_json() == second.to_json()

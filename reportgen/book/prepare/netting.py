@@ -29,7 +29,7 @@ def netted(rows: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     names = ("exposure", "count", "amount", "premium", *measures(plan))
     sums = [name for name in names if name in rows] + [name for name in rows.columns if "@" in name]
     alike = [*plan.predictions.values(), *plan.features, *plan.groups]
-    owner = [name for name in ("id", "k0") if name in rows][:1]
+    owner = plan.policy_columns[:1]
     whole = _EXPOSURE.is_finite() & ~pl.col("blank") & (pl.col("id").is_not_null() if "id" in rows else True)
     if "count" in rows:
         whole &= ~pl.col("count").is_infinite().fill_null(False)
