@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.assessment.common import setting_of
-from reportgen.book import read_book
+from reportgen.book.read import read_book
 from reportgen.checks.case import Case, Side
 from reportgen.checks.fairness.margins import check_margins
 from reportgen.checks.fairness.measure import check_groups

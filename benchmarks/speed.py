@@ -9,6 +9,7 @@ import os
 import statistics
 import subprocess
 import sys
+import sysconfig
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +61,16 @@ def peer(function: str, book: str, environment: str | None) -> Job:
     return Job((str(python), str(HERE / "peers.py"), function, f"{book}.parquet"), book, environment)
 
 
+def build(book: str) -> Job:
+    return Job((REPORTGEN, "build", f"{book}.yaml", "--out", f"{book}_pack"), book)
+
+
+def draft(book: str) -> Job:
+    """Of the pack that `build` has just made."""
+    edited = ("--spec", f"{book}_edited.yaml", "--formats", "html", "--out", f"{book}_draft")
+    return Job((REPORTGEN, "render", f"{book}_pack", *edited), book)
+
+
 PAIRS = {
     "`assess`, tariff / insurance-monitoring": (
         assess("tariff"),
@@ -69,10 +80,10 @@ PAIRS = {
         assess("continuous"),
         peer("with_decomposition", "continuous", "insurance-monitoring"),
     ),
-    "`build` / evidently": (
-        Job((REPORTGEN, "build", "ten_features.yaml", "--out", "pack"), "ten_features"),
-        peer("evidently", "ten_features", "evidently"),
-    ),
+    "`build` / evidently": (build("ten_features"), peer("evidently", "ten_features", "evidently")),
+    "An HTML draft with new commentary / the first build": (draft("ten_features"), build("ten_features")),
+    "`build`, 21 features of many levels / six plain ones": (build("wide"), build("tariff")),
+    "A feature of 500,000 levels / of ten": (assess("many_levels"), assess("ten_levels")),
     "`assess`, 50M rows / one Polars pass": (assess("fifty_million"), peer("polars_pass", "fifty_million", None)),
     "`assess`, 50M rows saved by pyarrow / one Polars pass": (
         assess("fifty_million_pyarrow"),
@@ -80,10 +91,13 @@ PAIRS = {
     ),
     "Parquet, 12.5M rows / 1.25M": (assess("tariff_x10"), assess("tariff")),
     "CSV, 12.5M rows / 1.25M": (assess("csv_x10"), assess("csv")),
-    "With a policy id / without, 1.25M": (assess("id"), assess("tariff")),
     "With a policy id / without, 12.5M": (assess("id_x10"), assess("tariff_x10")),
-    "With an id and a claims file / neither, 1.25M": (assess("claims"), assess("tariff")),
     "With an id and a claims file / neither, 12.5M": (assess("claims_x10"), assess("tariff_x10")),
+    "The same, with renewals and dated claims / neither, 12.5M": (assess("renewals_x10"), assess("tariff_x10")),
+    **{
+        f"Ten years / the pack's three: {layout}": (assess(f"ten_years_{layout}"), assess(f"three_years_{layout}"))
+        for layout in ("file", "folders", "delta", "claims")
+    },
     "`--help` / `import polars`": (Job((REPORTGEN, "--help")), Job((sys.executable, "-c", "import polars"))),
 }
 
@@ -94,16 +108,17 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", default=[""], help="run the rows whose name holds any of these")
     options = parser.parse_args()
     WORK.mkdir(exist_ok=True)
-    # As pip has done for the peers. An editable install may have no bytecode.
-    compileall.compile_dir(HERE.parent / "reportgen", quiet=1)
+    # As pip has done for the peers. An editable install, or one made with --no-compile, may have no bytecode.
+    for folder in (HERE.parent / "reportgen", sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
     print("| Ours / beside it | Wall, s | Ratio | CPU, s | Ratio | Peak, MB | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
     for name, jobs in PAIRS.items():
         if not any(part in name for part in options.only):
             continue
         for job in jobs:
             job.prepare()
-        # In turns, so that a busy spell of the machine falls on both.
-        runs = [[job.measure() for job in jobs] for _ in range(options.repeats)]
+        # In turns, so that a busy spell of the machine falls on both. A draft follows its build.
+        runs = [[job.measure() for job in reversed(jobs)][::-1] for _ in range(options.repeats)]
         ours, theirs = (
             [statistics.median(figure) for figure in zip(*side, strict=True)] for side in zip(*runs, strict=True)
         )

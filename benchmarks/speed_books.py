@@ -46,18 +46,17 @@ SHAPES = {
     "tariff_x10": Shape(12_500_000),
     "csv": Shape(1_250_000, suffix="csv"),
     "csv_x10": Shape(12_500_000, suffix="csv"),
-    "id": Shape(1_250_000, has_id=True),
     "id_x10": Shape(12_500_000, has_id=True),
-    "claims": Shape(1_250_000, has_id=True, has_claims_file=True),
     "claims_x10": Shape(12_500_000, has_id=True, has_claims_file=True),
     "renewals_x10": Shape(12_500_000, has_id=True, has_claims_file=True, has_renewals=True),
     "ten_levels": Shape(1_250_000, levels=(10,)),
     "many_levels": Shape(1_250_000, levels=(500_000,)),
     "wide": Shape(1_250_000, features=0, levels=(30, 50, 100, 300, 1000, 3000, 10_000) * 3),
 }
-for layout in ("file", "folders", "delta"):
-    SHAPES[f"three_years_{layout}"] = Shape(3_000_000, quarters=12, layout=layout)
-    SHAPES[f"ten_years_{layout}"] = Shape(10_000_000, quarters=40, earlier_quarters=28, layout=layout)
+LAYOUTS = {layout: {"layout": layout} for layout in ("file", "folders", "delta")}
+for name, own in (LAYOUTS | {"claims": {"has_id": True, "has_claims_file": True}}).items():
+    SHAPES[f"three_years_{name}"] = Shape(3_000_000, quarters=12, **own)
+    SHAPES[f"ten_years_{name}"] = Shape(10_000_000, quarters=40, earlier_quarters=28, **own)
 
 
 def cover_dates(quarter: np.ndarray, place: np.ndarray) -> pl.DataFrame:
@@ -142,6 +141,8 @@ def write(folder: Path, name: str) -> None:
     spec = {"title": name, "as_at": "2026-12-31", "data": data, "periods": periods, "models": [model]}
     for part in parts:
         part.unlink()
+    edited = spec | {"commentary": [{"section": "scorecard", "period": current, "text": "Claims rose in the north."}]}
+    (folder / f"{name}_edited.yaml").write_text(yaml.safe_dump(edited), "utf-8")
     (folder / f"{name}.yaml").write_text(yaml.safe_dump(spec), "utf-8")
 
 

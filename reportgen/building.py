@@ -7,8 +7,10 @@ from typing import Any
 
 from reportgen.archive.inputs import inputs_of
 from reportgen.archive.manifest import RESULTS
-from reportgen.book import CLAIMS, HOLDOUT, POLICIES, Baseline
+from reportgen.book.cells.baseline import Baseline
+from reportgen.book.prepare.sources import CLAIMS, POLICIES
 from reportgen.book.scoring.mlflow_models import models_unpacked
+from reportgen.book.timeline import HOLDOUT
 from reportgen.pipeline import compute
 from reportgen.rendering import BASELINE, Contents, Folder, check_ready, write
 from reportgen.spec import Run, Spec, SpecLike, ValidationSpec, load

@@ -143,7 +143,7 @@ def _is_to_hand(pattern: str, run: Run[BookSpec]) -> bool:
 
 
 def _changed_files(recorded: Sequence[Input], sources: Sequence[Source], run: Run[BookSpec]) -> Iterator[str]:
-    from reportgen.archive.inputs import stored_input
+    from reportgen.archive.stored_inputs import stored_input
     from reportgen.book.extract.files import find_files
 
     found = [stored_input(recorded[0].role, file, file.version) for file in find_files(sources, run)]

@@ -5,7 +5,8 @@ from datetime import date
 from typing import Any, cast
 
 from reportgen.assessment.monitoring import assess_monitoring
-from reportgen.book import Book, read_book
+from reportgen.book.cells.summing import Book
+from reportgen.book.read import read_book
 from reportgen.book.scoring.mlflow_models import models_unpacked
 from reportgen.results.pack import MonitoringResults, Results, ValidationResults
 from reportgen.spec import CommitteeSpec, MonitoringSpec, Run, Spec, SpecLike, ValidationSpec, load

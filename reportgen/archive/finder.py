@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from reportgen.archive.inputs import delta_digests, partition_of
 from reportgen.archive.manifest import MANIFEST, file_digest
+from reportgen.archive.stored_inputs import delta_digests, partition_of
 from reportgen.results.provenance import Input
 
 SNAPSHOT_INDEX = "snapshot.json"

@@ -2,23 +2,14 @@
 
 import hashlib
 import io
-import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
-
-import numpy as np
-import polars as pl
 
 from reportgen import progress
-from reportgen.archive.manifest import digest, file_digest
-from reportgen.archive.named_files import file_input, named_inputs
-from reportgen.book.extract.files import InputFile, stamp_of
-from reportgen.book.extract.locations import partition_values
+from reportgen.archive.named_files import named_inputs
+from reportgen.archive.stored_inputs import stored_input
 from reportgen.book.extract.reader import Extract, Part
 from reportgen.book.extract.spark import is_spark, spark_digest
-from reportgen.errors import InputError
 from reportgen.results.provenance import Input
 from reportgen.spec import PackSpec, Run
 
@@ -40,23 +31,6 @@ def table_input(role: str, part: Part, frame: Any = None) -> Input:
     return stored_input(role, file, table.version)
 
 
-def stored_input(role: str, file: InputFile, version: int | None) -> Input:
-    """A file, or a Delta table at this version or else its latest."""
-    if file.is_delta:
-        sha256 = delta_digests(file.path, version)[0]
-        return Input(role=role, name=file.path.name, sha256=sha256, kind="delta", period=file.period, version=version)
-    place = {"sheet": file.sheet, "period": file.period, "partition": partition_of(file.path)}
-    hashed = file_input(role, file.path).model_copy(update=place)
-    if stamp_of(file.path) != file.stamp:
-        raise InputError(f"{file.path.name} changed while it was being read. Build again.")
-    return hashed
-
-
-def partition_of(path: Path) -> str | None:
-    """Part of a file's data, though not of its bytes."""
-    return "/".join(f"{name}={value or ''}" for name, value in partition_values(path).items()) or None
-
-
 def _frame_digest(part: Part) -> str:
     """Of the columns used, written as CSV, since a frame has no bytes of its own."""
     running = hashlib.sha256()
@@ -65,21 +39,3 @@ def _frame_digest(part: Part) -> str:
         batch.write_csv(text, include_header=position == 0)
         running.update(text.getbuffer())
     return running.hexdigest()
-
-
-def delta_digests(path: Path, version: int | None) -> tuple[str, str]:
-    """Of all that decides a version's rows; and of its data files alone, which packs up to release 0.2 recorded."""
-    from deltalake import DeltaTable
-
-    table = DeltaTable(path, version=version)
-    files = (Path(name) if Path(name).exists() else Path(unquote(name)) for name in table.file_uris())
-    of_files = digest("\n".join(sorted(map(file_digest, files))).encode())
-    placed = pl.DataFrame(table.get_add_actions(flatten=True)).select("path", pl.col(r"^partition\..*$"))
-    deleted = sorted(
-        (name.rpartition("/")[2], digest(np.flatnonzero(~kept.to_numpy()).astype("<i8").tobytes()))
-        for batch in map(pl.DataFrame, table.deletion_vectors())
-        for name, kept in zip(batch["filepath"], batch["selection_vector"], strict=True)
-    )
-    # The log alone says what the columns are called, which partition a file is in, and which of its rows are deleted.
-    columns = [(own.name, own.metadata.get("delta.columnMapping.physicalName")) for own in table.schema().fields]
-    return digest(json.dumps([of_files, columns, placed.sort("path").rows(), deleted], default=str).encode()), of_files

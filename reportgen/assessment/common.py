@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.assessment.loss_ratio import loss_ratios
 from reportgen.assessment.steadying import SWAY
 from reportgen.blocks.words import Words
-from reportgen.book import Book, ModelBook
+from reportgen.book.cells.summing import Book, ModelBook
 from reportgen.checks.case import Setting, Side
 from reportgen.checks.listing import Findings, budget_shares, own_wording
 from reportgen.decision.money import Pricing

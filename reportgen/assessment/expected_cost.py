@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.book import Book
+from reportgen.book.cells.summing import Book
 from reportgen.book.prepare.treatment import price_levels
 from reportgen.decision.money import counted_once
 from reportgen.spec import BookSpec

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from reportgen.assessment.expected_cost import Cost, expected_costs
-from reportgen.book import Book
 from reportgen.book.cells.accounts import Account, AccountCells
+from reportgen.book.cells.summing import Book
 from reportgen.estimates import CHANCE, Estimate
 from reportgen.results.loss_ratio import Concern, LossRatio, LossRatioBand, LossRatioPeriod, Move
 from reportgen.spec import BookSpec

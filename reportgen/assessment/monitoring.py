@@ -10,7 +10,7 @@ from reportgen.assessment.common import book_fields, model_fields, pooled_side, 
 from reportgen.assessment.explaining import explanation, with_cost_bridges
 from reportgen.assessment.front_matter import front_matter
 from reportgen.assessment.steadying import judged_steadily
-from reportgen.book import Book
+from reportgen.book.cells.summing import Book
 from reportgen.checks.base import Found, Outcome
 from reportgen.checks.calibration.measure import component
 from reportgen.checks.case import Case, Side

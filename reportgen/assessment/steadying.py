@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from math import isclose
 from typing import TypeVar
 
-from reportgen.book import ModelBook
+from reportgen.book.cells.summing import ModelBook
 from reportgen.checks.large_losses import level_error
 from reportgen.results.model import Steadied
 from reportgen.results.monitoring import MonitoringResult, SteadiedPeriods

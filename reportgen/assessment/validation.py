@@ -8,7 +8,9 @@ from reportgen.assessment.common import book_fields, model_fields, pooled_side, 
 from reportgen.assessment.front_matter import front_matter
 from reportgen.assessment.steadying import judged_steadily
 from reportgen.blocks.words import Words
-from reportgen.book import HOLDOUT, TRAIN, Book, read_rating_table
+from reportgen.book.cells.summing import Book
+from reportgen.book.extract.rating_tables import read_rating_table
+from reportgen.book.timeline import HOLDOUT, TRAIN
 from reportgen.checks.case import Case
 from reportgen.checks.listing import Evidence, ValidationFindings, run_checks
 from reportgen.decision.money import price, staked_on_finding

@@ -113,10 +113,12 @@ class Plan:
 
     @property
     def has_counts(self) -> bool:
+        """Whether the scope has numbers of claims."""
         return "count" in self.summed or has_figure("claim_count", self.scope, self.spec.data)
 
     @property
     def has_amounts(self) -> bool:
+        """Whether the scope has their cost."""
         return "amount" in self.summed or has_figure("claim_amount", self.scope, self.spec.data)
 
     def _prediction(self, model: Model, column: str) -> _Prediction:
@@ -141,6 +143,7 @@ class Plan:
         return {self.alias(m, name): m.measure for m in self.spec.models for name in m.prediction_names}
 
     def alias(self, model: Model, column: str) -> str:
+        """Of one of a model's columns of predictions."""
         return self.predictions[self._prediction(model, column)]
 
     def aliases(self, model: Model) -> list[str]:
@@ -149,6 +152,7 @@ class Plan:
 
     @property
     def features(self) -> list[str]:
+        """Their aliases, in the spec's order."""
         return [f"f{position}" for position in range(len(self.spec.data.features))]
 
     @property
@@ -164,6 +168,7 @@ class Plan:
 
     @property
     def splits_cover(self) -> bool:
+        """Whether cover dates are all that give a row its periods."""
         columns = self.spec.data.columns
         return bool(columns.cover_start and not (columns.period or columns.sample or self.file_months))
 
@@ -175,6 +180,7 @@ class Plan:
 
     @property
     def blank_count_is_unknown(self) -> bool:
+        """As the spec says, or else wherever blanks stand among zeros."""
         stated = self.spec.data.blank_claims
         return stated == "unknown" if stated else self.has_zero_counts
 
@@ -210,6 +216,7 @@ class Plan:
         return [alias for alias, key in keys.items() if key.kind != "period"]
 
     def key_fields(self, prefix: str, names: tuple[str, ...]) -> dict[str, Field]:
+        """The columns that another file is matched on, under aliases that begin with `prefix`."""
         period = fold(self.spec.data.columns.period)
         return {
             f"{prefix}{i}": Field(name, "period" if fold(name) == period else "key") for i, name in enumerate(names)
@@ -217,10 +224,12 @@ class Plan:
 
     @property
     def prediction_fields(self) -> dict[str, Field]:
+        """The predictions that are columns, and not a model file's."""
         return {alias: Field(p.column, "number") for p, alias in self.predictions.items() if not p.scored_by}
 
     @property
     def policy_fields(self) -> dict[str, Field]:
+        """Every column that is read of the policies, by alias, but for model files' inputs."""
         data, columns = self.spec.data, self.spec.data.columns
         named: dict[str, tuple[str | None, Kind]] = {
             "month": (columns.period, "period"),

@@ -38,6 +38,7 @@ class Timeline:
 
     @classmethod
     def of(cls, spec: MonitoringSpec | ValidationSpec) -> "Timeline":
+        """A monitoring pack's last slot is the current period. A validation has two, `TRAIN` and `HOLDOUT`."""
         starts = spec.periods.year_starts or 1
         if isinstance(spec, MonitoringSpec):
             grain = spec.periods.grain
@@ -61,6 +62,7 @@ class Timeline:
         return range(indices.start - self.periods.start, indices.stop - self.periods.start)
 
     def slot_after(self, label: str) -> int:
+        """The first that follows a period."""
         return self.slots_of(label).stop
 
     def after(self, label: str) -> "Timeline":
@@ -72,10 +74,12 @@ class Timeline:
 
     @property
     def size(self) -> int:
+        """The number of slots, which is also the slot of later rows."""
         return len(self.labels)
 
     @property
     def current(self) -> int:
+        """The slot of the period reported on."""
         return self.size - 1
 
     @property
@@ -90,12 +94,15 @@ class Timeline:
 
     @property
     def is_sampled(self) -> bool:
+        """Whether the slots are a validation's samples."""
         return bool(self.sample_periods or self.sample_values)
 
     def period(self, slot: int) -> Period:
+        """That of a monitoring pack's slot."""
         return Period(self.grain, self.periods[slot], self.year_starts)
 
     def index_of(self, month: pl.Expr) -> pl.Expr:
+        """The period that holds each month, counted as `periods` are."""
         return (month - (self.year_starts - 1)) // MONTHS_IN[self.grain]
 
     def first_month(self, index: Index) -> Index:
@@ -103,6 +110,7 @@ class Timeline:
         return index * MONTHS_IN[self.grain] + (self.year_starts - 1)
 
     def slot_of(self, month: pl.Expr) -> pl.Expr:
+        """Each month's: `BEFORE`, `size` or `UNKNOWN` for one that is earlier, later or missing."""
         index = self.index_of(month)
         if self.sample_periods is None:
             slot = (index - self.periods.start).clip(upper_bound=self.size)
@@ -117,6 +125,7 @@ class Timeline:
         return pl.select(slot=self.slot_of(month).cast(pl.Int64)).to_series().to_numpy()
 
     def slots(self, rows: pl.DataFrame) -> pl.Series:
+        """Each row's, from its `month` or its `sample`."""
         if self.sample_values is None:
             months = rows["month"].fill_null(_MONTHS) if rows["month"].has_nulls() else rows["month"]
             return pl.Series("slot", self._slot_of_month.take(months.to_numpy()))

@@ -49,6 +49,8 @@ def _describe(detail: ErrorDetails, model: type[BaseModel], document: Document) 
             what = f"{path + ': ' if path else ''}{cause}{'' if cause.endswith(('.', '?')) else '.'}"
         case "model_type" | "dict_type":
             what = f"'{path}' must hold keys and values, such as {{key: value}}."
+        case "tuple_type" | "list_type":
+            what = f"'{path}' must be a list, such as [first, second]."
         case _:
             shown = f", not '{given[:60]}'" if isinstance(given, str) else ""
             what = f"'{path}': {detail['msg'].replace('Input', 'this').replace('Tuple', 'the list')}{shown}."

@@ -1,7 +1,6 @@
 """Isotonic (CORP) recalibration, which sees miscalibration of any monotone shape."""
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from reportgen.stats.cells import Floats, RateCells, divide
 from reportgen.stats.level import Noise
@@ -15,6 +14,9 @@ _SCORING_STEPS = 6
 
 def isotonic_fit(cells: RateCells, actual: Floats | None = None) -> Floats:
     """The rising rates that are nearest to the actual ones, or to others in their place: each block's own rate."""
+    # Imported here, since it takes a sixth of the time of a draft, which fits nothing.
+    from scipy.optimize import isotonic_regression
+
     actual = cells.actual if actual is None else actual
     blocks = isotonic_regression(actual / cells.weight, weights=cells.weight).blocks
     # From the sums, so that a block whose recoveries cancel its claims is exactly zero.

@@ -13,7 +13,6 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from reportgen.stats.cells import Floats, Ints
@@ -65,6 +64,8 @@ class Mixture:
 
     def quantile(self, share: float) -> float:
         """The value that has this share below it."""
+        from scipy.optimize import brentq
+
         low, high = (self.means - 8 * self.spreads).min(), (self.means + 8 * self.spreads).max()
         return float(brentq(lambda value: self.below(value) - share, low, high, xtol=1e-12))
 

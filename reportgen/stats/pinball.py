@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import chdtrc
 
 from reportgen.stats.cells import Floats, Observations
@@ -42,6 +41,8 @@ def decompose_pinball(rows: Observations, quantile: float) -> PinballParts:
     score, unc = mean_loss(outcome - rate), best_loss_at(0.0)
     recalibrated, z = min(score, unc), rate - (weight * rate).sum() / weight.sum()
     if np.ptp(rate) > 0:
+        from scipy.optimize import minimize_scalar
+
         # The profile is convex in the slope.
         recalibrated = min(recalibrated, minimize_scalar(best_loss_at, bracket=(0, 1), tol=1e-12).fun)
     hits = weight * (quantile - (outcome < rate))

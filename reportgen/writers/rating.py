@@ -2,8 +2,6 @@
 
 import re
 
-import polars as pl
-
 from reportgen.checks.causes.section import rating_rows
 from reportgen.results.pack import MonitoringResults, Results
 
@@ -13,6 +11,8 @@ def rating_files(results: Results) -> dict[str, bytes]:
     models, files = results.models if isinstance(results, MonitoringResults) else [], {}
     for position, model in enumerate(models, 1):
         if model.rating_change and model.rating_change.multipliers:
+            import polars as pl
+
             rows = [row[:3] for row in rating_rows(model.rating_change)]
             table = pl.DataFrame(rows, ["factor", "level", "relativity"], orient="row")
             # A spreadsheet would run a level that begins as a formula does.

@@ -9,8 +9,8 @@ from deltalake import write_deltalake
 
 import reportgen
 from reportgen.archive.finder import Finder
-from reportgen.archive.inputs import delta_digests
 from reportgen.archive.manifest import Manifest, digest, file_digest
+from reportgen.archive.stored_inputs import delta_digests
 from reportgen.checks.level import measure as level
 from reportgen.results.provenance import Input
 from tests.books import BRIEF, book, spec

@@ -73,6 +73,7 @@ class AccountRows:
 
     @classmethod
     def of(cls, rows: Usable) -> "AccountRows":
+        """From a scope's usable rows."""
         cost = rows.claims["cost"].to_numpy()
         count = rows.claims["count"].to_numpy() if "count" in rows.claims else (cost != 0) * 1.0
         return cls(rows.slot.astype(np.int16), rows.exposure, rows.frame["premium"].to_numpy(), rows.hit, count, cost)

@@ -55,6 +55,7 @@ class Baseline(_Stored):
 
     @classmethod
     def of(cls, spec: ValidationSpec, bands: Sequence[Bands], samples: Sequence[Sample]) -> "Baseline":
+        """From each model's holdout. No level is stored that is too rare to name."""
         names = [feature.name for feature in spec.data.features]
         models = [
             _StoredModel(
@@ -78,17 +79,20 @@ class Baseline(_Stored):
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
+        """From a validation pack's file."""
         try:
             return cls.model_validate_json(read_bytes(path, MAX_BYTES))
         except ValidationError:
             raise InputError(f"{path.name}: this is not a baseline. Name a validation pack's baseline.json.") from None
 
     def bands_of(self, name: str) -> Bands:
+        """Those of the feature with this name."""
         if name not in self.features:
             raise InputError(f"The baseline has no feature '{name}'. {suggest(name, self.features)}")
         return self.features[name]
 
     def sample_of(self, model: Model, features: Sequence[str]) -> Sample:
+        """The model's holdout, with these features. It must have been judged on the same target and loss."""
         stored = next((stored for stored in self.models if stored.id == model.id), None)
         if stored is None:
             raise InputError(

@@ -55,6 +55,8 @@ class FeatureValues:
 
 @dataclass(frozen=True)
 class CompactBatch:
+    """All that the later passes need of a batch. It holds no id."""
+
     models: Sequence[Scored]
     features: Sequence[FeatureValues]
     policy: Ints | None
@@ -70,6 +72,7 @@ class CompactBatch:
 
     @classmethod
     def of(cls, rows: Usable, models: Sequence[Scored], plan: Plan) -> "CompactBatch":
+        """From its usable rows, and each model's among them."""
         return cls(
             [replace(scored, slot=scored.slot.astype(np.min_scalar_type(plan.timeline.size))) for scored in models],
             [FeatureValues.of(rows.frame[alias]) for alias in plan.features],

@@ -27,6 +27,7 @@ class Table:
 
     @classmethod
     def of(cls, **sums: Ints) -> "Table":
+        """From sums that are already made."""
         table = cls(len(next(iter(sums.values()))), ())
         table.sums = sums
         return table
@@ -38,6 +39,7 @@ class Table:
             sums += joint.sums[name].reshape(shape).sum(axis=others).ravel()
 
     def filled(self) -> pl.DataFrame:
+        """The cells that have a row, in order."""
         cells = np.flatnonzero(next(iter(self.sums.values())))
         return pl.DataFrame({"cell": cells} | {name: sums[cells] for name, sums in self.sums.items()})
 
@@ -70,6 +72,7 @@ class FixedPointRows:
 
     @cached_property
     def log_rate(self) -> Floats:
+        """Each row's ln m."""
         return np.log(self.rows.rate)
 
     @cached_property
@@ -119,6 +122,7 @@ class FixedPointRows:
         return self._terms[name] if name in self.terms else getattr(rows, name)
 
     def deposit(self, table: Table, cells: Ints, without: Sequence[str] = ()) -> None:
+        """Adds each row to its cell, in all the table's sums but those it is to go `without`."""
         with_claims = cells[self.rows.hit]
         for name in (name for name in table.sums if name not in without):
             units = self.shares if name == "rows" else self[name]

@@ -32,9 +32,11 @@ class GroupReader:
 
     @property
     def periods(self) -> int:
+        """The number whose evidence is pooled."""
         return len(self.groups.reported[self.position])
 
     def customers(self) -> Customers:
+        """The cells of every column under `fairness`."""
         reported, scales = self.groups.reported[self.position], self.layout.scales
         aliases = [alias for alias in self.groups.columns if alias not in ("tenure", "channel")]
         widths = [*self.fitted.values(), *(len(self.groups.columns[alias].labels) for alias in aliases), self.periods]

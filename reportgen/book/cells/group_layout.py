@@ -37,9 +37,11 @@ class GroupSurvey:
 
     @classmethod
     def empty(cls, plan: Plan) -> "GroupSurvey":
+        """Before any batch."""
         return cls({alias: Histogram() for alias in plan.groups})
 
     def add(self, rows: Usable, compact: CompactBatch, plan: Plan) -> None:
+        """Takes in a batch."""
         if not (self.histograms and len(rows.slot)):
             return
         shares = shares_by_key(rows.frame.select(plan.policy_columns)) if plan.policy_columns else None
@@ -49,6 +51,7 @@ class GroupSurvey:
             self.premium, self.peak_premium = self.premium + premium.sum(), max(self.peak_premium, premium.max())
 
     def merge(self, other: "GroupSurvey") -> None:
+        """Adds another thread's or partition's."""
         for alias, histogram in self.histograms.items():
             histogram.merge(other.histograms[alias])
         self.premium, self.peak_premium = self.premium + other.premium, max(self.peak_premium, other.peak_premium)
@@ -64,6 +67,7 @@ class GroupBands:
 
     @classmethod
     def of(cls, bands: Bands) -> "GroupBands":
+        """Bands that share a label are one group."""
         labels = [NOT_KNOWN if label.casefold() == NOT_KNOWN.casefold() else label for label in bands.labels[:-1]]
         # Every row has been surveyed, so a number beyond the range is only a stray, and no level is new.
         if not isinstance(bands, NumberBands):
@@ -95,6 +99,8 @@ class GroupLayout:
         fields: Mapping[str, Field],
         known: Sequence[dict[int, Maturity]],
     ) -> "GroupLayout":
+        """`known` is each model's maturities."""
+
         def scales(model: ModelSurvey, **sources: str) -> dict[str, float]:
             bounds, peaks = model.bounds | {"premium": groups.premium}, model.peaks | {"premium": groups.peak_premium}
             bounds, peaks = (own | {name: own[source] for name, source in sources.items()} for own in (bounds, peaks))

@@ -46,6 +46,7 @@ class PolicyRows:
         return np.zeros(len(self), bool) if self.policy is None else self.policy >= 0
 
     def within(self, wanted: Mask) -> "PolicyRows":
+        """Those that are wanted."""
         kept = np.flatnonzero(wanted)
         policy, month, time = (picked(values, kept) for values in (self.policy, self.month, self.time))
         groups = {alias: values[kept] for alias, values in self.groups.items()}
@@ -53,6 +54,8 @@ class PolicyRows:
 
     @classmethod
     def joined(cls, parts: Sequence["PolicyRows"]) -> "PolicyRows":
+        """The rows of several batches, in which no two policies share a number."""
+
         def all_of(values: Sequence[Any]) -> Any:
             return None if values[0] is None else np.concatenate(values)
 

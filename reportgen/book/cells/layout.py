@@ -32,11 +32,13 @@ class Grid:
 
     @classmethod
     def over(cls, rates: Extent) -> "Grid":
+        """The least that holds these rates."""
         low, high = grid_key(np.log([rates.low, rates.high])).tolist() if rates.low <= rates.high else (0, 0)
         # One cell to spare at each end, since a logarithm's last bit may differ between machines.
         return cls(low - 1, high - low + 3)
 
     def cells(self, log_rate: Floats) -> Ints:
+        """Each row's, from its ln m."""
         return grid_key(log_rate) - self.first
 
 
@@ -50,17 +52,21 @@ class Steps:
 
     @classmethod
     def over(cls, values: Extent, size: int, reach: float = np.inf) -> "Steps":
+        """`size` of them over these values, whose logarithms are held within `reach` of zero."""
         low, high = np.clip(np.log([values.low, values.high]), -reach, reach) if values.low <= values.high else (0, 0)
         # Rounded, so that a change in the last bits of the outermost row moves no other row.
         low, high = np.floor(low * 64 - 0.3) / 64, np.ceil(high * 64 + 0.3) / 64
         return cls(float(low), max(float(high - low) / size, GRID_STEP), size)
 
     def cells(self, logs: Floats) -> Ints:
+        """Each row's step. Those beyond the ends go into the outermost."""
         return np.clip((logs - self.low) / self.step, 0, self.size - 1).astype(np.int64)
 
 
 @dataclass(frozen=True)
 class ModelLayout:
+    """One model's scales, grids and steps."""
+
     scales: dict[str, float]
     grid: Grid
     challenger_grid: Grid
@@ -72,6 +78,7 @@ class ModelLayout:
 
     @classmethod
     def of(cls, survey: ModelSurvey, largest_policy: int) -> "ModelLayout":
+        """`largest_policy` is the most rows that one policy has in a period."""
         bounds = dict(survey.bounds)
         for name, (first, second) in PRODUCTS.items():
             bounds[name] = survey.peaks[first] * largest_policy * bounds[second]

@@ -212,6 +212,7 @@ class _Reducer:
 
 
 def reduce(plan: Plan, layout: Layout, batches: Iterator[CompactBatch]) -> Reduction:
+    """The sums of some batches."""
     reducer = _Reducer(plan, layout)
     for batch in batches:
         reducer.add(batch)

@@ -47,6 +47,8 @@ def _as(kind: type[C], sums: Sums) -> C:
 
 
 class SampleBuilder:
+    """Adds up the reductions of all threads or partitions, and reads samples off them."""
+
     def __init__(self, parts: Sequence[Reduction], layout: Layout, plan: Plan) -> None:
         self.parts, self.layout, self.plan = parts, layout, plan
         keys = dict.fromkeys(key for part in parts for key in part.tables)
@@ -144,6 +146,7 @@ class SampleBuilder:
         return {slot: cells[block == at].grouped(folding[band[block == at]], width) for at, slot in enumerate(slots)}
 
     def samples(self, model: int) -> dict[int, Sample]:
+        """By slot, for each in which the model at this position has rows."""
         filled = self.tables[model, "totals"]["cell"]
         return {self.layout.slots[block]: self._sample(model, block) for block in filled}
 

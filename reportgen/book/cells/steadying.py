@@ -56,6 +56,7 @@ class Steadying:
         model: Model,
         basis: Sequence[int],
     ) -> "Steadying":
+        """From the `rows` that passed the filter. `basis` holds the slots whose large losses set the usual size."""
         steadied = (
             cls(rows)._at_usual_size(samples, influence.threshold, model, basis) if influence.threshold else cls(rows)
         )

@@ -38,6 +38,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class ModelBook:
+    """All that the checks know of one model's rows."""
+
     samples: dict[int, Sample]
     """By slot. A period in which the model has no row is absent."""
     maturities: dict[int, Maturity]

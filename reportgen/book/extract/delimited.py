@@ -22,6 +22,7 @@ LONGEST_LINE, MOST_LINES_IN_A_VALUE = 1 << 20, 1000
 
 
 def open_delimited(path: Path, wanted: Wanted) -> RawTable:
+    """Finds its encoding, its separator and its header."""
     encoding = encoding_of(_telling_bytes(path), path.name)
     with _open_text(path, encoding) as file:
         head = [file.readline(LONGEST_LINE) for _ in range(SEARCHED_ROWS)]
@@ -71,6 +72,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _whole_records(file: IO[str]) -> str:
+    """A block that ends outside any quotes. Polars streams only UTF-8 files, and Arrow cannot keep a short row."""
     parts = [file.read(BLOCK), file.readline(LONGEST_LINE)]
     quotes = sum(part.count('"') for part in parts if '"' in part)
     while quotes % 2 and len(parts) < MOST_LINES_IN_A_VALUE and (line := file.readline(LONGEST_LINE)):

@@ -18,6 +18,8 @@ MAX_FILES = 10_000
 
 @dataclass(frozen=True)
 class InputFile:
+    """A file or a Delta table, and what the spec or its name says of it."""
+
     path: Path
     sheet: str | None = None
     period: str | None = None
@@ -29,10 +31,12 @@ class InputFile:
 
     @property
     def is_delta(self) -> bool:
+        """Whether it is the folder of a Delta table."""
         return (self.path / "_delta_log").is_dir()
 
 
 def find_files(sources: Sequence[Source], run: Run[PackSpec]) -> list[InputFile]:
+    """In the spec's order, with each glob's in order of name. None may be listed twice."""
     found: dict[tuple[Path, str | None], InputFile] = {}
     for source in sources:
         where = run.document.cite(source.file)
@@ -57,6 +61,7 @@ def _with_period(file: InputFile, year_starts: int | None, among_months: bool) -
 
 
 def stamp_of(path: Path) -> tuple[int, int]:
+    """Its size, and the time of its last change."""
     status = path.stat()
     return status.st_size, status.st_mtime_ns
 

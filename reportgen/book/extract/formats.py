@@ -89,6 +89,7 @@ def _readable(name: str) -> Iterator[None]:
 
 
 def open_frame(frame: Any, name: str, wanted: Wanted) -> RawTable:
+    """A Polars, pandas or Arrow frame, with only the wanted columns."""
     if type(frame).__module__.startswith("pandas"):
         frame = frame.reset_index([level for level in frame.index.names if level and level not in frame.columns])
         columns = stored_names(list(frame.columns), name, wanted)

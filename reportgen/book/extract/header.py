@@ -51,6 +51,7 @@ class Wanted:
         return max(scored, key=lambda entry: entry[0], default=((0, 0), 0))
 
     def locate(self, header: Cells, file: str) -> dict[str, int]:
+        """The position of each wanted column in a header, by the spec's name for it. One that is missing is refused."""
         present = [(cell or "").strip() for cell in header]
         if not any(present):
             raise InputError(f"{file}: this is empty. Export the extract again.")

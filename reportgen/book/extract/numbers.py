@@ -23,6 +23,7 @@ _SHAPES: dict[Decimal, str] = {
 
 
 def is_missing(text: pl.Series) -> pl.Series:
+    """Whether each is blank, or one of the usual words for that."""
     return normalised(text).str.strip_chars().str.to_lowercase().is_in(MISSING).fill_null(True)
 
 

@@ -39,17 +39,21 @@ class Part:
 
 @dataclass(frozen=True)
 class Extract:
+    """The files, or the frame, that one key of the spec names."""
+
     role: str
     """Where the spec names it, such as `data.policies`."""
     parts: Sequence[Part]
 
     @property
     def name(self) -> str:
+        """For messages."""
         first = self.parts[0].table.name
         return first if len(self.parts) == 1 else f"{first} and the other files of {self.role}"
 
     @property
     def fields(self) -> Mapping[str, Field]:
+        """By alias. Every part has the same."""
         return self.parts[0].decoder.fields
 
     def pending(self, window: Window | None = None) -> Iterator[Pending]:
@@ -90,6 +94,7 @@ class Extract:
         return self.where(place)
 
     def reading_as(self, kinds: Mapping[str, Field]) -> "Extract":
+        """With these fields read in another way."""
         parts = []
         for part in self.parts:
             known = part.decoder.fields

@@ -51,6 +51,7 @@ def distinct_of(rows: pl.DataFrame, name: str) -> pl.Series:
 
 
 def sliced(frame: pl.DataFrame) -> Callable[[], Iterator[pl.DataFrame]]:
+    """Gives a frame's batches, as often as it is called."""
     return lambda: frame.iter_slices(BATCH_ROWS)
 
 

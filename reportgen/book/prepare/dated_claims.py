@@ -51,6 +51,7 @@ class DatedClaims:
     def of(
         cls, matched: pl.DataFrame, transactions: pl.DataFrame | None, timeline: Timeline, slots: range, as_at: date
     ) -> "DatedClaims":
+        """From the claims that were matched to rows in `slots`, and any dated transactions."""
         size = MONTHS_IN[timeline.grain]
         now = (as_at.year * 12 + as_at.month - timeline.year_starts) // size - timeline.periods.start
         valuations = pl.Series([_months_before(as_at, size * (now - slot)) for slot in range(slots.start, now + 1)])

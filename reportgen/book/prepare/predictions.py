@@ -8,6 +8,7 @@ from reportgen.book.refusal import RowsRefused
 
 
 def index_predictions(extract: Extract, padded_in_policies: frozenset[str]) -> KeyIndex:
+    """Exact repeats do no harm. A key with several predictions is refused."""
     keys = [alias for alias in extract.fields if alias.startswith("j")]
     table = extract.collect().unique(list(extract.fields), keep="first").drop_nulls(keys)
     clashes = table.filter(pl.struct(keys).is_duplicated())

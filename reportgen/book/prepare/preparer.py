@@ -48,6 +48,7 @@ class Preparer:
     """Whether `claims` are a share that only this partition's rows can match."""
 
     def __call__(self, rows: pl.DataFrame) -> Prepared:
+        """The batch must hold every row of its policies, where the plan has a grouping."""
         plan, read, matches = self.plan, rows.height, None
         rows, coded = _without_codes(with_exposure(self._with_predictions(rows), plan), plan)
         rows = _in_slots(self._as_rates(rows, "exposure", "premium"), plan)

@@ -21,6 +21,7 @@ class ClaimSizes:
     largest: dict[int, Floats] = field(default_factory=dict)
 
     def add(self, rows: Scored) -> None:
+        """Takes in a batch."""
         slots = rows.slot[rows.hit]
         size = int(slots.max(initial=0)) + 1
         self.counts.update(dict(enumerate(whole_sums(slots, rows.count, size))))
@@ -34,15 +35,18 @@ class ClaimSizes:
         self.largest[slot] = np.sort(np.concatenate([costs, self.largest.get(slot, [])]))[: -MOST_LARGE - 2 : -1].copy()
 
     def merge(self, other: "ClaimSizes") -> None:
+        """Adds another thread's or partition's."""
         self.counts.update(other.counts)
         self.amounts.update(other.amounts)
         for slot, costs in other.largest.items():
             self._keep(slot, costs)
 
     def claims(self, slot: int) -> float:
+        """Their number in a slot."""
         return self.counts[slot] / UNIT
 
     def average(self) -> float:
+        """The cost of a claim, over all slots."""
         return abs(self.amounts.total()) / max(self.counts.total(), 1)
 
     def threshold(self, slots: Iterable[int]) -> float | None:

@@ -36,10 +36,12 @@ class Diagnostics:
             accumulate(np.add, self.sums[name], slots, values)
 
     def merge(self, other: "Diagnostics") -> None:
+        """Adds another thread's or partition's."""
         for name, sums in other.sums.items():
             self.sums[name] += sums
 
     def at(self, slot: int) -> dict[str, float]:
+        """One slot's sums, by name."""
         return {name: float(sums[slot]) for name, sums in self.sums.items()}
 
     def elasticity(self, slot: int) -> tuple[float, float] | None:

@@ -70,6 +70,7 @@ class Repeats:
     """By slot, and by whether the predictions were compared as well."""
 
     def add(self, rows: Usable, plan: Plan) -> None:
+        """Takes in a batch."""
         if plan.spec.data.claims or "repeated_rows" in plan.spec.data.skip_checks or not len(rows.hit):
             return
         predictions = list(plan.predictions.values())
@@ -88,6 +89,7 @@ class Repeats:
         self.kinds[key] = self.kinds[key].joined(kinds) if key in self.kinds else kinds.sampled()
 
     def merge(self, other: "Repeats") -> None:
+        """Adds another thread's or partition's."""
         for key, kinds in other.kinds.items():
             self._join(key, kinds)
 

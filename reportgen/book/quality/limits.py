@@ -77,6 +77,7 @@ def how_to_accept(share: float) -> str:
 
 
 def refuse_unusable_rows(survey: Survey, plan: Plan) -> None:
+    """Holds each period, for the book and for each model, to `max_set_aside`."""
     judged = range(plan.timeline.reference.start, plan.timeline.size)
     slots = sorted({slot for slot, _ in survey.row_totals.sums if slot in judged})
     for slot in (UNKNOWN, *slots):
@@ -158,6 +159,7 @@ def _noun(measure: str, plan: Plan) -> str:
 
 
 def refuse_empty_periods(survey: Survey, plan: Plan, document: Document, extract: str) -> None:
+    """The current period and each end of the reference must have rows, as must both samples of a validation."""
     timeline, spec = plan.timeline, plan.spec
     present = {slot for slot, reason in survey.row_totals.sums if reason in (None, *_FAULTS, *outcomes.FAULTS)}
     if not survey.row_totals.total(lambda _, reason: reason != "blank").rows:

@@ -22,15 +22,19 @@ class Extent:
     high: float = -np.inf
 
     def include(self, values: Floats) -> None:
+        """Passes over NaN."""
         self.low = float(np.fmin(self.low, np.fmin.reduce(values, initial=np.inf)))
         self.high = float(np.fmax(self.high, np.fmax.reduce(values, initial=-np.inf)))
 
     def merge(self, other: "Extent") -> None:
+        """Takes in another's."""
         self.low, self.high = min(self.low, other.low), max(self.high, other.high)
 
 
 @dataclass
 class ModelSurvey:
+    """Of one model, over some batches."""
+
     diagnostics: Diagnostics
     challenger_diagnostics: Diagnostics
     set_aside: RowTotals = field(default_factory=RowTotals)
@@ -45,6 +49,7 @@ class ModelSurvey:
     claim_sizes: ClaimSizes = field(default_factory=ClaimSizes)
 
     def add(self, rows: Usable, scored: Scored, model: Model, position: int) -> None:
+        """Takes in a batch: its usable `rows`, and those that are `scored` by the model at this position."""
         for reason, positions in scored.set_aside.items():
             if len(positions):
                 self.set_aside.add_set_aside(reason, rows.frame[positions])
@@ -81,6 +86,7 @@ class ModelSurvey:
             self.peaks[name] = max(self.peaks.get(name, 0), peaks[name])
 
     def merge(self, other: "ModelSurvey") -> None:
+        """Adds another thread's or partition's."""
         self.diagnostics.merge(other.diagnostics)
         self.challenger_diagnostics.merge(other.challenger_diagnostics)
         self.set_aside.merge(other.set_aside)

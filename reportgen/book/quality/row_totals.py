@@ -41,13 +41,17 @@ class Sums:
 
 @dataclass
 class RowTotals:
+    """Of the rows used, and of those set aside."""
+
     sums: dict[Key, Sums] = field(default_factory=dict)
     examples: dict[Key, list[int]] = field(default_factory=dict)
 
     def add_used(self, rows: Usable) -> None:
+        """Takes in a batch's usable rows."""
         self._add(None, rows.slot, rows.frame, rows.slot[rows.hit], rows.claims)
 
     def add_set_aside(self, reason: Reason, rows: pl.DataFrame) -> None:
+        """Takes in rows that all have one reason."""
         slots = rows["slot"].to_numpy()
         self._add(reason, slots, rows, slots, rows)
         for slot, _, places in () if reason in OUT_OF_SCOPE else examples_by_slot(slots, rows["place"].to_numpy()):
@@ -74,6 +78,7 @@ class RowTotals:
             self.sums[key] = self.sums.get(key, Sums()) + Sums(*(column[position] for column in columns))
 
     def merge(self, other: "RowTotals") -> None:
+        """Adds another thread's or partition's."""
         for key, sums in other.sums.items():
             self.sums[key] = self.sums.get(key, Sums()) + sums
         remember(self.examples, other.examples)
@@ -87,11 +92,14 @@ class RowTotals:
             self.sums[UNKNOWN, "blank"] = self.sums.get((UNKNOWN, "blank"), Sums()) + Sums(rows=1)
 
     def total(self, wanted: Callable[[int, Reason | None], bool]) -> Sums:
+        """Over the slots and reasons that are wanted."""
         return sum((sums for key, sums in self.sums.items() if wanted(*key)), Sums())
 
     def used(self, slot: int) -> Sums:
+        """Of one slot's usable rows."""
         return self.sums.get((slot, None), Sums())
 
     @property
     def used_slots(self) -> list[int]:
+        """Those that have a usable row, in order."""
         return sorted(slot for slot, reason in self.sums if reason is None)

@@ -173,6 +173,7 @@ class Scored:
 
     @cached_property
     def expected(self) -> Floats:
+        """Each row's weight times its rate."""
         return self.weight * self.rate
 
     @property
@@ -181,9 +182,11 @@ class Scored:
         return self.amount / np.maximum(self.count, 1)
 
     def spread(self, loss: Loss) -> Floats:
+        """Each row's w·V(m), to which the variance of its actual is proportional."""
         return self.expected if loss == POISSON else self.weight * loss.variance(self.rate)
 
     def within(self, wanted: Mask) -> "Scored":
+        """Those that are wanted."""
         kept, with_claims = np.flatnonzero(wanted), wanted[self.hit]
         has_claims = np.zeros(len(wanted), bool)
         has_claims[self.hit] = True
@@ -193,6 +196,7 @@ class Scored:
         return replace(self, take=take, hit=np.flatnonzero(has_claims[kept]), **by_row, **by_claim)
 
     def as_challenger(self) -> "Scored":
+        """With the challenger's rates in place of the model's own."""
         assert self.challenger is not None
         return replace(self, rate=self.challenger)
 

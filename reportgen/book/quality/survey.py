@@ -50,6 +50,7 @@ class Survey:
 
     @classmethod
     def empty(cls, plan: Plan) -> "Survey":
+        """Before any batch."""
         slots = plan.timeline.size
         models = [ModelSurvey(Diagnostics(slots), Diagnostics(slots)) for _ in plan.spec.models]
         return cls(
@@ -171,6 +172,7 @@ class Survey:
             remember(self.examples, {(name, slot): places})
 
     def merge(self, other: "Survey") -> None:
+        """Adds another thread's or partition's."""
         for ours, theirs in zip(self.models, other.models, strict=True):
             ours.merge(theirs)
         for suffix, scope in self.scopes.items():

@@ -41,6 +41,7 @@ class Input:
 
     @property
     def reading(self) -> Reading:
+        """How the extract's column is read for it."""
         return "category" if self.is_text or self.levels is not None else "number"
 
     def coded(self, values: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -82,10 +83,12 @@ class Fitted:
 
     @property
     def wanted(self) -> list[tuple[str, Reading]]:
+        """Each input, and how it is to be read."""
         prior: list[tuple[str, Reading]] = [(self.offset, "number")] if self.offset else []
         return [(own.name, own.reading) for own in self.inputs] + prior
 
     def score(self, columns: Columns) -> Scores:
+        """The prediction for each row, and which rows have a value that the model does not know."""
         coded = [own.coded(columns[own.name, own.reading]) for own in self.inputs]
         with as_input_error(f"{self.file}: the model cannot score the extract", "Check its inputs."):
             margin = np.asarray(self.margin([values for values, _ in coded]), np.float64)

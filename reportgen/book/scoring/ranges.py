@@ -36,6 +36,7 @@ class Range(NamedTuple):
     is_loose: bool = False
 
     def holds(self, values: Floats) -> NDArray[np.bool_]:
+        """Whether each value lies in it."""
         above = values >= self.low if self.has_low else values > self.low
         return above & (values <= self.high if self.has_high else values < self.high)
 

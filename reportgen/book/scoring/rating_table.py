@@ -94,11 +94,13 @@ class RatingTable:
 
     @property
     def wanted(self) -> list[tuple[str, Reading]]:
+        """Each factor's column, and how it is to be read."""
         axes = [axis for factor in self.factors for axis in factor.axes]
         numbers: list[tuple[str, Reading]] = [(axis.name, "number") for axis in axes if axis.ranges]
         return [*((axis.name, "category") for axis in axes), *numbers]
 
     def score(self, columns: Columns) -> Scores:
+        """The base rate times each factor's relativity, and which rows have a level that the table lacks."""
         found = {factor.name: factor.relativities(columns, self.file) for factor in self.factors}
         values = self.base * np.prod([own.to_numpy() for own in found.values()], axis=0)
         return Scores(values, {tuple(a.name for a in f.axes): found[f.name].is_null() for f in self.factors})
