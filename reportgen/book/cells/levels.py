@@ -161,17 +161,18 @@ def level_bands(histogram: pl.DataFrame) -> LevelBands:
     levels = levels.with_columns(named=named, alone=named & (share >= OWN_BAND_SHARE * many))
     alone, rest = levels.filter("alone"), levels.filter(~pl.col("alone"))
     groups = _groups(rest) if many else [("Rare levels", rest)] * bool(rest.height)
-    band = {level: position for position, level in enumerate(alone["level"])}
-    rare = [pl.DataFrame(schema={"level": pl.String, "band": pl.Int64})]
-    for position, (_, group) in enumerate(groups, alone.height):
-        is_told = pl.col("named") | bool(flags)
-        band |= dict.fromkeys(group.filter(is_told)["level"], position)
-        rare.append(group.filter(~is_told).select("level").with_columns(band=pl.lit(position, pl.Int64)))
+    sizes = [*[1] * alone.height, *(group.height for _, group in groups)]
+    levels = pl.concat([alone, *(group for _, group in groups)]).with_columns(band=np.repeat(range(len(sizes)), sizes))
+    is_told = pl.col("named") | bool(flags)
+    band = dict(levels.filter(is_told).select("level", "band").iter_rows())
     band |= {spelling: band[flag] for spelling, flag in flags.items() if flag in band}
-    once = pl.col("weight").filter(pl.col("policies") < 1.001).sum() / pl.sum("weight")
-    seen_once = (*[0.0] * alone.height, *(group.select(once).item() for _, group in groups), 0.0, 0.0) if many else ()
+    once = levels.group_by("band", maintain_order=True).agg(
+        once=pl.col("weight").filter(pl.col("policies") < 1.001).sum() / pl.sum("weight")
+    )
+    seen_once = (*once["once"], 0.0, 0.0) if many else ()
     labels = (*alone["name"], *(label for label, _ in groups), "New levels", MISSING)
-    return _SurveyedLevels(band, labels, seen_once, rare=pl.concat(rare))
+    rare = levels.filter(~is_told).select("level", pl.col("band").cast(pl.Int64))
+    return _SurveyedLevels(band, labels, seen_once, rare=rare)
 
 
 def _groups(levels: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
@@ -192,9 +193,9 @@ def _groups(levels: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
 
 def _label(group: pl.DataFrame, position: int, by_risk: bool) -> str:
     """With the names of its largest levels, or of its first and last, as far as they may be shown."""
-    named = group.filter("named")
     if by_risk:
-        title, names = f"Risk group {position}", named.sort("weight", "level", descending=[True, False])["name"][:2]
+        named = sorted((-weight, *names) for weight, *names in group.filter("named")["weight", "level", "name"].rows())
+        title, names = f"Risk group {position}", [name for *_, name in named[:2]]
         span = ", ".join(names) + "…" * (0 < len(names) < group.height)
     else:
         # The opening letter is shared by many levels, and is all that is given of a rare one.

@@ -57,7 +57,7 @@ def numbered(values: pl.Series) -> tuple[pl.Series, Positions]:
         return _present(pl.Series(found[0], nan_to_null=True).cast(values.dtype), found[1])
     if values.dtype.is_numeric():
         coded = values.to_arrow().dictionary_encode(null_encoding="encode")
-        return pl.Series(values.name, coded.dictionary), coded.indices.to_numpy()
+        return pl.Series(values.name, coded.dictionary), pl.Series(coded.indices).to_numpy()
     if not isinstance(values.dtype, pl.Categorical):
         anchor = new_dictionary()
         values = values.cast(pl.String).cast(anchor.dtype)
