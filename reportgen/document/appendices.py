@@ -26,7 +26,10 @@ def factors(page: Page) -> Blocks:
     yield lead(say("factors", key, flagged=flagged, shown=shown))
     judged = m.segments.window if m.segments.pools_factors else say.values["judged"]
     withheld = sum(factor.withheld for factor in m.factors)
-    yield Paragraph(joined(say("bands", judged=judged), say("withheld", when=withheld, count=withheld)), "opening")
+    long = {own.label for own in shown if len(own.bands) > MOST_NARROW_BANDS}
+    unprinted = set() if m.segments.reason else long - set(flagged)
+    notes = say("withheld", when=withheld, count=withheld), say("unprinted", when=unprinted, most=MOST_NARROW_BANDS)
+    yield Paragraph(joined(say("bands", judged=judged), *notes), "opening")
     if m.drivers:
         yield from DriverCheck().write(m.drivers, page.on("drivers", own=m.drivers))
     for factor in shown:
@@ -34,7 +37,8 @@ def factors(page: Page) -> Blocks:
         fits = len(bands) <= MOST_NARROW_BANDS and max(len(band.label) for band in bands) <= LONGEST_NARROW_LABEL
         chart = replace(factor_figure(page, name, factor), size="small" if fits else "wide", has_long_title=False)
         rows = ((b.label, b.share, b.actual, OMIT if fits else b.expected, b.ae, b.ae, b.reference_ae) for b in bands)
-        yield from side_by_side(chart, say.table("factor", rows, name=name, f=factor), fits=fits)
+        table = say.table("factor", rows, name=name, printed=factor.label not in unprinted, f=factor)
+        yield from side_by_side(chart, table, fits=fits)
     if page.is_monitoring and page.quarterly.drill:
         yield from drill_blocks(page.quarterly.drill, page)
 

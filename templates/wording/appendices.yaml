@@ -7,6 +7,7 @@ bands: Figures are for {{ judged }}; “before” is the band’s A/E in {{ pack
 withheld: >-
   {{ count|counted("band")|opening }} with fewer than five policies {{ count|way("are", "is", 1) }} withheld and counted with other bands,
   so that no policy can be picked out.
+unprinted: Where a feature has more than {{ most }} bands and none differs, its table is in the workbook.
 methods: Every test is weighted by exposure (by claims, for severity), and allows for claims that vary more than a Poisson count would.
 over time: >-
   {{ "Over time."|marked("bold") }} Each period’s A/E is parted into a lasting level, a season and luck, by averaging over the ways and the dates in which
