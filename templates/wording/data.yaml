@@ -28,7 +28,7 @@ controls:
 reasons:
   blank: blank, total and footnote rows
   later: later periods
-  earlier: periods too early to show
+  earlier: earlier periods
   other_sample: in neither sample
   zero_exposure: no exposure and no claims
   other_perils: claims for other perils

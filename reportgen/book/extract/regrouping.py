@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 import polars as pl
 
-from reportgen.book.extract.keys import key_hashes
+from reportgen.book.extract.keys import KeyIndex, key_hashes
 from reportgen.book.extract.reader import Pending
 from reportgen.book.extract.row_store import RowStore, StoredRows
 from reportgen.book.extract.table import BATCH_ROWS
@@ -27,13 +27,18 @@ class Grouping:
 
     keys: tuple[str, ...]
     has_left_out: bool = False
-    """Whether that holds for the rows outside the pack's periods too."""
+    """Whether that holds for the rows outside the pack's periods too, as it does if they could match a claim."""
+    claims: KeyIndex | None = None
+    """Where the claims are known, it holds only for those that could."""
 
     def split(self, rows: pl.DataFrame) -> tuple[pl.DataFrame | None, pl.DataFrame | None]:
         """The rows that must be grouped, and those that need not be."""
-        if self.has_left_out or "left_out" not in rows or not rows["left_out"].any():
+        if "left_out" not in rows or (self.has_left_out and not self.claims) or not rows["left_out"].any():
             return rows, None
-        return (None, rows) if rows["left_out"].all() else (rows.filter(~pl.col("left_out")), rows.filter("left_out"))
+        is_loose = rows["left_out"]
+        if self.claims:
+            is_loose = is_loose.clone().scatter(np.sort(self.claims.candidates(rows)[0]), False)
+        return (None, rows) if is_loose.all() else (rows.filter(~is_loose), rows.filter(is_loose))
 
     def buckets(self, rows: pl.DataFrame, count: int) -> Ints:
         """One of `count` for each row. The hashes of a bucket's keys are neighbours."""

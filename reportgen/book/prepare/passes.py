@@ -53,6 +53,8 @@ class Passes:
         """Each result covers some of the batches."""
         sources, grouping = self.sources, self.plan.grouping
         if not (sources.spark and sources.spark_claims and self.claims and grouping):
+            if grouping and self.prepare.claims:
+                grouping = replace(grouping, claims=self.prepare.claims.index)
             return sources.partitions().map(partial(work, self.prepare), grouping)
         with_share = partial(_with_share, work, self.prepare, self.claims, self.padded)
         return sources.spark.map_beside(sources.spark_claims, Grouping((sources.claims_key,)), with_share, grouping)
