@@ -16,6 +16,8 @@ from reportgen.text import read_bytes
 
 STYLES = Path(str(files("reportgen.styles")))
 _OWN = {"Regular": "", "Semibold": "font-weight: 600;", "It": "font-style: italic;"}
+_SPACES = {" ", "\u00a0"}
+"""A space between two words is set in their typeface."""
 _MAX_BYTES = 200_000_000
 
 
@@ -64,7 +66,7 @@ class Typefaces:
         faces += [(position, path, "") for position, path in enumerate(self.files) if position and position in by_file]
         return "\n".join(
             f"@font-face {{ font-family: Pack{position}; {style} "
-            f"src: url(data:font/ttf;base64,{_subset(path, by_file[position])}); }}"
+            f"src: url(data:font/ttf;base64,{_subset(path, by_file[position] | _SPACES)}); }}"
             for position, path, style in faces
         )
 

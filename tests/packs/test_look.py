@@ -73,6 +73,10 @@ def test_a_file_that_is_no_font_is_refused(tmp_path):
         build(tmp_path, fonts=[tmp_path / "firm.ttf"])
 
 
+def test_a_space_within_a_second_typeface_is_printed(tmp_path):
+    assert "[U+" not in pdf_pages(build(tmp_path, firm="مرحبا بالعالم"))[0]
+
+
 def test_a_script_that_no_typeface_has_is_spelt_out_in_the_pdf(tmp_path):
     pack = build(tmp_path, firm="Ελληνικά 保")
     assert "Ελληνικά [U+4FDD]" in pdf_pages(pack)[0]
