@@ -21,6 +21,7 @@ from reportgen.results.provenance import Input
 from reportgen.spec import BookSpec, CommitteeSpec, Run, Spec
 from reportgen.spec.data import Source
 from reportgen.spec.paths import for_the_record, paths_in
+from reportgen.spec.periods import MAX_PERIODS
 
 WORDS = ("title", "prepared_by", "look", "commentary", "house")
 """The settings that bear on no figure. A house file's thresholds are compared as the spec's own."""
@@ -79,6 +80,9 @@ def _against_record(
 def _edits(spec: Spec, recorded: dict[str, Any]) -> list[str]:
     now = for_the_record(spec)
     words = {key: now[key] for key in WORDS}
+    if "history" not in recorded.get("periods", {}) and now.get("periods", {}).get("history") == MAX_PERIODS:
+        # Before there was such a key, a pack showed every period.
+        recorded = recorded | {"periods": recorded.get("periods", {}) | {"history": MAX_PERIODS}}
     if recorded | words != now:
         # An earlier release recorded fewer settings, and the rest take their defaults.
         with suppress(ValidationError):

@@ -181,3 +181,5 @@ def test_a_pack_of_an_earlier_release_still_renders_with_its_spec(run):
     assert "New & Co" in html_text(Path("draft"))
     before, after = (json.loads(Path(own, "results.json").read_bytes()) for own in (stored, "draft"))
     assert after == before | {"look": after["look"]}
+    edit(periods={"reference": "2021", "current": "2023", "history": 240})
+    run(f"render {stored} --spec spec.yaml --formats html --out draft")

@@ -1,6 +1,7 @@
 """The shortcuts that a large book takes lose nothing."""
 
 import errno
+import io
 import tempfile
 
 import numpy as np
@@ -11,8 +12,9 @@ import reportgen
 from reportgen.book.cells import batches
 from reportgen.book.cells.batches import FeatureValues
 from reportgen.book.cells.histogram import Histogram, RowWeights
-from reportgen.book.extract import formats, reader, table
+from reportgen.book.extract import formats, reader, regrouping, table
 from reportgen.book.extract.distinct import new_dictionary, numbered, texts_at
+from reportgen.book.extract.keys import alike_rows
 from tests.books import WITH_ID, assessed, book, changed, in_period, refusal, saved, set_aside, spec
 
 BOOK = book(1500, truth=in_period("2023", pl.when(pl.col("region") == "North").then(1.8).otherwise(1)))
@@ -150,3 +152,20 @@ def test_batches_that_end_early_are_refused(monkeypatch):
 def test_a_column_that_begins_empty_is_read_as_its_values_show(in_small_batches):
     frame = changed(BOOK, range(900), age=None)
     assert figures(assessed(frame.cast({"age": pl.String}))) == figures(assessed(frame))
+
+
+def test_without_room_to_sort_the_book_the_folder_is_named(monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(regrouping, "ROWS_IN_MEMORY", 0)
+    monkeypatch.setattr(tempfile, "TemporaryFile", Full)
+    assert f"{tempfile.gettempdir()} (No space left on device)" in refusal(BOOK, data=WITH_ID)
+
+
+def test_rows_are_alike_by_their_keys_and_not_by_a_hash(monkeypatch):
+    keys, hash_rows = pl.DataFrame({"id": ["a", "b", "a", "c"]}), pl.DataFrame.hash_rows
+    monkeypatch.setattr(pl.DataFrame, "hash_rows", lambda rows, seed: hash_rows(rows, seed) * int(seed > 0))
+    first, other, again, last = alike_rows(keys)
+    assert first == again >= 0 and other == last == -1

@@ -8,7 +8,20 @@ from pytest import approx
 import reportgen
 import reportgen.building
 from reportgen.book.extract import formats, reader, regrouping, table
-from tests.books import AMOUNTS, BRIEF, WITH_ID, assessed, book, changed, merged, refusal, rounded, set_aside, spec
+from tests.books import (
+    AMOUNTS,
+    BRIEF,
+    WITH_ID,
+    assessed,
+    book,
+    changed,
+    judged,
+    merged,
+    refusal,
+    rounded,
+    set_aside,
+    spec,
+)
 from tests.late_claims import late_book, late_spec
 
 c = pl.col
@@ -177,3 +190,37 @@ def test_a_pack_from_before_the_key_history_still_reproduces(tmp_path, monkeypat
     monkeypatch.setattr(reportgen.building, "for_the_record", without_history)
     reportgen.build(spec(periods={"history": 240}, look=BRIEF), tmp_path / "pack", BOOK, formats="html")
     assert reportgen.reproduce(tmp_path / "pack", tmp_path, policies=BOOK) == []
+
+
+@pytest.mark.parametrize("kind", ["folders", "named files"])
+def test_a_row_without_totals_is_told_from_a_blank_one(kind, tmp_path):
+    rows = changed(BOOK, [0], exposure=None, claims=None)
+    frame, data = stored(kind, rows, tmp_path)
+    second = sorted(tmp_path.rglob("*.parquet"))[1]
+    pl.concat([own := pl.read_parquet(second), own.clear(1)]).write_parquet(second)
+    lines = set_aside(assessed(frame, data=data))
+    assert (lines["earlier"].rows, lines["blank"].rows) == (1600, 1)
+
+
+@pytest.mark.parametrize("kind", ["csv", *KINDS])
+def test_they_do_not_decide_whether_a_feature_is_a_number(kind, tmp_path):
+    age = pl.when(c("period") < "2021").then(pl.format("A{}", "age")).otherwise(c("age").cast(str))
+    frame, data = stored(kind, BOOK.with_columns(age=age), tmp_path)
+    assert assessed(frame, data=data).to_json() == assessed(BOOK).to_json()
+
+
+def test_an_earlier_folder_is_read_by_its_own_conventions(tmp_path):
+    with_comma = c("exposure", "predicted").cast(str).str.replace(".", ",", literal=True)
+    rows = changed(BOOK.with_columns(with_comma), range(400), exposure="1,000")
+    rows = rows.with_columns(day=pl.date(2020, 5, c("age") % 28 + 1).dt.to_string("%d/%m/%Y"))
+    rows.select("policy", "day", rate="predicted").write_parquet(tmp_path / "rates.parquet")
+    frame, data = stored("folders", rows, tmp_path)
+    data["predictions"] = {"file": tmp_path / "rates.parquet", "match_on": ["policy", "day"]}
+    assert assessed(frame, {"predicted": "rate"}, data=data | {"decimal": "comma"}).models[0].ae == judged(BOOK).ae
+    del data["predictions"]
+    assert assessed(frame, data=data).models[0].ae == judged(BOOK).ae
+
+
+def test_a_period_column_named_like_a_pattern():
+    results = assessed(BOOK.rename({"period": "^p.*$"}).lazy(), data={"columns": {"period": "^p.*$"}})
+    assert results.models[0].ae == judged(BOOK).ae

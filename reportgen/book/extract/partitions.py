@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import dataclass
 from threading import Event, Lock
@@ -67,6 +67,9 @@ def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[
     with ThreadPoolExecutor(threads) as pool:
         futures = [pool.submit(copy_context().run, run) for _ in range(threads)]
         try:
+            # A wait without end would not be woken by Ctrl-C, once Polars has set its own handler.
+            while wait(futures, timeout=0.2).not_done:
+                pass
             return [future.result() for future in futures]
         finally:
             stopped.set()

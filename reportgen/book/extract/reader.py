@@ -15,6 +15,7 @@ from reportgen.book.extract.fields import Field
 from reportgen.book.extract.files import InputFile, find_files
 from reportgen.book.extract.formats import open_file, open_frame
 from reportgen.book.extract.header import Wanted
+from reportgen.book.extract.settling import settled
 from reportgen.book.extract.table import RawTable
 from reportgen.book.extract.window import Window
 from reportgen.errors import InputError
@@ -169,18 +170,13 @@ def open_extract(
         tables = [(open_file(file, wanted), file) for file in find_files(sources, run)]
     else:
         raise InputError(f"{run.document.at(*role.split('.'))}: '{role}' is missing. Name a file, or pass a frame.")
+    calendar: dict[str, Any] = {"year_starts": run.spec.periods.year_starts, "time_zone": data.time_zone}
     parts = []
     for table, file in tables:
-        decoder, batches = Decoder(table.name, fields, grain, data.decimal, data.date_order), table.batches
-        if window and file and window.passes_over(table, file.period, fields):
-            decoder = replace(decoder, fields={alias: fields[alias] for alias in window.needed(decoder)})
-            columns = [own.column for own in decoder.fields.values()]
-            batches = partial(table.scan.batches, pl.lit(True), columns) if table.scan else batches
-        decoder = decoder.settled(batches())
-        decoder = decoder.settled_further(batches()) if decoder.unsettled else decoder
-        parts.append(Part(table, replace(decoder, fields={**fields, **decoder.fields}), file))
+        decoder = Decoder(table.name, fields, grain, data.decimal, data.date_order, **calendar)
+        parts.append(Part(table, settled(decoder, table, file.period if file else None, window), file))
     agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
-    return Extract(role, parts).reading_as(agreed).in_calendar_of(run.spec)
+    return Extract(role, parts).reading_as(agreed)
 
 
 def read_table(role: str, file: str, fields: Mapping[str, Field], run: Run[BookSpec]) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Keeps frames in a file, in few bytes, and reads any span of their rows back."""
 
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from threading import Lock
 from typing import IO, Any
 
 import polars as pl
+
+from reportgen.errors import InputError
 
 BLOCK_ROWS = 4096
 """The fewest that are read at once."""
@@ -41,8 +44,15 @@ class RowStore:
         blocks = [block.serialize() for block in table.to_batches(BLOCK_ROWS)]
         with self.lock:
             starts = [self.file.seek(0, 2)]
-            for block in blocks:
-                starts.append(starts[-1] + self.file.write(block))
+            try:
+                for block in blocks:
+                    starts.append(starts[-1] + self.file.write(block))
+                self.file.flush()
+            except OSError as error:
+                raise InputError(
+                    f"The book cannot be sorted by policy in {tempfile.gettempdir()} ({error.strerror}). Free some "
+                    "space there, or name another folder in TMPDIR."
+                ) from None
         return StoredRows(columns, table.schema.serialize().to_pybytes(), starts)
 
     def get(self, spans: Sequence[tuple[StoredRows, slice]]) -> Callable[[], list[pl.DataFrame]]:

@@ -11,10 +11,8 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.extract.decoder import Decoder, RowNumbers
-from reportgen.book.extract.fields import Field
 from reportgen.book.extract.table import RawTable, counted
 from reportgen.errors import InputError
-from reportgen.spec.labels import Period
 from reportgen.stats.cells import Ints
 
 MOST_LABELS, MOST_RUNS = 20_000, 10_000
@@ -47,12 +45,6 @@ class Window:
             return pl.repeat(self.file_months[position] not in self.months, rows.height, eager=True)
         return _outside({alias: self._sides(rows[alias]) for alias in self.told_by}).fill_null(False)
 
-    def passes_over(self, table: RawTable, period: str | None, fields: Mapping[str, Field]) -> bool:
-        """Whether a file's own period, from its name or folders, is that of all its rows, and lies outside."""
-        is_told = fields["month"].column in table.constants if "month" in fields else "start" not in fields
-        months = Period.of(period).months if period and is_told else self.months
-        return months[-1] < self.months.start or months[0] >= self.months.stop
-
     def _sides(self, values: pl.Series) -> Sides:
         low, high = self._days if values.dtype == pl.Date else (self.months.start, self.months.stop)
         return values < low, values >= high
@@ -81,22 +73,22 @@ class Window:
         if schema[name] in (pl.Date, pl.Datetime):
             first, after = self._days[0] - _ANY_ZONE, self._days[1] + _ANY_ZONE
             return column < pl.lit(first).cast(schema[name]), column >= pl.lit(after).cast(schema[name])
-        labels = table.scan.frame.select(column).unique().head(MOST_LABELS).collect(engine="streaming")
+        labels = table.scan.frame.select(label=column).unique().head(MOST_LABELS).collect(engine="streaming")
         if labels.height == MOST_LABELS:
             return False, False
-        sides = self._sides(decoder.decode(labels, range(labels.height), [alias])[alias])
+        sides = self._sides(decoder.decode(labels.rename({"label": name}), range(labels.height), [alias])[alias])
         chosen = (labels.to_series().filter(side) for side in sides)
         return tuple(column.is_in(own.implode()) if 0 < len(own) < labels.height else len(own) > 0 for own in chosen)
 
     def batches(self, table: RawTable, decoder: Decoder, position: int) -> Iterator[tuple[pl.DataFrame, RowNumbers]]:
         """A table's rows, with their numbers. Those surely outside may lack the columns that they do not need."""
+        needed = [decoder.fields[alias].column for alias in self.needed(decoder)]
         told = table.scan is not None and self._test_of(table, decoder, position)
-        runs = _runs(table.scan.frame, told) if table.scan and told is not False else None
+        runs = _runs(table.scan.frame, told, needed) if table.scan and told is not False else None
         if table.scan is None or runs is None:
             yield from table.numbered()
             return
         test = pl.lit(told) if isinstance(told, bool) else told.fill_null(False)
-        needed = [decoder.fields[alias].column for alias in self.needed(decoder)]
         every = [own.column for own in decoder.fields.values()]
         for own, columns, (starts, stops) in zip((~test, test), (every, needed), runs, strict=True):
             if height := int((stops - starts).sum()):
@@ -112,13 +104,19 @@ def _outside(sides: Mapping[str, Sides]) -> Any:
     return before | after
 
 
-def _runs(frame: pl.LazyFrame, test: pl.Expr | bool) -> list[tuple[Ints, Ints]] | None:
-    """Where each run of rows that fail the test starts and stops, and each of those that pass. None if too many."""
+def _runs(frame: pl.LazyFrame, test: pl.Expr | bool, needed: Sequence[str]) -> list[tuple[Ints, Ints]] | None:
+    """Where each run of rows that fail the test starts and stops, and each of those that pass.
+
+    None if they are too many, or if only the other columns could tell some row from a blank one.
+    """
     with suppress(*_FAULTS):
         height = frame.select(pl.len()).collect(engine="streaming").item()
         edges, read, last = [0], 0, np.zeros(1, bool)
         if isinstance(test, bool):
             edges, read = [0, 0], height
+            stored = (pl.nth(at) for at, name in enumerate(frame.collect_schema()) if name in needed)
+            if frame.select(pl.all_horizontal(True, *(own.null_count() > 0 for own in stored))).collect().item():
+                return None
         else:
             for batch in frame.select(test.fill_null(False)).collect_batches(engine="streaming"):
                 passes = np.append(last, batch.to_series().to_numpy())

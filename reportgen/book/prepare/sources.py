@@ -84,7 +84,7 @@ class Sources:
             return self.spark.padded_keys()
         for part in self.extracts[POLICIES].parts:
             for raw, rows in part.table.numbered():
-                keys = [alias for alias in part.decoder.fields if alias[0] in "kj"]
+                keys = [alias for alias, own in part.decoder.fields.items() if alias[0] in "kj" and own.kind == "key"]
                 return padded_keys(part.decoder.decode(raw, rows, keys))
         return frozenset()
 
