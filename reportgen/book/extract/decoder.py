@@ -209,15 +209,17 @@ class Decoder:
                 )
             return period.first_day if period else dates.read_date(text, order)
 
-        def months() -> pl.Series:
+        def months(values: pl.Series) -> pl.Series:
             return pl.select(dates.month_of(pl.lit(self._days(values, spec, rows, first_day)))).to_series()
 
         if values.dtype.is_temporal() or values.dtype.is_float():
-            return months()
+            return months(values)
         labels, positions = numbered(values)
         # One batch after another holds the same few labels, and most hold only one.
-        if (known := self._months_of_labels.get(key := (spec, frozenset(labels)))) is None:
-            by_row, last_rows = months(), np.zeros(len(labels), np.intp)
+        if (known := self._months_of_labels.get(key := (spec, frozenset(labels)))) is None and len(labels) == 1:
+            known = self._months_of_labels[key] = {labels[0]: months(labels)[0]}
+        if known is None:
+            by_row, last_rows = months(values), np.zeros(len(labels), np.intp)
             last_rows[positions] = np.arange(len(values))
             if len(labels) <= MAX_PERIODS:
                 self._months_of_labels[key] = dict(zip(labels, by_row[last_rows], strict=True))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from string import ascii_uppercase, digits
 
 import polars as pl
 
 from reportgen.errors import InputError
 
 BATCH_ROWS = 250_000
+_TIDY = f"{digits}{ascii_uppercase}/_-".encode()
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,15 @@ class Scan:
     frame: pl.LazyFrame
     batches: Callable[[pl.Expr, Sequence[str]], Iterator[pl.DataFrame]]
     """Of the rows that pass a test, in order, and of some columns."""
+    _labels: dict[tuple[str, int], pl.Series] = field(default_factory=dict)
+
+    def labels(self, name: str, most: int) -> pl.Series:
+        """Up to so many of a column's distinct values. They are sought only once."""
+        if (name, most) not in self._labels:
+            column = pl.nth(self.frame.collect_schema().names().index(name))
+            found = self.frame.select(label=column).unique().head(most).collect(engine="streaming")
+            self._labels[name, most] = found.to_series()
+        return self._labels[name, most]
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ def as_key(values: pl.Series) -> pl.Series:
     if values.dtype.is_integer():
         return as_text(values)
     # One search of all the ids together is five times quicker than tidying each, and most need no tidying.
-    if values.dtype == pl.String and not values.str.join("").str.contains(r"[^0-9A-Z/_-]").item():
+    if values.dtype == pl.String and not values.str.join("").cast(pl.Binary).item().translate(None, _TIDY):
         return values.replace("", None)
     text = normalised(as_text(values)).str.to_uppercase()
     return text.str.replace(r"\.0+$", "") if text.str.contains(".0", literal=True).any() else text

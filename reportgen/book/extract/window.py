@@ -65,20 +65,19 @@ class Window:
     def _stored_sides(self, table: RawTable, decoder: Decoder, alias: str) -> Sides:
         name = decoder.fields[alias].column
         if name in table.constants:
-            labels = pl.DataFrame({name: [table.constants[name]]}, {name: pl.String})
-            return tuple(bool(side.any()) for side in self._sides(decoder.decode(labels, range(1), [alias])[alias]))
+            label = pl.DataFrame({name: [table.constants[name]]}, {name: pl.String})
+            return tuple(bool(side.any()) for side in self._sides(decoder.decode(label, range(1), [alias])[alias]))
         if table.scan is None or name not in (schema := table.scan.frame.collect_schema()):
             return False, False
         column = pl.nth(schema.names().index(name))
         if schema[name] in (pl.Date, pl.Datetime):
             first, after = self._days[0] - _ANY_ZONE, self._days[1] + _ANY_ZONE
             return column < pl.lit(first).cast(schema[name]), column >= pl.lit(after).cast(schema[name])
-        labels = table.scan.frame.select(label=column).unique().head(MOST_LABELS).collect(engine="streaming")
-        if labels.height == MOST_LABELS:
+        if len(labels := table.scan.labels(name, MOST_LABELS)) == MOST_LABELS:
             return False, False
-        sides = self._sides(decoder.decode(labels.rename({"label": name}), range(labels.height), [alias])[alias])
-        chosen = (labels.to_series().filter(side) for side in sides)
-        return tuple(column.is_in(own.implode()) if 0 < len(own) < labels.height else len(own) > 0 for own in chosen)
+        sides = self._sides(decoder.decode(labels.to_frame(name), range(len(labels)), [alias])[alias])
+        chosen = (labels.filter(side) for side in sides)
+        return tuple(column.is_in(own.implode()) if 0 < len(own) < len(labels) else len(own) > 0 for own in chosen)
 
     def batches(self, table: RawTable, decoder: Decoder, position: int) -> Iterator[tuple[pl.DataFrame, RowNumbers]]:
         """A table's rows, with their numbers. Those surely outside may lack the columns that they do not need."""
