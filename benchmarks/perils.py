@@ -16,7 +16,7 @@ def write(folder: Path) -> None:
     """The book of speed.py, with its claims shared among the perils: as a wide extract, and as a claims file."""
     import numpy as np
     import polars as pl
-    from speed_books import QUARTERS, SHAPES, chunks
+    from speed_books import SHAPES, chunks
 
     random, (rows,) = np.random.default_rng(2), chunks(SHAPES["tariff"])
     rows, claims = rows.with_row_index("policy"), []
@@ -41,7 +41,7 @@ def write(folder: Path) -> None:
             for peril in PERILS
             for target, column in (("frequency", "rate"), ("severity", "size"))
         ]
-        periods = {"reference": {"from": QUARTERS[0], "to": QUARTERS[3]}, "current": QUARTERS[4]}
+        periods = {"reference": {"from": "2023Q1", "to": "2023Q4"}, "current": "2024Q1"}
         spec = {"title": "Motor, by peril", "as_at": "2026-12-31", "currency": "GBP", "data": own, "periods": periods}
         (folder / f"perils_{layout}_12.yaml").write_text(yaml.safe_dump(spec | {"models": models}))
         # One model needs no peril of its own, and is timed in its quickest form.
