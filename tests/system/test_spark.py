@@ -68,7 +68,8 @@ def test_there_are_two_executors(session):
 
 
 def test_a_pack_and_its_hash(session, spread, tmp_path):
-    frame = book().with_columns(c("policy").str.slice(-3), rival=c("predicted").sqrt() / 2)
+    frame = book(periods=("2021", "2022", "2023"))
+    frame = frame.with_columns(c("policy").str.slice(-3), rival=c("predicted").sqrt() / 2)
     model, own = {"challenger": "rival"}, {"data": merged(AMOUNTS, {"columns": {"policy_id": "policy"}}), "look": BRIEF}
     results = reportgen.build(spec(model, **own), tmp_path / "pack", spread(frame), formats="html")
     assert results.to_json() == assessed(frame, model, **own).to_json()

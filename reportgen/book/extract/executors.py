@@ -65,7 +65,8 @@ def parcelled(
                     shares = grouping.buckets(grouped, SHARES * BUCKETS) % SHARES
                     yield from _shared_out(grouped, shares, _BESIDE if is_beside else _ROWS)
                 if others is not None:
-                    yield from _shared_out(others, others["place"].to_numpy() % SHARES, _ROWS)
+                    # These need stay with no others, and go whole to any share.
+                    yield others.head(1).hash_rows().item() % SHARES, _ROWS, others.write_ipc_stream(None).getvalue()
         except InputError as error:
             yield 0, _FAULT, str(error).encode()
 
