@@ -122,6 +122,8 @@ def test_the_baseline_stands_in_for_the_reference_rows(pack, three_years):
 
 def test_periods_that_the_baseline_was_made_from_are_not_judged_against_it(pack, three_years):
     periods = {"reference": None, "baseline": pack / "baseline.json"}
+    assert [period.recommendation for period in judged(three_years, periods=periods).trend] == ["RECALIBRATE"]
+    periods["history"] = 2
     model = judged(three_years.with_columns(rival=PREDICTED * 1.1), {"challenger": "rival"}, periods=periods)
     assert [period.recommendation for period in model.trend] == [None, None, "RECALIBRATE"]
     assert [look.period for look in model.challenger.looks] == ["2023"]
