@@ -45,8 +45,9 @@ class GroupSurvey:
         if not (self.histograms and len(rows.slot)):
             return
         shares = shares_by_key(rows.frame.select(plan.policy_columns)) if plan.policy_columns else None
+        weights = RowWeights.of(rows.exposure, shares)
         for alias, histogram in self.histograms.items():
-            histogram.add(compact.groups[alias], RowWeights.of(rows.exposure, shares))
+            histogram.add(compact.groups[alias], weights)
         for premium in map(usable_premium, compact.premiums.values()):
             self.premium, self.peak_premium = self.premium + premium.sum(), max(self.peak_premium, premium.max())
 

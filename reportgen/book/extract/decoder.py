@@ -28,6 +28,7 @@ from reportgen.book.extract.numbers import (
 )
 from reportgen.book.extract.table import as_key, as_text, distinct_of, values_of, without_binary
 from reportgen.errors import InputError
+from reportgen.spec import BookSpec
 from reportgen.spec.dates import DateOrder, is_two_way
 from reportgen.spec.labels import MONTHS_IN, Grain, read_label
 from reportgen.spec.periods import MAX_PERIODS
@@ -57,6 +58,12 @@ class Decoder:
     time_zone: str | None = None
     dictionaries: Mapping[str, pl.Series] = field(default_factory=dict)
     """By alias, for the categories that are given as codes."""
+
+    @classmethod
+    def of(cls, source: str, fields: Mapping[str, Field], grain: Grain, spec: BookSpec) -> "Decoder":
+        """With the spec's conventions: labels are read in its year, and timestamps in its zone."""
+        data, starts = spec.data, spec.periods.year_starts
+        return cls(source, fields, grain, data.decimal, data.date_order, year_starts=starts, time_zone=data.time_zone)
 
     def settled(self, batches: Iterable[pl.DataFrame]) -> "Decoder":
         """Reads as far as is needed to learn the decimal mark, the order of dates and the kind of each feature."""

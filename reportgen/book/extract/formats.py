@@ -16,7 +16,16 @@ from reportgen.book.extract.files import InputFile
 from reportgen.book.extract.header import Wanted, fold, stored_names
 from reportgen.book.extract.locations import partition_values
 from reportgen.book.extract.sas import open_sas
-from reportgen.book.extract.table import BATCH_ROWS, RawTable, Scan, counted, enlarged, sliced, without_binary
+from reportgen.book.extract.table import (
+    BATCH_ROWS,
+    RawTable,
+    Scan,
+    counted,
+    enlarged,
+    height_of,
+    sliced,
+    without_binary,
+)
 from reportgen.errors import InputError, needs_extra
 
 ROWS_AHEAD = 4_000_000
@@ -121,7 +130,7 @@ def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
         scan = scan.with_columns(pl.selectors.by_name(in_utc, require_all=False).dt.replace_time_zone("UTC"))
     scan = _wanted_of(scan, path.name, wanted)
     # The first is short, for those who only look at the first rows.
-    starts = [0, *range(BATCH_ROWS, height := _height(scan), ROWS_AHEAD), height]
+    starts = [0, *range(BATCH_ROWS, height := height_of(scan), ROWS_AHEAD), height]
     return _scanned(path.name, scan, lambda: (scan.slice(start, stop - start) for start, stop in pairwise(starts)))
 
 
@@ -135,13 +144,9 @@ def _scanned(name: str, frame: pl.LazyFrame, pieces: Callable[[], Iterable[pl.La
         return streamed(lambda piece: piece.filter(test).select(wanted or pl.first()))
 
     def batches() -> Iterator[pl.DataFrame]:
-        return counted(streamed(lambda piece: piece), lambda: _height(frame), name)
+        return counted(streamed(lambda piece: piece), lambda: height_of(frame), name)
 
     return RawTable(name, batches, scan=Scan(frame, some))
-
-
-def _height(scan: pl.LazyFrame) -> int:
-    return scan.select(pl.len()).collect(engine="streaming").item()
 
 
 def _from_pandas(column: Any) -> pl.Series:

@@ -109,12 +109,6 @@ class Extract:
         coded = {alias: new_dictionary() for alias in aliases if self.fields[alias].kind in ("category", "feature")}
         return replace(self, parts=[replace(p, decoder=replace(p.decoder, dictionaries=coded)) for p in self.parts])
 
-    def in_calendar_of(self, spec: BookSpec) -> "Extract":
-        """With labels read in the spec's year, and timestamps in its zone."""
-        year_starts, zone = spec.periods.year_starts, spec.data.time_zone
-        parts = [replace(p, decoder=replace(p.decoder, year_starts=year_starts, time_zone=zone)) for p in self.parts]
-        return replace(self, parts=parts)
-
 
 def typed_batch(
     raw: pl.DataFrame, decoder: Decoder, rows: RowNumbers, position: int = 0, window: Window | None = None
@@ -162,7 +156,7 @@ def open_extract(
     window: Window | None = None,
 ) -> Extract:
     """From the frame, or else the files. Their first rows show how each column is to be read."""
-    wanted, data = wanted_columns(fields, run), run.spec.data
+    wanted = wanted_columns(fields, run)
     tables: list[tuple[RawTable, InputFile | None]]
     if frame is not None:
         tables = [(open_frame(frame, frame_name(role), wanted), None)]
@@ -170,10 +164,9 @@ def open_extract(
         tables = [(open_file(file, wanted), file) for file in find_files(sources, run)]
     else:
         raise InputError(f"{run.document.at(*role.split('.'))}: '{role}' is missing. Name a file, or pass a frame.")
-    calendar: dict[str, Any] = {"year_starts": run.spec.periods.year_starts, "time_zone": data.time_zone}
     parts = []
     for table, file in tables:
-        decoder = Decoder(table.name, fields, grain, data.decimal, data.date_order, **calendar)
+        decoder = Decoder.of(table.name, fields, grain, run.spec)
         parts.append(Part(table, settled(decoder, table, file.period if file else None, window), file))
     agreed = {alias: _agreed([part.decoder.fields[alias] for part in parts]) for alias in fields}
     return Extract(role, parts).reading_as(agreed)

@@ -77,7 +77,7 @@ class SparkPartitions:
         """Settles how its columns are read, from its first rows."""
         name = NAME if role == "data.policies" else frame_name(role)
         frame, columns = _used(frame, wanted_columns(fields, run), name)
-        decoder = Decoder(name, fields, grain, run.spec.data.decimal, run.spec.data.date_order)
+        decoder = Decoder.of(name, fields, grain, run.spec)
         decoder = _on_first_rows(frame, columns, decoder.settled) or decoder
         for column in decoder.unsettled:
             filled = frame.filter(frame[f"c{columns.index(column)}"].cast("string").rlike(r"\S"))

@@ -78,6 +78,11 @@ def enlarged(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held, rechunk=False)
 
 
+def height_of(frame: pl.LazyFrame) -> int:
+    """Its number of rows."""
+    return frame.select(pl.len()).collect(engine="streaming").item()
+
+
 def counted(batches: Iterable[pl.DataFrame], height: Callable[[], int], name: str) -> Iterator[pl.DataFrame]:
     """Where damage makes Polars panic, its batches end early without an error."""
     read = 0

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.extract.decoder import Decoder, RowNumbers
-from reportgen.book.extract.table import RawTable, counted
+from reportgen.book.extract.table import RawTable, counted, height_of
 from reportgen.errors import InputError
 from reportgen.stats.cells import Ints
 
@@ -109,7 +109,7 @@ def _runs(frame: pl.LazyFrame, test: pl.Expr | bool, needed: Sequence[str]) -> l
     None if they are too many, or if only the other columns could tell some row from a blank one.
     """
     with suppress(*_FAULTS):
-        height = frame.select(pl.len()).collect(engine="streaming").item()
+        height = height_of(frame)
         edges, read, last = [0], 0, np.zeros(1, bool)
         if isinstance(test, bool):
             edges, read = [0, 0], height

@@ -52,13 +52,13 @@ class Sources:
             extract = spark.extract
         else:
             extract = opened(POLICIES, data.policies, fields, frame=policies, window=plan.window(inputs))
-        extracts = {POLICIES: extract.in_calendar_of(run.spec).coding([*plan.features, *plan.groups])}
+        extracts = {POLICIES: extract.coding([*plan.features, *plan.groups])}
         spread = None
         if data.claims:
             wanted = claim_fields(data.claims, plan)
             if spark and is_spark(claims) and _claims_key(plan):
                 spread = SparkPartitions.of(CLAIMS, claims, wanted, run, grain)
-                extracts[CLAIMS] = spread.extract.in_calendar_of(run.spec)
+                extracts[CLAIMS] = spread.extract
             else:
                 frame = claims.toArrow() if is_spark(claims) else claims
                 extracts[CLAIMS] = opened(CLAIMS, data.claims.file, wanted, frame=frame)
