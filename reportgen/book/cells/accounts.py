@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import polars as pl
 
 from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.extract.header import fold
-from reportgen.book.screen.measures import COUNT, EXPECTED, RATE, WITH_CLAIMS, loss_of
-from reportgen.book.sums import Key, Measure, Sums, SumTable
+from reportgen.book.screen.measures import capped_at, expected, has_claims, loss_of
+from reportgen.book.sums import Formula, Key, Measure, Rows, Sums, SumTable, product_of
 from reportgen.stats.cells import Floats, Ints, divide
 from reportgen.stats.level.account_effects import AccountEffects, AccountSums, PeriodAccounts
 from reportgen.stats.losses import Loss
@@ -29,19 +28,19 @@ class AccountTables:
         """Declare one model's tables. A row's *sensitivity* is what its expected gains from an effect of 1."""
         book, measures, target = layout.book, layout.measures, layout.model.measure
         keys = [book.period_key, Key("account", len(book.accounts) + 1, code=partial(_account_codes, book.accounts))]
-        actual = pl.col(target.actual)
+        actual: Formula = target.actual
         if target.is_money and layout.influence.threshold:
             # A large loss is no account's effect.
-            actual = pl.min_horizontal(actual, layout.influence.threshold * COUNT.clip(1))
-        sensitivity = EXPECTED * (1 - RATE) if target.is_probability else EXPECTED
+            actual = capped_at(layout.influence.threshold, target.actual)
+        sensitivity = product_of(expected, lambda rows: 1 - rows["rate"]) if target.is_probability else expected
         by_band = {"sensitivity": Measure(sensitivity, scale=measures.scale("expected"))}
         totals = by_band | {
-            "actual": Measure(actual, WITH_CLAIMS, measures.scale("actual")),
+            "actual": Measure(actual, has_claims, measures.scale("actual")),
             "expected": measures["expected"],
-            "aa": Measure(actual * actual, WITH_CLAIMS, measures.product_scale("actual", "actual")),
-            "ae": Measure(actual * EXPECTED, WITH_CLAIMS, measures.product_scale("actual", "expected")),
-            "ee": Measure(EXPECTED * EXPECTED, scale=measures.product_scale("expected", "expected")),
-            "ss": Measure(sensitivity * sensitivity, scale=measures.product_scale("expected", "expected")),
+            "aa": Measure(product_of(actual, actual), has_claims, measures.product_scale("actual", "actual")),
+            "ae": Measure(product_of(actual, expected), has_claims, measures.product_scale("actual", "expected")),
+            "ee": Measure(product_of(expected, expected), scale=measures.product_scale("expected", "expected")),
+            "ss": Measure(product_of(sensitivity, sensitivity), scale=measures.product_scale("expected", "expected")),
         }
         by_rate = by_band | {"expected": measures["expected"], "weight": measures["weight"]}
         return cls(
@@ -65,7 +64,7 @@ class AccountTables:
         periods, steps = {}, np.arange(layout.fine_rate_key.size)
         for period_index in period_indexes.tolist():
             sensitivity = _by_account(self.by_rate, "sensitivity", period_index, steps)
-            expected, weight = (
+            expected_by_step, weight = (
                 _by_account(self.by_rate, name, period_index, steps).sum(axis=0) for name in ("expected", "weight")
             )
             if total := float(sensitivity.sum()):
@@ -73,8 +72,8 @@ class AccountTables:
                     effects,
                     total,
                     level=sensitivity[:-1].sum(axis=1) / total,
-                    gini=(sensitivity[:-1] * _gini_influence(expected, weight, is_odds=is_odds)).sum(axis=1),
-                    fit=_fit_loadings(sensitivity, divide(expected, weight), loss_of(layout.model))[:-1],
+                    gini=(sensitivity[:-1] * _gini_influence(expected_by_step, weight, is_odds=is_odds)).sum(axis=1),
+                    fit=_fit_loadings(sensitivity, divide(expected_by_step, weight), loss_of(layout.model))[:-1],
                     bands=[
                         _by_account(sums, "sensitivity", period_index, folding)
                         for sums, folding in zip(self.by_feature, foldings, strict=True)
@@ -83,10 +82,10 @@ class AccountTables:
         return periods
 
 
-def _account_codes(followed: Ints, rows: pl.DataFrame) -> Ints:
+def _account_codes(followed: Ints, rows: Rows) -> Ints:
     if "account" not in rows:
         return np.full(rows.height, len(followed))
-    ids = rows["account"].to_numpy()
+    ids = rows["account"]
     codes = np.searchsorted(followed, ids)
     return np.where(followed.take(codes, mode="clip") == ids, codes, len(followed))
 

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 
 from reportgen.book.cells.grids import Steps, grid_over
 from reportgen.book.cells.layout import ModelLayout
-from reportgen.book.cells.measures import LOG_CHALLENGER_RATE, LOG_RATE
 from reportgen.book.cells.reading import cells_in_period
-from reportgen.book.screen.measures import WITH_CHALLENGER
-from reportgen.book.sums import Sums, SumTable
-from reportgen.stats.cells import PairCells, RateCells
+from reportgen.book.screen.measures import has_challenger, log_challenger_rate, log_rate
+from reportgen.book.sums import Rows, Sums, SumTable
+from reportgen.stats.cells import Floats, PairCells, RateCells
 from reportgen.stats.sample import Contest
 
 _RATIO_STEPS, _FURTHEST_LOG_RATIO = 1000, 2.5
+
+
+def _log_ratio(rows: Rows) -> Floats:
+    return rows[log_challenger_rate] - rows[log_rate]
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,16 @@ class ChallengerTables:
         measures, sizes, period = layout.measures, layout.measures.sizes, layout.book.period_key
         ratios = Steps.over(sizes["challenger_ratio"], _RATIO_STEPS, _FURTHEST_LOG_RATIO)
         by_ratio = SumTable(
-            [period, ratios.key("ratio_step", LOG_CHALLENGER_RATE - LOG_RATE), layout.coarse_rate_key],
+            [period, ratios.key("ratio_step", _log_ratio), layout.coarse_rate_key],
             measures.of_rates() | {"challenger_expected": measures["challenger_expected"]},
-            WITH_CHALLENGER,
+            has_challenger,
         )
         by_challenger_rate = SumTable(
-            [period, grid_over(sizes["challenger_rate"], LOG_CHALLENGER_RATE)],
+            [period, grid_over(sizes["challenger_rate"], log_challenger_rate)],
             measures.of_rates(expected="challenger_expected"),
-            WITH_CHALLENGER,
+            has_challenger,
         )
-        by_paired_rate = SumTable([period, grid_over(sizes["rate"], LOG_RATE)], measures.of_rates(), WITH_CHALLENGER)
+        by_paired_rate = SumTable([period, grid_over(sizes["rate"], log_rate)], measures.of_rates(), has_challenger)
         return cls(Sums(by_challenger_rate), Sums(by_ratio), Sums(by_paired_rate) if layout.is_partly_paired else None)
 
     def read(self, layout: ModelLayout, period_index: int, all_rates: RateCells) -> Contest | None:

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from reportgen.book.sums import Key
+from reportgen.book.sums import Formula, Key
 from reportgen.book.survey.sizes import Size
 from reportgen.stats.cells import GRID_STEP, grid_key
 
 
-def grid_over(rates: Size, log_rate: pl.Expr) -> Key:
+def grid_over(rates: Size, log_rate: Formula) -> Key:
     """Return the key whose code is the point of the fine grid that is nearest to each ln m."""
     low, high = grid_key(np.log([rates.least, rates.greatest])).tolist() if rates.greatest else (0, 0)
     # There is a point to spare at each end, since a logarithm's last bit may differ between machines.
-    return Key("key", size=high - low + 3, first=low - 1, code=(log_rate / GRID_STEP).round())
+    return Key("key", size=high - low + 3, first=low - 1, code=lambda rows: np.rint(rows[log_rate] / GRID_STEP))
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class Steps:
         low, high = np.floor(low * 64 - 0.3) / 64, np.ceil(high * 64 + 0.3) / 64
         return cls(float(low), max(float(high - low) / size, GRID_STEP), size)
 
-    def key(self, name: str, logarithm: pl.Expr) -> Key:
+    def key(self, name: str, logarithm: Formula) -> Key:
         """Return the key whose code is each row's step. Rows beyond the ends go into the outermost."""
-        return Key(name, self.size, code=((logarithm - self.low) / self.step).clip(0, self.size - 1).floor())
+        last = self.size - 1
+        return Key(name, self.size, code=lambda rows: np.floor((rows[logarithm] - self.low) / self.step).clip(0, last))

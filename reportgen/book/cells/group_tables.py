@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import polars as pl
-
-from reportgen.book.cells.layout import ModelLayout, position_key
+from reportgen.book.cells.layout import ModelLayout, is_in_periods, position_key
 from reportgen.book.cells.price_fit import PriceFitTables
-from reportgen.book.screen.measures import WITH_PREMIUM
-from reportgen.book.sums import Key, Sums, SumTable
+from reportgen.book.screen.measures import has_premium
+from reportgen.book.sums import Array, Key, Rows, Sums, SumTable
 from reportgen.book.sums.band_pairs import BandPairSums
 
 _OF_RENEWALS = ("tenure", "channel")
@@ -40,11 +38,15 @@ class GroupTables:
     def declare(cls, layout: ModelLayout) -> "GroupTables":
         """Declare the tables of a model that has some period to judge."""
         book, measures, periods = layout.book, layout.measures, list(layout.reported)
-        period, is_pooled = position_key("period", "period_index", periods), pl.col("period_index").is_in(periods)
+        period, is_pooled = position_key("period", "period_index", periods), is_in_periods(periods)
         keys = {alias: Key(alias, len(bands.labels)) for alias, bands in book.groups.items()}
         groups = {alias: key for alias, key in keys.items() if alias not in _OF_RENEWALS}
         factors = [book.band_keys[index] for index in book.fitted_features]
-        has_premium, is_paid = book.plan.compares_premiums(layout.model), is_pooled & WITH_PREMIUM
+        compares_premiums = book.plan.compares_premiums(layout.model)
+
+        def is_paid(rows: Rows) -> Array:
+            return rows[is_pooled] & rows[has_premium]
+
         by_column = {}
         for alias, group in groups.items():
             outcomes = SumTable(
@@ -52,13 +54,13 @@ class GroupTables:
             )
             by_pair, by_band = {"expected": measures["expected"]}, {"actual": measures["actual"]}
             loss_ratios = None
-            if has_premium and book.plan.of_model(layout.model_index).has_amounts:
+            if compares_premiums and book.plan.of_model(layout.model_index).has_amounts:
                 of_cost = measures.of_bands(weight="premium", actual="amount", expected="premium", spread="premium")
                 loss_ratios = Sums(SumTable([group, period], of_cost, is_paid))
             rating_factors = BandPairSums(group, [*factors, period], by_pair, by_band, is_pooled)
             by_column[alias] = OneGroupTables(Sums(outcomes), rating_factors, loss_ratios)
         margins = None
-        if has_premium and "tenure" in keys:
+        if compares_premiums and "tenure" in keys:
             margin_keys = [keys.get("channel", Key.single("channel")), keys["tenure"], period, layout.coarse_rate_key]
             margins = Sums(SumTable(margin_keys, measures.of_bands(actual="premium"), is_paid))
         price_fit = PriceFitTables.declare(measures, Key.single("all"), [*factors, *groups.values(), period], is_pooled)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.book.cells.layout import Layout, ModelLayout, position_key
-from reportgen.book.screen.measures import WITH_CHALLENGER, loss_of
+from reportgen.book.screen.measures import has_challenger, loss_of
 from reportgen.book.sums import Sums, SumTable
 from reportgen.book.timeline import HOLDOUT
 from reportgen.spec.periods import MONTHS_IN, Grain, Period
@@ -34,7 +34,7 @@ class HoldoutTables:
         if not layout.model.challenger:
             return cls(model, None)
         of_challenger = measures.of_rates(expected="challenger_expected") | count
-        return cls(model, Sums(SumTable([*keys, layout.fine_challenger_key], of_challenger, WITH_CHALLENGER)))
+        return cls(model, Sums(SumTable([*keys, layout.fine_challenger_key], of_challenger, has_challenger)))
 
     def read(self, layout: ModelLayout) -> dict[str, tuple[Sample, RateCells | None]]:
         """Return the cells of the model and of any challenger in each period, if the holdout is out of time."""

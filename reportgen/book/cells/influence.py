@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reportgen.book.screen.measures import AMOUNT, COUNT, EXPECTED, WITH_CLAIMS
-from reportgen.book.sums import Rows
-from reportgen.book.sums.rows import NO_OTHER_ROWS
+from reportgen.book.screen.measures import cost_of_a_claim, expected, has_claims, log_rate
+from reportgen.book.sums import Array, Rows
+from reportgen.book.sums.rows import NO_OTHER_ROWS, shares_its_policy
 from reportgen.book.survey.model_survey import ModelSurvey
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats
@@ -52,32 +52,34 @@ class InfluenceFilter:
             model, threshold, basis, np.where((counts > 0) & (claim > 0), floors, np.inf), round(np.log(rate), 2)
         )
 
-    def candidates(self, rows: Rows) -> pl.DataFrame:
+    def candidates(self, rows: Rows) -> Rows:
         """Return every row of each policy that passes."""
-        if rows.frame.is_empty():
-            return rows.frame
+        if not rows.height:
+            return rows
         if not self._can_pass_without_claims(rows):
-            rows = Rows(rows.frame[np.union1d(rows.indexes_where(WITH_CLAIMS), rows.shared_indexes)])
-        frame = rows.frame
-        gap = rows.evaluate((pl.col(self.model.measure.actual) - EXPECTED).abs())
-        pull = gap * self._leverage(frame["log_rate"].to_numpy())
-        policy = frame["policy"].to_numpy() if "policy" in frame else np.full(frame.height, NO_OTHER_ROWS)
-        is_shared = policy != NO_OTHER_ROWS
+            rows = rows.where(_has_claims_or_other_rows if "policy" in rows else has_claims)
+        pull = np.abs(rows[self.model.measure.actual] - rows[expected]) * self._leverage(rows[log_rate])
+        policy, is_shared = rows["policy"] if "policy" in rows else np.zeros(rows.height, int), rows[shares_its_policy]
         pull[is_shared] = np.bincount(policy[is_shared], pull[is_shared])[policy[is_shared]]
-        passes = pull >= self.floors[frame["period_index"].to_numpy()]
+        passes = pull >= self.floors[rows["period_index"]]
         if self.threshold:
-            passes |= rows.evaluate(AMOUNT / COUNT.clip(1) > self.threshold)
-        return frame.filter(passes | np.isin(policy, policy[passes & is_shared]))
+            passes |= rows[cost_of_a_claim] > self.threshold
+        passes[is_shared] = np.isin(policy[is_shared], policy[passes & is_shared])
+        return rows.chosen(np.flatnonzero(passes))
 
     def _leverage(self, log_rates: Floats) -> Floats:
         return 1 + leverage(log_rates - self.typical_log_rate, NARROWEST_SPREAD, self.model.power)
 
     def _can_pass_without_claims(self, rows: Rows) -> bool:
         """Return whether some row's expected alone could be far enough from an actual of zero."""
-        log_rates, period_indexes = (rows.frame[name].to_numpy() for name in ("log_rate", "period_index"))
+        log_rates, period_indexes = rows[log_rate], rows["period_index"]
         heaviest = self._leverage(np.array([log_rates.min(), log_rates.max()])).max()
         lowest_floor = self.floors[period_indexes.min() : int(period_indexes.max()) + 1].min()
-        return bool(rows.evaluate(EXPECTED.max())[0] * heaviest >= lowest_floor)
+        return bool(rows[expected].max() * heaviest >= lowest_floor)
+
+
+def _has_claims_or_other_rows(rows: Rows) -> Array:
+    return rows[has_claims] | rows[shares_its_policy]
 
 
 def joined_candidates(batches: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import numpy as np
-import polars as pl
 
 from reportgen.book.cells.bands import row_bands
 from reportgen.book.cells.factors import SummedFeatures
@@ -71,20 +71,33 @@ class JointTable:
         return with_joint
 
 
-def _axis_codes(alias: str, usual: Positions, judged: int, when_judged: Positions, rows: pl.DataFrame) -> Positions:
+def _axis_codes(alias: str, usual: Positions, judged: int, when_judged: Positions, rows: Rows) -> Positions:
     """Return each row's code on an axis, given the code of each band in the period judged and in the others."""
-    bands = rows[alias].to_numpy()
+    bands = rows[alias]
     if (usual == when_judged).all():
         return usual.take(bands)
-    return np.where(rows["period_index"].to_numpy() == judged, when_judged.take(bands), usual.take(bands))
+    return np.where(rows["period_index"] == judged, when_judged.take(bands), usual.take(bands))
 
 
-def joint_sums(joints: Sequence[JointTable], batches: Iterator[Batch]) -> list[Sums]:
-    """Return each table's sums over some batches."""
-    tables, book = [Sums(joint.table) for joint in joints], joints[0].layout.book
-    features = {axis.feature for joint in joints for axis in joint.axes}
-    for batch in batches:
-        bands = {book.plan.features[index]: row_bands(book.bands[index], batch.features[index]) for index in features}
-        for joint, sums in zip(joints, tables, strict=True):
-            sums.add(Rows(batch.with_book_columns(batch.models[joint.layout.model_index], bands)))
-    return tables
+class JointSums:
+    """The sums of some models' joint tables."""
+
+    def __init__(self, joints: Sequence[JointTable]) -> None:
+        self.joints = joints
+        self.by_model = {joint.layout.model_index: Sums(joint.table) for joint in joints}
+
+    def add(self, batches: Iterator[Batch]) -> Self:
+        """Add some batches, and return these sums. Several threads may do so at once."""
+        book = self.joints[0].layout.book
+        features = {axis.feature for joint in self.joints for axis in joint.axes}
+        for batch in batches:
+            bands = {book.plan.features[i]: row_bands(book.bands[i], batch.features[i]) for i in features}
+            for model_index, sums in self.by_model.items():
+                sums.add(Rows(batch.with_book_columns(batch.models[model_index], bands)))
+        return self
+
+    def merge(self, other: Self) -> Self:
+        """Add another Spark task's, and return these."""
+        for model_index, sums in self.by_model.items():
+            sums.merge(other.by_model[model_index])
+        return self

@@ -94,7 +94,7 @@ def _outlying_policies(
     log_rates, shares = np.log(sample.rates.rate), sample.rates.weight / sample.rates.weight.sum()
     centre = (shares * log_rates).sum()
     spread = max(float(np.sqrt((shares * (log_rates - centre) ** 2).sum())), NARROWEST_SPREAD)
-    distance, weight = rows["log_rate"].to_numpy() - centre, np.ones(len(actual))
+    distance, weight = np.log(rows["rate"].to_numpy()) - centre, np.ones(len(actual))
     is_far = np.abs(distance) > ORDINARY_SPREADS * spread
     np.maximum.at(weight, policies, leverage(distance, spread, model.power) * is_far)
     order = np.lexsort((actual, expected, -np.abs(actual - expected) * weight))

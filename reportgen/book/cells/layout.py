@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from reportgen.book.cells.bands import Bands
 from reportgen.book.cells.grids import Steps
 from reportgen.book.cells.group_bands import GroupBands
 from reportgen.book.cells.influence import InfluenceFilter
-from reportgen.book.cells.measures import LOG_CHALLENGER_RATE, LOG_RATE, ScaledMeasures
+from reportgen.book.cells.measures import ScaledMeasures
 from reportgen.book.exact import WHOLE_POLICY
 from reportgen.book.plan import Plan
-from reportgen.book.sums import Key
+from reportgen.book.screen.measures import log_challenger_rate, log_rate
+from reportgen.book.sums import Formula, Key
 from reportgen.spec.models import Model
+from reportgen.spec.periods import MAX_PERIODS
 from reportgen.stats.cells import Floats, Ints
 
 MOST_FITTED, MOST_FITTED_BANDS = 30, 600
@@ -94,17 +95,17 @@ class ModelLayout:
     @cached_property
     def coarse_rate_key(self) -> Key:
         """The key of a few dozen steps of the prediction."""
-        return Steps.over(self.measures.sizes["rate"], _COARSE_STEPS).key("step", LOG_RATE)
+        return Steps.over(self.measures.sizes["rate"], _COARSE_STEPS).key("step", log_rate)
 
     @cached_property
     def fine_rate_key(self) -> Key:
         """The key of a few hundred steps of the prediction."""
-        return Steps.over(self.measures.sizes["rate"], _FINE_STEPS).key("step", LOG_RATE)
+        return Steps.over(self.measures.sizes["rate"], _FINE_STEPS).key("step", log_rate)
 
     @cached_property
     def fine_challenger_key(self) -> Key:
         """The same for the challenger's prediction."""
-        return Steps.over(self.measures.sizes["challenger_rate"], _FINE_STEPS).key("step", LOG_CHALLENGER_RATE)
+        return Steps.over(self.measures.sizes["challenger_rate"], _FINE_STEPS).key("step", log_challenger_rate)
 
     @property
     def observed_period(self) -> int | None:
@@ -115,6 +116,10 @@ class ModelLayout:
 
 def position_key(name: str, column: str, values: Sequence[int]) -> Key:
     """Return the key whose code is the position of each row's value among these."""
-    return Key(
-        name, len(values), code=pl.lit(pl.Series(values, dtype=pl.Int64)).search_sorted(pl.col(column).cast(pl.Int64))
-    )
+    return Key(name, len(values), code=lambda rows: np.searchsorted(values, rows[column]))
+
+
+def is_in_periods(period_indexes: Sequence[int]) -> Formula:
+    """Return the condition that a row is in one of these periods."""
+    is_chosen = np.isin(np.arange(MAX_PERIODS), period_indexes)
+    return lambda rows: is_chosen.take(rows["period_index"])

@@ -2,14 +2,10 @@
 
 from dataclasses import replace
 
-import polars as pl
-
-from reportgen.book.screen.measures import EXPECTED, WEIGHT
-from reportgen.book.sums import POLICIES, Measure, PolicyProduct, scale_for
+from reportgen.book.screen.measures import log_rate
+from reportgen.book.sums import POLICIES, Formula, Measure, PolicyProduct, product_of, scale_for
 from reportgen.book.survey.sizes import Sizes
 
-LOG_RATE, LOG_CHALLENGER_RATE = pl.col("log_rate"), pl.col("log_challenger_rate")
-"""These columns are added to a model's rows before they are summed, since several tables use them."""
 _LARGEST_LOG = 32
 """No ln m is further from zero than this."""
 Measures = dict[str, Measure]
@@ -62,10 +58,12 @@ class ScaledMeasures:
             | others
         )
 
-    def log_moments(self, by: str, where: pl.Expr | None = None) -> Measures:
+    def log_moments(self, by: str, where: Formula | None = None) -> Measures:
         """Return the sums of ln m and of its square, weighted by `weight` or by `expected`."""
-        weight = WEIGHT if by == "weight" else EXPECTED
+        weight = self[by].value
+        assert weight
+        weighted_log = product_of(weight, log_rate)
         return {
-            "log": Measure(weight * LOG_RATE, where, self.scale(by, _LARGEST_LOG)),
-            "log_square": Measure(weight * LOG_RATE * LOG_RATE, where, self.scale(by, _LARGEST_LOG**2)),
+            "log": Measure(weighted_log, where, self.scale(by, _LARGEST_LOG)),
+            "log_square": Measure(product_of(weighted_log, log_rate), where, self.scale(by, _LARGEST_LOG**2)),
         }

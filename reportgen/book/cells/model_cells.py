@@ -44,11 +44,8 @@ class ModelCells:
         samples = {key: _with_adjusted_premiums(sample, adjusted.get(key)) for key, sample in samples.items()}
         return cls(samples, adjusted, summary, (old, new))
 
-    def with_joint_cells(self, joint: JointTable, parts: Sequence[Sums]) -> "ModelCells":
-        """Return both views with their joint cells, given each thread's or task's sums."""
-        sums = Sums(joint.table)
-        for part in parts:
-            sums.merge(part)
+    def with_joint_cells(self, joint: JointTable, sums: Sums) -> "ModelCells":
+        """Return both views with their joint cells."""
         as_they_stand = adjusted = joint.with_cells(self.as_they_stand, sums)
         if self.replacement:
             (old, new), replaced = self.replacement, Sums(joint.table)

@@ -10,12 +10,12 @@ from reportgen.book.cells.challenger import ChallengerTables
 from reportgen.book.cells.grids import grid_over
 from reportgen.book.cells.group_tables import GroupTables
 from reportgen.book.cells.holdout import HoldoutTables
-from reportgen.book.cells.layout import ModelLayout
-from reportgen.book.cells.measures import LOG_RATE, Measures
+from reportgen.book.cells.layout import ModelLayout, is_in_periods
+from reportgen.book.cells.measures import Measures
 from reportgen.book.cells.price_fit import PriceFitTables
 from reportgen.book.cells.price_gaps import PriceGapTables
 from reportgen.book.cells.price_response import price_response_table
-from reportgen.book.screen.measures import smooth_losses
+from reportgen.book.screen.measures import log_rate, smooth_losses
 from reportgen.book.sums import Rows, Sums, SumTable, every_table
 from reportgen.book.sums.margins import add_as_margins
 from reportgen.stats.sample import MOST_CROSSED_FEATURES
@@ -46,7 +46,7 @@ class ModelTables:
         totals = measures.of_bands() | {name: measures[name] for name in ("count", "amount", *smooth_losses(model))}
         return cls(
             totals=Sums(SumTable([period], totals)),
-            by_rate=Sums(SumTable([period, grid_over(measures.sizes["rate"], LOG_RATE)], measures.of_rates())),
+            by_rate=Sums(SumTable([period, grid_over(measures.sizes["rate"], log_rate)], measures.of_rates())),
             by_feature=[Sums(SumTable([period, band], of_bands)) for band in book.band_keys],
             by_two_features=_by_two_features(layout) if book.plan.timeline.is_sampled else {},
             price_fit=_price_fit(layout) if book.fitted_features else None,
@@ -79,7 +79,8 @@ def _measures_by_feature(layout: ModelLayout) -> Measures:
     measures, timeline = layout.measures, layout.book.plan.timeline
     if not timeline.is_sampled:
         # Only the periods after the reference are searched for segments, which is what these moments are for.
-        return measures.of_bands() | measures.log_moments("expected", pl.col("period_index") >= timeline.reference.stop)
+        first = timeline.reference.stop
+        return measures.of_bands() | measures.log_moments("expected", lambda rows: rows["period_index"] >= first)
     if layout.model.challenger:
         return measures.of_bands() | {"challenger_expected": measures["challenger_expected"]}
     return measures.of_bands()
@@ -102,4 +103,4 @@ def _price_fit(layout: ModelLayout) -> PriceFitTables:
     if not timeline.is_sampled:
         periods += [*[index for index in book.used_periods if index in timeline.reference][-1:], timeline.current]
     factors = [book.band_keys[index] for index in book.fitted_features]
-    return PriceFitTables.declare(layout.measures, book.period_key, factors, pl.col("period_index").is_in(periods))
+    return PriceFitTables.declare(layout.measures, book.period_key, factors, is_in_periods(periods))

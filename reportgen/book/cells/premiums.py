@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 import numpy as np
-import polars as pl
 
 from reportgen.book.cells.layout import Layout
 from reportgen.book.cells.measures import ScaledMeasures
 from reportgen.book.cells.reading import as_cells
 from reportgen.book.plan import Plan
-from reportgen.book.screen.measures import AMOUNT, COUNT, PREMIUM
-from reportgen.book.screen.premium_rows import IS_PRICED, PRICED_WITH_CLAIMS
+from reportgen.book.screen.measures import capped_at
+from reportgen.book.screen.premium_rows import is_priced, is_priced_with_claims
 from reportgen.book.sums import POLICIES, Key, Measure, PolicyProduct, Sums, SumTable
 from reportgen.book.survey.survey import Survey
 from reportgen.spec.scopes import Scope
@@ -91,19 +90,17 @@ class PremiumTables:
     @classmethod
     def declare(cls, premiums: PremiumLayout, layout: Layout) -> "PremiumTables":
         """Declare the tables of a scope's `premium_rows`."""
-        scaled, exposure = premiums.measures, pl.col("exposure")
-        capped = Measure(
-            pl.min_horizontal(AMOUNT, premiums.cap * COUNT.clip(1)), PRICED_WITH_CLAIMS, scaled.scale("cost")
-        )
+        scaled, capped_cost = premiums.measures, capped_at(premiums.cap, "amount")
+        capped = Measure(capped_cost, is_priced_with_claims, scaled.scale("cost"))
         measures = {
-            "rows": replace(POLICIES, where=IS_PRICED & (PREMIUM != 0)),
+            "rows": replace(POLICIES, where=lambda rows: rows[is_priced] & (rows["premium"] != 0)),
             "weight": scaled["premium"],
             "actual": scaled["cost"],
-            "exposure": Measure(exposure, IS_PRICED),
-            "count": Measure(COUNT, PRICED_WITH_CLAIMS),
+            "exposure": Measure("exposure", is_priced),
+            "count": Measure("count", is_priced_with_claims),
             "aa": scaled.product("cost", "cost"),
-            "unpriced": Measure(exposure, ~IS_PRICED),
-            "blank": Measure(pl.col("unpriced"), PRICED_WITH_CLAIMS),
+            "unpriced": Measure("exposure", lambda rows: ~rows[is_priced]),
+            "blank": Measure("unpriced", is_priced_with_claims),
             "premium_squares": scaled.product("premium", "premium"),
             "capped": capped,
             "capped_squares": PolicyProduct.of(capped, capped, scaled.product_scale("cost", "cost")),

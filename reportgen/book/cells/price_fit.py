@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from reportgen.book.cells.measures import ScaledMeasures
-from reportgen.book.screen.measures import WEIGHT
-from reportgen.book.sums import POLICIES, Key, Measure, Sums, SumTable
+from reportgen.book.sums import POLICIES, Formula, Key, Measure, Sums, SumTable, product_of
 from reportgen.book.sums.band_pairs import BandPairSums
 from reportgen.stats.segments.effects import TwoWaySums, owners
 
@@ -22,11 +20,11 @@ class PriceFitTables:
 
     @classmethod
     def declare(
-        cls, measures: ScaledMeasures, stratum: Key, columns: Sequence[Key], where: pl.Expr
+        cls, measures: ScaledMeasures, stratum: Key, columns: Sequence[Key], where: Formula
     ) -> "PriceFitTables":
         """Declare the tables of a fit on these columns, for the rows that meet `where`."""
         logs = measures.log_moments("weight")
-        squares = Measure(WEIGHT * WEIGHT, scale=measures.product_scale("weight", "weight"))
+        squares = Measure(product_of("weight", "weight"), scale=measures.product_scale("weight", "weight"))
         totals = {"rows": POLICIES, "ww": squares, "log_square": logs["log_square"]}
         pairs = BandPairSums(stratum, columns, {"weight": measures["weight"]}, {"log": logs["log"]}, where)
         return cls(pairs, Sums(SumTable([stratum], totals, where)))

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import polars as pl
+import numpy as np
 
 from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.exact import UNIT
-from reportgen.book.screen.measures import APPROVED_RATE, EXPECTED, RATE, WEIGHT, WITH_APPROVED_RATE
-from reportgen.book.sums import Key, Measure, Sums, SumTable
+from reportgen.book.screen.measures import expected, has_approved_rate, price_gap
+from reportgen.book.sums import Array, Key, Measure, Rows, Sums, SumTable, product_of
 from reportgen.spec.models import Model
 from reportgen.stats.prices.implementation import BOOK, PriceGaps
 
@@ -25,18 +25,21 @@ class PriceGapTables:
     @classmethod
     def declare(cls, layout: ModelLayout) -> "PriceGapTables":
         """Declare the tables of a model that has both a live price and a file."""
-        is_far = (RATE / APPROVED_RATE - 1).abs() > layout.book.plan.spec.thresholds.implementation_tolerance
-        differs = WITH_APPROVED_RATE & is_far & ~_is_rounding(layout.model)
-        approved = WEIGHT * APPROVED_RATE
+        tolerance = layout.book.plan.spec.thresholds.implementation_tolerance
+        approved = product_of("weight", "approved_rate")
+
+        def differs(rows: Rows) -> Array:
+            return rows[has_approved_rate] & (rows[price_gap] > tolerance) & ~_is_rounding(layout.model, rows)
+
         measures = {
-            "rows": Measure(where=WITH_APPROVED_RATE),
-            "unscored": Measure(where=~WITH_APPROVED_RATE),
+            "rows": Measure(where=has_approved_rate),
+            "unscored": Measure(where=lambda rows: ~rows[has_approved_rate]),
             "differing": Measure(where=differs),
             "affected": Measure(approved, differs),
-            "net": Measure(EXPECTED - approved, differs),
-            "gross": Measure((EXPECTED - approved).abs(), differs),
+            "net": Measure(lambda rows: rows[expected] - rows[approved], differs),
+            "gross": Measure(lambda rows: np.abs(rows[expected] - rows[approved]), differs),
         }
-        period, of_book = layout.book.period_key, {"expected": Measure(approved, WITH_APPROVED_RATE)}
+        period, of_book = layout.book.period_key, {"expected": Measure(approved, has_approved_rate)}
         tables = {index: SumTable([period, band], measures) for index, band in enumerate(layout.book.band_keys)}
         tables[BOOK] = SumTable([period, Key.single("band")], measures | of_book)
         return cls({index: Sums(table) for index, table in tables.items()})
@@ -53,11 +56,13 @@ class PriceGapTables:
         return gaps
 
 
-def _is_rounding(model: Model) -> pl.Expr:
+def _is_rounding(model: Model, rows: Rows) -> Array:
     """Return whether the live price, as the extract has it, is the approved one to fewer decimals."""
-    live, approved = (rate * WEIGHT if model.predicted_is == "total" else rate for rate in (RATE, APPROVED_RATE))
+    weight = rows["weight"] if model.predicted_is == "total" else 1
+    live, approved = rows["rate"] * weight, rows["approved_rate"] * weight
     fewest = PLACES_OF_MONEY if model.measure.is_money else PLACES_OF_A_RATE
-    return pl.any_horizontal(
-        ((live - live.round(places)).abs() <= 1e-9 * live) & ((live - approved).abs() < 0.501 * 10.0**-places)
+    by_places = [
+        (np.abs(live - live.round(places)) <= 1e-9 * live) & (np.abs(live - approved) < 0.501 * 10.0**-places)
         for places in range(fewest, fewest + 3)
-    )
+    ]
+    return np.any(by_places, axis=0)

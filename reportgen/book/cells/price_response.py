@@ -5,14 +5,14 @@ import polars as pl
 
 from reportgen.book.cells.grids import Steps
 from reportgen.book.cells.layout import ModelLayout
-from reportgen.book.screen.measures import RATE, WEIGHT
-from reportgen.book.sums import Key, Measure, Sums, SumTable
+from reportgen.book.screen.measures import log_odds
+from reportgen.book.sums import Key, Measure, Rows, Sums, SumTable, product_of
 from reportgen.book.survey.histogram import Histogram
+from reportgen.stats.cells import Floats
 from reportgen.stats.prices.price_response import PriceCells
 
 _PRICE_STEPS, _LOG_ODDS = 48, Steps(-8.0, 0.25, 64)
 _TAILS = (0.005, 0.995)
-_PRICE_CHANGE = pl.col("price_change")
 
 
 def fitted_price_range(histogram: Histogram) -> tuple[float, float] | None:
@@ -34,12 +34,17 @@ def fitted_price_range(histogram: Histogram) -> tuple[float, float] | None:
 def price_response_table(layout: ModelLayout, price_range: tuple[float, float]) -> SumTable:
     """Declare the table of the rows whose change in price is known. `position` is where that lies in the range."""
     (low, high), measures = price_range, layout.measures
-    position = ((_PRICE_CHANGE - low) / (high - low)).clip(0, 1)
-    price_step = Key("price_step", _PRICE_STEPS, code=(position * _PRICE_STEPS).clip(0, _PRICE_STEPS - 1).floor())
+
+    def position(rows: Rows) -> Floats:
+        return ((rows["price_change"] - low) / (high - low)).clip(0, 1)
+
+    def step(rows: Rows) -> Floats:
+        return np.floor(rows[position] * _PRICE_STEPS).clip(0, _PRICE_STEPS - 1)
+
     return SumTable(
-        [layout.book.period_key, price_step, _LOG_ODDS.key("odds_step", (RATE / (1 - RATE)).log())],
-        measures.basic() | {"position": Measure(WEIGHT * position, scale=measures.scale("weight"))},
-        where=_PRICE_CHANGE.is_not_nan(),
+        [layout.book.period_key, Key("price_step", _PRICE_STEPS, code=step), _LOG_ODDS.key("odds_step", log_odds)],
+        measures.basic() | {"position": Measure(product_of("weight", position), scale=measures.scale("weight"))},
+        where=lambda rows: ~np.isnan(rows["price_change"]),
     )
 
 

@@ -1,6 +1,7 @@
 """Sums a surveyed book into each model's cells."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import TypeVar
@@ -12,7 +13,7 @@ from reportgen.book.cells.baseline import Baseline
 from reportgen.book.cells.factors import SummedFeatures
 from reportgen.book.cells.group_bands import GroupBands
 from reportgen.book.cells.influence import InfluenceFilter
-from reportgen.book.cells.joint import JointTable, joint_sums
+from reportgen.book.cells.joint import JointSums, JointTable
 from reportgen.book.cells.layout import Layout, ModelLayout
 from reportgen.book.cells.measures import ScaledMeasures
 from reportgen.book.cells.model_cells import ModelCells
@@ -26,7 +27,7 @@ from reportgen.book.extract.reader import Extract
 from reportgen.book.prepare.passes import Passes
 from reportgen.book.prepare.sources import POLICIES
 from reportgen.book.safeguards.reconcile import reconcile_model
-from reportgen.book.screen.batch import Batch, screened_again
+from reportgen.book.screen.batch import screened_again
 from reportgen.book.screen.cache import BatchCache
 from reportgen.book.screen.premium_rows import premium_plans
 from reportgen.book.survey.change_survey import ChangeHistory
@@ -42,7 +43,7 @@ from reportgen.stats.privacy.dominance import stands_out
 from reportgen.stats.reserving.speeds import Speeds
 from reportgen.stats.sample import Factor, LargeLossSummary, Sample
 
-T = TypeVar("T")
+T = TypeVar("T", BookSums, JointSums)
 
 
 @dataclass(frozen=True)
@@ -107,11 +108,15 @@ class SurveyedBook:
     """How complete each model's claims are."""
     unmodelled_cost: Mapping[Scope, Mapping[int, Maturity]]
 
-    def over_batches(self, work: Callable[[Iterator[Batch]], T]) -> list[T]:
-        """Return the result of some work on each thread's or task's share of the screened batches."""
+    def summed(self, declare: Callable[[], T]) -> T:
+        """Return the declared sums of every screened batch.
+
+        Threads fill one set of tables between them, since those are most of the memory. Each Spark task has its own.
+        """
         if self.cache:
-            return in_threads(work, self.cache.pending())
-        return self.passes.map(lambda prepare, decoded: work(screened_again(prepare, decoded)))
+            return in_threads(declare().add, self.cache.pending())[0]
+        by_task = self.passes.map(lambda prepare, decoded: declare().add(screened_again(prepare, decoded)))
+        return reduce(lambda sums, other: sums.merge(other), by_task)
 
 
 def sum_book(book: SurveyedBook) -> Book:
@@ -126,10 +131,10 @@ def sum_book(book: SurveyedBook) -> Book:
         for scoped, sizes in zip(premium_plans(plan), survey.premium_sizes, strict=True)
     ]
     progress.report("Summing the book")
-    sums = reduce(BookSums.merge, book.over_batches(partial(BookSums.over, layout, models, premiums)))
+    sums = book.summed(partial(BookSums.declare, layout, models, premiums))
 
     fullest = max(sums.models, key=lambda tables: tables.totals.total("rows"))
-    features = SummedFeatures(layout, fullest.by_feature, sums.new_levels)
+    features = SummedFeatures(layout, fullest.by_feature, [sum(counts, Counter()) for counts in sums.new_levels])
     names = [feature.name for feature in plan.spec.data.features]
     baselines = [book.baseline.sample_of(model, names) if book.baseline else None for model in plan.spec.models]
     cells = [ModelCells.read(sums, model, features.foldings) for model in models]
@@ -203,11 +208,11 @@ def _with_joint_cells(
         for model, model_cells, baseline in zip(models, cells, baselines, strict=True)
     )
     joints, with_joint = [joint for joint in declared if joint], list(cells)
-    by_thread = book.over_batches(partial(joint_sums, joints)) if joints else []
+    sums = book.summed(partial(JointSums, joints)).by_model if joints else {}
     for joint in joints:
         # Each model's sums are popped, so that they are freed before the next model's cells are made.
-        index, parts = joint.layout.model_index, [tables.pop(0) for tables in by_thread]
-        with_joint[index] = cells[index].with_joint_cells(joint, parts)
+        index = joint.layout.model_index
+        with_joint[index] = cells[index].with_joint_cells(joint, sums.pop(index))
     return with_joint
 
 

@@ -30,6 +30,7 @@ def results_of(frame: Any, work: Callable[[Iterator[Any]], T]) -> list[T]:
 
     def run(batches: Iterator[Any]) -> Iterator[Any]:
         import pyarrow
+        from pyspark import cloudpickle
 
         result: Any
         try:
@@ -37,7 +38,8 @@ def results_of(frame: Any, work: Callable[[Iterator[Any]], T]) -> list[T]:
         except (InputError, RowsRefused) as error:
             # Raised here, it would reach the user inside a Java stack trace.
             result = error
-        yield pyarrow.RecordBatch.from_pydict({"sums": [pickle.dumps(result)]})
+        # A table's formulas are often lambdas, which plain pickle refuses.
+        yield pyarrow.RecordBatch.from_pydict({"sums": [cloudpickle.dumps(result)]})
 
     results = [pickle.loads(row.sums) for row in frame.mapInArrow(run, "sums binary").collect()]
     for result in results:

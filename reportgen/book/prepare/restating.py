@@ -96,7 +96,8 @@ class Restatement:
             moved = shift + slope * linear if is_applied else (linear - shift) / slope
             # A change to one model says nothing of how its predecessor would have scored a row.
             model_began = max((in_months(began) for began in new_models if began <= day), default=-inf)
-            share = share_scored_before(in_months(day), rows) - share_scored_before(model_began, rows)
+            scored = rows[SCORED_FROM].to_numpy(), rows[SCORED_TO].to_numpy()
+            share = share_scored_before(in_months(day), *scored) - share_scored_before(model_began, *scored)
             # Where a row spans the day, its prediction is taken to be a blend of those before and after.
             linear = np.where(share > 0, moved - np.log1p((1 - share) * np.expm1(moved - linear)), linear)
         return linear
@@ -115,9 +116,8 @@ def _table(change: Change, model_index: int, run: Run[BookSpec]) -> RemedyTable 
     return remedy_table_of(rows, name, run) if rows else None
 
 
-def share_scored_before(month: float, rows: pl.DataFrame) -> Floats:
-    """Return 1 for a row that was scored before a time, 0 for one scored since, and a share for one that spans it."""
-    first, last = rows[SCORED_FROM].to_numpy(), rows[SCORED_TO].to_numpy()
+def share_scored_before(month: float, first: Floats, last: Floats) -> Floats:
+    """Return the share of each row that was scored before a time, given the `first` and `last` times of its scoring."""
     with np.errstate(all="ignore"):
         return np.where(last > first, np.clip((month - first) / (last - first), 0, 1), first < month)
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from reportgen.book.prepare.preparer import Preparer
 from reportgen.book.screen.accounts import account_ids
@@ -13,47 +12,48 @@ from reportgen.book.screen.features import FeatureValues
 from reportgen.book.screen.model_rows import model_rows
 from reportgen.book.screen.premium_rows import premium_plans, premium_rows
 from reportgen.book.screen.usable_rows import UsableRows, screen
+from reportgen.book.sums import Array, Columns
 
 
 @dataclass(frozen=True)
 class Batch:
     """It holds no id, but for a hash of each account's."""
 
-    book: pl.DataFrame
+    book: Columns
     """Each usable row's `period_index` and, where they apply, its `policy` number, `account`, `time` and `month`."""
     features: Sequence[FeatureValues]
     groups: Mapping[str, FeatureValues]
     """The columns under `fairness`, by alias."""
-    models: Sequence[pl.DataFrame]
+    models: Sequence[Columns]
     """Each model's rows, as `model_rows` gives them."""
-    premiums: Sequence[pl.DataFrame]
+    premiums: Sequence[Columns]
     """The rows of each scope that has a loss ratio, as `premium_rows` gives them."""
 
     @classmethod
-    def of(cls, usable: UsableRows, models: Sequence[pl.DataFrame]) -> "Batch":
+    def of(cls, usable: UsableRows, models: Sequence[Columns]) -> "Batch":
         """Return the batch of these usable rows, given each model's among them."""
         rows, plan = usable.frame, usable.plan
-        book: dict[str, Any] = {"period_index": rows["period_index"].cast(pl.UInt8)}
-        book |= {"policy": usable.policy_numbers, "account": account_ids(usable)}
+        period_indexes = rows["period_index"].to_numpy().astype(np.uint8)
+        book = {"period_index": period_indexes, "policy": usable.policy_numbers, "account": account_ids(usable)}
         if "time" in rows:
-            book["time"] = rows["time"].cast(pl.Float64).fill_null(float("nan"))
+            book["time"] = rows["time"].cast(pl.Float64).to_numpy()
         if plan.timeline.is_sampled and "month" in rows:
             # A back-test's holdout is also shown by period.
-            book["month"] = rows["month"].fill_null(0)
+            book["month"] = rows["month"].fill_null(0).to_numpy()
         return cls(
-            pl.DataFrame({name: values for name, values in book.items() if values is not None}),
+            {name: values for name, values in book.items() if values is not None},
             [FeatureValues.of(rows[alias]) for alias in plan.features],
             {alias: FeatureValues.of(rows[alias]) for alias in plan.groups},
             models,
             [premium_rows(usable.within(scoped)) for scoped in premium_plans(plan)],
         )
 
-    def with_book_columns(self, rows: pl.DataFrame, more: Mapping[str, NDArray[Any] | pl.Series] = {}) -> pl.DataFrame:
+    def with_book_columns(self, rows: Columns, more: Mapping[str, Array] = {}) -> Columns:
         """Return a model's rows or a scope's with the book's columns, and with `more` columns of all usable rows."""
-        of_book = self.book.hstack([pl.Series(name, values) for name, values in more.items()])
-        if "row_index" in rows:
-            return of_book[rows["row_index"]].hstack(rows.drop("row_index"))
-        return of_book.hstack(rows)
+        of_book, rows = {**self.book, **more}, dict(rows)
+        if (row_indexes := rows.pop("row_index", None)) is not None:
+            of_book = {name: values.take(row_indexes) for name, values in of_book.items()}
+        return of_book | rows
 
 
 def screened_again(prepare: Preparer, decoded: Iterator[pl.DataFrame]) -> Iterator[Batch]:

@@ -10,16 +10,14 @@ from threading import Lock
 from typing import IO, Any
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
 from reportgen.book.extract.row_store import no_room_on_disk
 from reportgen.book.screen.batch import Batch
+from reportgen.book.sums import Array
 from reportgen.common import progress
 
 BYTES_IN_MEMORY = 1 << 26
-_MOSTLY_ZERO = ("count", "amount", "unpriced")
-Array = NDArray[Any]
+_ROWS_LOOKED_AT = 1000
 
 
 class BatchCache:
@@ -69,29 +67,21 @@ class _CompactPickler(pickle.Pickler):
 
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._arrays: dict[tuple[int, str], Array] = {}
+        self._by_address: dict[tuple[int, int], Array] = {}
 
-    def reducer_override(self, frame: Any) -> Any:
-        if not isinstance(frame, pl.DataFrame):
+    def reducer_override(self, column: Any) -> Any:
+        if not (isinstance(column, np.ndarray) and column.dtype == float):
             return NotImplemented
-        columns: dict[str, Array | tuple[Array, Array]] = {}
-        for column in frame:
-            values = column.to_numpy()
-            if column.name in _MOSTLY_ZERO:
-                row_indexes = np.flatnonzero(values != 0).astype(np.uint32)
-                columns[column.name] = row_indexes, values[row_indexes]
-            else:
-                # Pickle writes an object once, however often it is met.
-                columns[column.name] = self._arrays.setdefault((values.ctypes.data, values.dtype.str), values)
-        return _unpacked, (frame.height, columns)
+        if (first := self._by_address.setdefault((column.ctypes.data, len(column)), column)) is not column:
+            # Pickle writes an object once, however often it is met.
+            return np.asarray, (first,)
+        if len(column) > _ROWS_LOOKED_AT and np.count_nonzero(column[:_ROWS_LOOKED_AT]) < _ROWS_LOOKED_AT / 2:
+            row_indexes = np.flatnonzero(column != 0)
+            return _among_zeros, (len(column), row_indexes.astype(np.int32), column.take(row_indexes))
+        return NotImplemented
 
 
-def _unpacked(height: int, columns: dict[str, Array | tuple[Array, Array]]) -> pl.DataFrame:
-    series = []
-    for name, stored in columns.items():
-        if isinstance(stored, tuple):
-            row_indexes, values = stored
-            stored = np.zeros(height)
-            stored[row_indexes] = values
-        series.append(pl.Series(name, stored))
-    return pl.DataFrame(series)
+def _among_zeros(height: int, row_indexes: Array, values: Array) -> Array:
+    column = np.zeros(height)
+    column[row_indexes] = values
+    return column

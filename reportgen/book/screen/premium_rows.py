@@ -1,20 +1,27 @@
 """The rows from which a loss ratio is worked out: premium beside claims as they stand, whatever the models."""
 
-import polars as pl
+import numpy as np
 
 from reportgen.book.exact import LARGEST
 from reportgen.book.plan import Plan
-from reportgen.book.screen.measures import AMOUNT, COUNT, PREMIUM
-from reportgen.book.screen.model_rows import on_every_row
+from reportgen.book.screen.measures import has_claims
 from reportgen.book.screen.usable_rows import ScopeRows
-from reportgen.book.sums import Measure
+from reportgen.book.sums import Array, Columns, Measure, Rows
 
-IS_PRICED = PREMIUM.abs() < LARGEST
-"""Whether a row's premium is known. A refund is."""
-PRICED_WITH_CLAIMS = IS_PRICED & ((COUNT != 0) | (AMOUNT != 0) | (pl.col("unpriced") != 0))
+
+def is_priced(rows: Rows) -> Array:
+    """Return whether each row's premium is known. A refund is."""
+    return np.abs(rows["premium"]) < LARGEST
+
+
+def is_priced_with_claims(rows: Rows) -> Array:
+    """Return whether each row has both a premium and claims, even if their amount is not known."""
+    return rows[is_priced] & (rows[has_claims] | (rows["unpriced"] != 0))
+
+
 PREMIUM_MEASURES = {
-    "premium": Measure(pl.when(IS_PRICED).then(PREMIUM).otherwise(0.0)),
-    "cost": Measure(AMOUNT, PRICED_WITH_CLAIMS),
+    "premium": Measure(lambda rows: np.where(rows[is_priced], rows["premium"], 0.0)),
+    "cost": Measure("amount", is_priced_with_claims),
 }
 """The figures whose sizes the survey finds."""
 
@@ -32,12 +39,10 @@ def premium_plans(plan: Plan) -> list[Plan]:
     return [scoped for scoped in plans if scoped.columns.premium and scoped.has_amounts]
 
 
-def premium_rows(scope: ScopeRows) -> pl.DataFrame:
+def premium_rows(scope: ScopeRows) -> Columns:
     """Return each usable row's `exposure`, `premium`, `count`, `amount` and number of claims that are `unpriced`."""
     claims = scope.claims
     count = claims["count"] if "count" in claims else (claims["cost"] != 0) + claims["unpriced"]
-    of_claims = on_every_row(scope, {"count": count, "amount": claims["cost"], "unpriced": claims["unpriced"]})
-    figures = scope.figures.frame
-    return pl.DataFrame(
-        [figures["exposure"].fill_null(0), figures["premium"].fill_null(float("nan")), *of_claims.values()]
-    )
+    of_claims = {"count": count, "amount": claims["cost"], "unpriced": claims["unpriced"]}
+    figures = {"exposure": scope.figures.frame["exposure"].fill_null(0).to_numpy(), "premium": scope.figures["premium"]}
+    return figures | {name: scope.on_every_row(values) for name, values in of_claims.items()}

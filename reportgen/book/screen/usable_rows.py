@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from reportgen.book.exact import LARGEST
@@ -11,7 +12,7 @@ from reportgen.book.plan import Plan
 from reportgen.book.prepare.scopes import view_of
 from reportgen.book.prepare.treatment import measures
 from reportgen.book.screen.reasons import Faults, first_reason, parted_by_fault, reason_code
-from reportgen.book.sums import Rows
+from reportgen.book.sums import Array, Rows
 from reportgen.book.sums.rows import NO_OTHER_ROWS
 from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.book_results.reconciliation import Reason
@@ -19,7 +20,7 @@ from reportgen.spec.scopes import Scope
 from reportgen.stats.cells import Ints
 
 SMALLEST_EXPOSURE = 1e-9
-HAS_CLAIMS = pl.col("has_claims")
+_HAS_CLAIMS = pl.col("has_claims")
 _FIGURES_OF_THE_BOOK = ("period_index", "source_row", "month", "term", "has_claims", "reason", "scope_fault")
 
 
@@ -34,15 +35,21 @@ class ScopeRows:
     @property
     def claim_indexes(self) -> Ints:
         """The indexes of the rows that have claims."""
-        return self.figures.indexes_where(HAS_CLAIMS)
+        return self.figures.indexes_where("has_claims")
 
     @cached_property
     def claims(self) -> pl.DataFrame:
         """Those rows, with all the measures of their claims."""
-        claims = self.figures.where(HAS_CLAIMS).frame
+        claims = self.figures.where("has_claims").frame
         if "count" in claims:
             claims = claims.with_columns(pl.col("count").fill_null(0))
         return claims.with_columns(**measures(self.plan)) if "amount" in claims else claims
+
+    def on_every_row(self, of_claims: pl.Series) -> Array:
+        """Spread a figure of the rows that have claims over all the scope's rows, with zeros between."""
+        values = np.zeros(self.figures.height, bool if of_claims.dtype == pl.Boolean else float)
+        values[self.claim_indexes] = of_claims.to_numpy()
+        return values
 
 
 @dataclass(frozen=True)
@@ -108,7 +115,7 @@ def _faults(rows: pl.DataFrame, plan: Plan) -> Faults:
     faults["no_exposure"] = exposure.is_null() | exposure.is_nan()
     faults["impossible_exposure"] = exposure.abs() > LARGEST
     faults["negative_exposure"] = exposure < 0
-    faults["claims_on_zero_exposure"] = (exposure < SMALLEST_EXPOSURE) & HAS_CLAIMS
+    faults["claims_on_zero_exposure"] = (exposure < SMALLEST_EXPOSURE) & _HAS_CLAIMS
     faults["zero_exposure"] = exposure < SMALLEST_EXPOSURE
     if plan.spec.data.columns.outcome:
         faults["bad_outcome"] = (count < 0) | (count > exposure) | (count != count.round())
@@ -123,4 +130,4 @@ def _faults(rows: pl.DataFrame, plan: Plan) -> Faults:
 def _scope_faults(rows: pl.DataFrame, plan: Plan) -> Faults:
     # A policy without the cover has a blank or a zero in the cover's columns.
     lacks_cover = [pl.col(name).fill_null(0) == 0 for name in ("exposure", "premium") if name in plan.scope_fields]
-    return {"not_covered": pl.any_horizontal(False, *lacks_cover) & ~HAS_CLAIMS, **_faults(rows, plan)}
+    return {"not_covered": pl.any_horizontal(False, *lacks_cover) & ~_HAS_CLAIMS, **_faults(rows, plan)}

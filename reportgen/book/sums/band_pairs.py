@@ -1,15 +1,13 @@
 """Sums for every two bands of several columns, which are all that a main-effects fit needs."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations_with_replacement
 from math import isqrt, prod
 
 import numpy as np
-import polars as pl
 
 from reportgen.book.sums.declarations import Key, Measure, SumTable
 from reportgen.book.sums.kernel import CellList, Sums
-from reportgen.book.sums.rows import Rows
+from reportgen.book.sums.rows import Formula, Rows
 from reportgen.stats.cells import Floats, Ints
 
 _MOST_CODES_IN_A_RUN = 200
@@ -28,7 +26,7 @@ class BandPairSums(Sums):
         columns: Sequence[Key],
         by_pair: Mapping[str, Measure],
         by_band: Mapping[str, Measure],
-        where: pl.Expr | None = None,
+        where: Formula | None = None,
     ) -> None:
         band_count = sum(column.size for column in columns)
         keys = [stratum, Key("first_band", band_count), Key("second_band", band_count)]
@@ -49,18 +47,18 @@ class BandPairSums(Sums):
     def add(self, rows: Rows, sign: int = 1) -> None:
         """Add a batch's rows, stratum by stratum."""
         rows, (stratum_key, band_key, _) = rows.where(self.table.where), self.table.keys
-        if not rows.frame.height:
+        if not rows.height:
             return
-        strata = rows.codes(stratum_key)
+        strata = rows[stratum_key.positions]
         for stratum in range(strata.min(), int(strata.max()) + 1):
             is_chosen = strata == stratum
             if not is_chosen.any():
                 continue
             chosen = slice(None) if is_chosen.all() else np.flatnonzero(is_chosen)
-            crossing = _Crossing([rows.codes(column)[chosen] for column in self.crossed_columns], self.crossed_columns)
+            crossing = _Crossing([rows[key.positions][chosen] for key in self.crossed_columns], self.crossed_columns)
             squares = []
             for measure in self.table.lines:
-                units = np.asarray(rows.units(measure)[0])
+                units = np.asarray(rows[measure.units][0])
                 if measure.where is not None:
                     units = _summed(rows.indexes_where(measure.where), units, len(strata))
                 is_paired = measure in self.paired_measures
@@ -94,17 +92,17 @@ class _Crossing:
 
     def by_pair(self, units: Ints) -> Ints:
         """Return the square of sums in every two bands."""
-        blocks, runs = {}, range(len(self.codes))
-        for first, second in combinations_with_replacement(runs, 2):
-            down, across = self.shapes[first], self.shapes[second]
-            if first == second:
-                joint = np.diag(_summed(self.codes[first], units, prod(down)))
-            else:
-                cells = self.codes[first] * prod(across) + self.codes[second]
-                joint = _summed(cells, units, prod(down) * prod(across)).reshape(prod(down), -1)
-            blocks[second, first] = _margins(_margins(joint, down).T, across)
-            blocks[first, second] = blocks[second, first].T
-        return np.block([[blocks[row, column] for column in runs] for row in runs])
+        sizes, strips = [prod(shape) for shape in self.shapes], []
+        starts = np.cumsum([0, *sizes])
+        for first, (shape, size) in enumerate(zip(self.shapes, sizes, strict=True)):
+            # This run's codes, by those of itself and of each later run. The other half of the square mirrors these.
+            strip, cells_in_row = np.zeros((size, starts[-1]), np.int64), self.codes[first] * starts[-1]
+            for start, codes in zip(starts[first:], self.codes[first:], strict=False):
+                np.add.at(strip.ravel()[start:], cells_in_row + codes, units)
+            strips.append(_margins(strip, shape))
+        by_run = np.split(np.concatenate(strips).T, starts[1:-1])
+        half = np.tril(np.concatenate(list(map(_margins, by_run, self.shapes))))
+        return half + np.tril(half, -1).T
 
 
 def _summed(cells: Ints, units: Ints, size: int) -> Ints:
@@ -115,5 +113,7 @@ def _summed(cells: Ints, units: Ints, size: int) -> Ints:
 
 def _margins(joint: Ints, shape: Sequence[int]) -> Ints:
     """Turn the first axis from a run's code into the bands of each of its columns in turn."""
+    if len(shape) == 1:
+        return joint
     cube, axes = joint.reshape(*shape, *joint.shape[1:]), range(len(shape))
     return np.concatenate([cube.sum(axis=tuple(other for other in axes if other != axis)) for axis in axes])

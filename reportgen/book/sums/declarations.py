@@ -1,17 +1,21 @@
 """What a table of sums is declared with: keys, measures and scales."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import frexp, pi, prod
-from typing import Any
 
-import polars as pl
-from numpy.typing import NDArray
+import numpy as np
 
-Formula = pl.Expr | Callable[[pl.DataFrame], NDArray[Any]]
-"""A value for each row of a frame. It is an expression or, where Polars has no such operation, a function."""
+from reportgen.book.exact import LARGEST, WHOLE_POLICY, policy_shares
+from reportgen.book.sums.rows import Array, Formula, Rows, shares_its_policy
+from reportgen.stats.cells import Floats, Ints
+
 FRACTION_SCALE = 2.0**32
+_ROOM_FOR_WHOLE_PARTS = 1 << 29
+"""While a batch's values add up to less than this, their whole parts can be summed with their fractions."""
+Units = Sequence[Ints | int]
+"""A measure's values as whole numbers, at each of its scales. A plain number stands for the same on every row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,15 @@ class Key:
     @classmethod
     def single(cls, name: str) -> "Key":
         """Return a key with one code, which every row has."""
-        return cls(name, 1, code=pl.zeros(pl.len(), pl.UInt8))
+        return cls(name, 1, code=lambda rows: np.zeros(rows.height, np.uint8))
+
+    def positions(self, rows: Rows) -> Array:
+        """Return each row's code counted from 0, in the narrowest type that holds it."""
+        codes = rows[self.code or self.name]
+        if self.first:
+            is_unsigned = codes.dtype.kind == "u" and self.first < 0
+            codes = (codes.astype(np.int32) if is_unsigned else codes) - self.first
+        return codes.astype(np.min_scalar_type(self.size), copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +47,7 @@ class Measure:
     """One figure that a table sums. With no `value`, it counts rows."""
 
     value: Formula | None = None
-    where: pl.Expr | None = None
+    where: Formula | None = None
     """The rows to take. Sums of claims are quicker for naming the few rows that have any."""
     scale: float | None = None
     """What a value is multiplied by to make it whole, from `scale_for`. Without one, a value's whole part and its
@@ -52,6 +64,15 @@ class Measure:
             return (1.0,)
         return (self.scale,) if self.scale else (1.0, FRACTION_SCALE)
 
+    def units(self, rows: Rows) -> Units:
+        """Return its values as whole numbers, for those of the rows that it takes."""
+        if self.value is None:
+            return [1]
+        if self.value is _share_of_policy and "policy" not in rows:
+            return [WHOLE_POLICY]
+        values = rows.where(self.where)[self.value]
+        return [_rounded(values * self.scale)] if self.scale else _whole_parts_and_fractions(values)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PolicyProduct(Measure):
@@ -64,9 +85,15 @@ class PolicyProduct(Measure):
 
     @classmethod
     def of(cls, first: Measure, second: Measure, scale: float) -> "PolicyProduct":
-        """Return the product of two expressions. It takes the rows that `first` takes."""
-        assert isinstance(first.value, pl.Expr) and isinstance(second.value, pl.Expr)
-        return cls(first.value * second.value, first.where, scale, factors=(first, second))
+        """Return the product of two measures. It takes the rows that `first` takes."""
+
+        def of_lone_rows(rows: Rows) -> Floats:
+            assert first.value and second.value
+            products = rows[first.value] * rows[second.value]
+            # The other rows' products are taken after they have been summed by policy.
+            return products * ~rows[shares_its_policy] if "policy" in rows else products
+
+        return cls(of_lone_rows, first.where, scale, factors=(first, second))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +102,7 @@ class SumTable:
 
     keys: Sequence[Key]
     measures: Mapping[str, Measure]
-    where: pl.Expr | None = None
+    where: Formula | None = None
     """The rows to take, for all its measures."""
 
     @property
@@ -101,6 +128,15 @@ class SumTable:
         """The number of lines in that array."""
         return sum(map(len, self.lines.values()))
 
+    def cells(self, rows: Rows) -> Array:
+        """Return the number of each row's cell. The last key varies fastest."""
+        # Narrow integers are several times quicker.
+        cells = np.zeros(rows.height, np.min_scalar_type(-self.size - 1))
+        for key in self.keys:
+            cells *= key.size
+            np.add(cells, rows[key.positions], out=cells, casting="unsafe")
+        return cells
+
 
 def scale_for(bound: float) -> float:
     """Return the largest power of two at which a sum of at most `bound` fits safely in a 64-bit integer.
@@ -109,3 +145,25 @@ def scale_for(bound: float) -> float:
     where their last bits could change the scale.
     """
     return 2.0 ** (61 - frexp(max(bound, 1e-30) * pi / 3)[1])
+
+
+def _whole_parts_and_fractions(values: Floats) -> Units:
+    greatest = max(values.max(initial=0), -values.min(initial=0))
+    if greatest * len(values) < _ROOM_FOR_WHOLE_PARTS:
+        return [0, _rounded(values * FRACTION_SCALE)]
+    if not greatest <= LARGEST:
+        values = np.where(np.abs(values) <= LARGEST, values, 0)
+    whole = np.rint(values)
+    return [whole.astype(np.int64), _rounded((values - whole) * FRACTION_SCALE)]
+
+
+def _rounded(scratch: Floats) -> Ints:
+    return np.rint(scratch, out=scratch).astype(np.int64)
+
+
+def _share_of_policy(rows: Rows) -> Floats:
+    return policy_shares(rows["policy"]) / WHOLE_POLICY
+
+
+POLICIES = Measure(_share_of_policy, scale=WHOLE_POLICY)
+"""Counts each row as its share of its policy's rows, so that a sum of five or more is at least five policies."""

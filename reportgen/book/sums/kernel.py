@@ -1,18 +1,18 @@
 """Fills a declared table from batches of rows, merges it with others, and reads it back."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cached_property
+from threading import Lock
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from reportgen.book.refusal import EXAMPLES, remember
-from reportgen.book.sums.declarations import FRACTION_SCALE, Formula, Measure, PolicyProduct, SumTable
-from reportgen.book.sums.rows import POLICIES, Rows
+from reportgen.book.sums.adding import add_batch, add_policy_products, carry
+from reportgen.book.sums.declarations import Measure, SumTable
+from reportgen.book.sums.rows import Array, Columns, Rows, shares_its_policy
 from reportgen.stats.cells import Floats, Ints
 
 MOST_CELLS_HELD = 1_500_000
@@ -20,7 +20,6 @@ MOST_CELLS_HELD = 1_500_000
 CELLS_A_ROW = 8
 """Nor is a table that has more cells than this for each row of a batch, since most would stay empty."""
 _MOST_LISTS = 32
-Columns = dict[str, NDArray[Any]]
 
 
 class CellList(NamedTuple):
@@ -31,38 +30,42 @@ class CellList(NamedTuple):
 
 
 class Sums:
-    """The sums of one table. Read them only when every batch has been added."""
+    """The sums of one table. Any thread may add to them. Read them only when every batch has been added."""
 
     def __init__(self, table: SumTable) -> None:
         self.table = table
         self._whole: Ints | None = None
         self._lists: list[CellList] = []
         self._examples: dict[tuple[str, int], list[int]] = {}
+        self._lock = Lock()
 
     def add(self, rows: Rows, sign: int = 1) -> None:
         """Add a batch's rows or, with a `sign` of −1, take out rows that were added."""
         table, rows = self.table, rows.where(self.table.where)
-        if not rows.frame.height:
+        if not rows.height:
             return
-        _evaluate(rows, table)
-        cells = rows.cells(table.keys)
+        cells = table.cells(rows)
         self._keep_examples(rows, cells)
-        if sign > 0 and table.size <= min(MOST_CELLS_HELD, CELLS_A_ROW * rows.frame.height):
-            _accumulate(self._held_whole(), cells, rows, table)
-            _accumulate_by_policy(self._held_whole(), cells[rows.shared_indexes], rows, table)
+        if sign > 0 and table.size <= min(MOST_CELLS_HELD, CELLS_A_ROW * rows.height):
+            # The values are worked out first, so that another thread waits only for the adding.
+            for measure in table.lines:
+                rows[measure.units]
+            with self._lock:
+                add_batch(self._held_whole(), cells, rows, table)
         else:
             filled, cells = np.unique(cells, return_inverse=True)
             sums = np.zeros((table.line_count, len(filled)), np.int64)
-            _accumulate(sums, cells, rows, table)
-            _accumulate_by_policy(sums, cells[rows.shared_indexes], rows, table)
-            self.add_cells(CellList(filled, sign * sums))
+            add_batch(sums, cells, rows, table)
+            self.add_cells(CellList(filled.astype(np.int64), sign * sums))
 
     def add_row_sums(self, sums: Ints, rows: Rows) -> None:
-        """Add a batch of which `row_sums` has been taken already, in every cell."""
-        whole = self._held_whole()
-        whole += sums
-        if len(rows.shared_indexes):
-            _accumulate_by_policy(whole, rows.shared.cells(self.table.keys), rows, self.table)
+        """Add a batch of which `add_rows` has given these sums, in every cell."""
+        shared = rows.where(shares_its_policy)
+        with self._lock:
+            whole = self._held_whole()
+            whole += sums
+            if shared.height:
+                add_policy_products(whole, self.table.cells(shared), shared, self.table)
 
     def _held_whole(self) -> Ints:
         if self._whole is None:
@@ -71,18 +74,20 @@ class Sums:
 
     def add_cells(self, listed: CellList) -> None:
         """Add cells that have been summed already. They must be in order, and each given once."""
-        self._lists.append(listed)
-        first, *others = (len(cell_list.cells) for cell_list in self._lists)
-        if len(others) >= _MOST_LISTS or sum(others) > max(first, MOST_CELLS_HELD):
-            self._lists = [_merged(self._lists)]
+        with self._lock:
+            self._lists.append(listed)
+            first, *others = (len(cell_list.cells) for cell_list in self._lists)
+            if len(others) >= _MOST_LISTS or sum(others) > max(first, MOST_CELLS_HELD):
+                self._lists = [_merged(self._lists)]
 
-    def _keep_examples(self, rows: Rows, cells: Ints) -> None:
+    def _keep_examples(self, rows: Rows, cells: Array) -> None:
         for name, measure in self.table.measures.items():
-            if measure.keeps_examples and measure.where is not None and len(taken := rows.indexes_where(measure.where)):
-                source_rows, its_cells = rows.frame["source_row"].to_numpy()[taken], cells[taken]
+            if measure.keeps_examples and measure.where and len(taken := rows.indexes_where(measure.where)):
+                source_rows, its_cells = rows["source_row"][taken], cells[taken]
                 for cell in np.unique(its_cells).tolist():
                     first_few = np.sort(source_rows[its_cells == cell])[:EXAMPLES].tolist()
-                    remember(self._examples, {(name, cell): first_few})
+                    with self._lock:
+                        remember(self._examples, {(name, cell): first_few})
 
     def merge(self, other: Self) -> None:
         """Add the sums of another thread or Spark task."""
@@ -102,6 +107,9 @@ class Sums:
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the empty cells, since a Spark task sends its sums back, and anything that has been read."""
         return {"table": self.table, "_lists": list(self._listed()), "_whole": None, "_examples": dict(self._examples)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=Lock())
 
     @cached_property
     def columns(self) -> Columns:
@@ -169,86 +177,22 @@ def every_table(holder: object) -> Iterator[Sums]:
             yield from every_table(getattr(holder, field.name))
 
 
-def row_sums(table: SumTable, rows: Rows) -> Ints:
-    """Return a batch's sums as lines by cells, less the products of the policies that have several rows."""
-    sums = np.zeros((table.line_count, table.size), np.int64)
-    _evaluate(rows, table)
-    _accumulate(sums, rows.cells(table.keys), rows, table)
-    return sums
-
-
-def _evaluate(rows: Rows, table: SumTable) -> None:
-    """Work out the table's keys and conditions, and then its values on the rows that meet each condition."""
-    values_where: dict[int, list[Formula]] = defaultdict(list)
-    for measure in table.lines:
-        if measure.value is not None and measure is not POLICIES:
-            values_where[id(measure.where)].append(measure.value)
-    conditions = [measure.where for measure in table.lines]
-    rows.evaluate_together([*(key.code for key in table.keys), *conditions, *values_where[id(None)]])
-    for condition in conditions:
-        if values := values_where.pop(id(condition), None):
-            rows.where(condition).evaluate_together(values)
-
-
-def _accumulate(sums: Ints, cells: Ints, rows: Rows, table: SumTable) -> None:
-    cells_where = {id(None): cells}
-    for measure, lines in table.lines.items():
-        if id(measure.where) not in cells_where and measure.where is not None:
-            takes_all = rows.evaluate(measure.where).all()
-            cells_where[id(measure.where)] = cells if takes_all else cells[rows.indexes_where(measure.where)]
-        if len(its_cells := cells_where[id(measure.where)]):
-            for line, units in zip(lines, rows.units(measure), strict=True):
-                if not isinstance(units, int) or units:
-                    np.add.at(sums[line], its_cells, units)
-            _carry(sums[lines.start : lines.stop])
-
-
-def _carry(sums: Ints) -> None:
-    """Move whole ones from a measure's fractions to its whole parts, so that a sum has only one form."""
-    if len(sums) > 1:
-        ones, sums[1] = np.divmod(sums[1], int(FRACTION_SCALE))
-        sums[0] += ones
-
-
-def _accumulate_by_policy(sums: Ints, cells: Ints, batch: Rows, table: SumTable) -> None:
-    """Add the products of the policies that have several rows. `cells` are those of such rows."""
-    products = [measure for measure in table.lines if isinstance(measure, PolicyProduct)]
-    if not (products and len(cells)):
-        return
-    rows = batch.shared
-    width = sums.shape[1]
-    pairs, pair_of_row = np.unique(
-        rows.frame["policy"].to_numpy().astype(np.int64) * width + cells, return_inverse=True
-    )
-    totals = {}
-    for factor in {factor for product in products for factor in product.factors}:
-        taken = pair_of_row if factor.where is None else pair_of_row[rows.indexes_where(factor.where)]
-        factor_sums = np.zeros((len(factor.scales), len(pairs)), np.int64)
-        for line, units in zip(factor_sums, rows.units(factor), strict=True):
-            np.add.at(line, taken, units)
-        totals[factor] = (factor_sums / np.array(factor.scales)[:, None]).sum(axis=0)
-    for product in products:
-        first, second = product.factors
-        units = np.rint(totals[first] * totals[second] * product.scales[0]).astype(np.int64)
-        np.add.at(sums[table.lines[product].start], pairs % width, units)
-
-
 def _merged(lists: Sequence[CellList]) -> CellList:
     """Add lists up cell by cell, and drop any cell whose rows have all been taken out."""
     cells, sums = lists[0]
     if len(lists) > 1:
-        cells = np.unique(np.concatenate([cell_list.cells for cell_list in lists]))
+        cells, places = np.unique(np.concatenate([cell_list.cells for cell_list in lists]), return_inverse=True)
         sums = np.zeros((len(sums), len(cells)), np.int64)
-        for cell_list in lists:
-            sums[:, np.searchsorted(cells, cell_list.cells)] += cell_list.sums
+        for index, line in enumerate(sums):
+            np.add.at(line, places, np.concatenate([cell_list.sums[index] for cell_list in lists]))
     is_filled = sums.any(axis=0)
     return CellList(cells, sums) if is_filled.all() else CellList(cells[is_filled], sums[:, is_filled])
 
 
-def _values(sums: Ints, measure: Measure) -> NDArray[Any]:
+def _values(sums: Ints, measure: Measure) -> Array:
     if measure.value is None:
         return sums[0]
-    _carry(sums)
+    carry(sums)
     values = sums[0] / measure.scales[0]
     if len(sums) > 1:
         values += sums[1] / measure.scales[1]

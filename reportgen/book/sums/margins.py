@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from math import prod
 
+import numpy as np
+
+from reportgen.book.sums.adding import add_rows
 from reportgen.book.sums.declarations import SumTable
-from reportgen.book.sums.kernel import Sums, row_sums
+from reportgen.book.sums.kernel import Sums
 from reportgen.book.sums.rows import Rows
+from reportgen.stats.cells import Ints
 
 MOST_JOINT_CELLS = 20_000
 """A table of this size stays in the processor's cache."""
@@ -18,17 +22,19 @@ def add_as_margins(tables: Sequence[Sums], rows: Rows) -> None:
 
     A run of them is summed as one table, by all their keys together, of which each is then a margin.
     """
-    for run in _runs(tables, min(MOST_JOINT_CELLS, rows.frame.height // ROWS_A_CELL)):
+    for run in _runs(tables, min(MOST_JOINT_CELLS, rows.height // ROWS_A_CELL)):
         if len(run) == 1:
             run[0].add(rows)
             continue
         first = run[0].table
         joint = SumTable([first.keys[0], *(sums.table.keys[1] for sums in run)], first.measures)
-        cube = row_sums(joint, rows).reshape(joint.line_count, *joint.shape)
-        axes = range(2, cube.ndim)
-        for axis, sums in zip(axes, run, strict=True):
-            margin = cube.sum(axis=tuple(other for other in axes if other != axis))
-            sums.add_row_sums(margin.reshape(joint.line_count, -1), rows)
+        cube: Ints = np.zeros((joint.line_count, joint.size), np.int64)
+        add_rows(cube, joint.cells(rows), rows, joint)
+        for sums in run:
+            # Each feature's bands are summed out in turn, so that the cube shrinks as it goes.
+            cube = cube.reshape(joint.line_count * first.shape[0], sums.table.shape[1], -1)
+            sums.add_row_sums(np.einsum("pbr->pb", cube).reshape(joint.line_count, -1), rows)
+            cube = np.einsum("pbr->pr", cube)
 
 
 def _runs(tables: Sequence[Sums], most_cells: int) -> Iterator[list[Sums]]:

@@ -1,151 +1,112 @@
-"""A batch of rows as the kernel sees it: each row's cell, and each measure's values as whole numbers."""
+"""A batch of rows as the kernel sees it: columns of numbers, and the figures that are worked out from them.
 
-from collections.abc import Iterable, Sequence
+The work is numpy's. One call of Polars takes several times as long on a batch, and a hundred times on a few rows.
+"""
+
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from math import prod
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.book.exact import LARGEST, WHOLE_POLICY, policy_shares
-from reportgen.book.sums.declarations import FRACTION_SCALE, Formula, Key, Measure, PolicyProduct
-from reportgen.stats.cells import Floats, Ints
+from reportgen.stats.cells import Ints
 
+T = TypeVar("T")
 NO_OTHER_ROWS = -1
 """In the column `policy`, this marks a row that is its policy's only one in the period."""
-_ROOM_FOR_WHOLE_PARTS = 1 << 29
-"""While a batch's values add up to less than this, their whole parts can be summed with their fractions."""
-Units = Sequence[Ints | int]
-"""A measure's values at each of its scales."""
+Array = NDArray[Any]
+Columns = dict[str, Array]
+Formula = str | Callable[["Rows"], Array]
+"""A value for each row: the name of a column, or a function of the rows."""
 
 
 class Rows:
-    """A frame, with what has been worked out from it, since several tables use the same keys and measures.
+    """All the rows of some columns, or those at `indexes`. `rows[formula]` is worked out once, for all that use it.
 
-    If the frame has a column `policy`, rows that share a number in it are one policy's in one period.
+    A missing number is NaN. If there is a column `policy`, rows that share a number in it are one policy's in one
+    period.
     """
 
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self.frame = frame
-        # Expressions cannot be hashed, so each is known by its id, and kept so that the id stays its own.
-        self._values: dict[int, tuple[Formula, NDArray[Any]]] = {}
-        self._row_indexes: dict[int, Ints] = {}
-        self._subsets: dict[int, Rows] = {}
-        self._codes: dict[Key, NDArray[Any]] = {}
-        self._units: dict[Measure, Units] = {}
+    def __init__(self, columns: pl.DataFrame | Mapping[str, Array], indexes: Ints | None = None) -> None:
+        self._columns, self._indexes = columns, indexes
+        if indexes is not None:
+            self.height = len(indexes)
+        else:
+            self.height = columns.height if isinstance(columns, pl.DataFrame) else len(next(iter(columns.values())))
+        self._values: dict[object, Any] = {}
+        self._indexes_where: dict[Formula, Ints] = {}
+        self._subsets: dict[Formula, Rows] = {}
 
-    def evaluate(self, formula: Formula) -> NDArray[Any]:
-        """Return the formula's value on each row. A missing number is NaN, and a missing condition is false."""
-        self.evaluate_together([formula])
-        return self._values[id(formula)][1]
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
 
-    def evaluate_together(self, formulas: Iterable[Formula | None]) -> None:
-        """Work out those formulas that are not yet known. One call of Polars costs far less than one for each."""
-        expressions = {}
-        for formula in formulas:
-            if formula is None or id(formula) in self._values:
-                continue
-            if not isinstance(formula, pl.Expr):
-                self._values[id(formula)] = formula, formula(self.frame)
-            elif formula.meta.is_column():
-                self._values[id(formula)] = formula, _as_array(self.frame[formula.meta.output_name()])
-            else:
-                expressions[str(id(formula))] = formula
-        for column in self.frame.select(**expressions) if expressions else ():
-            self._values[int(column.name)] = expressions[column.name], _as_array(column)
+    @overload
+    def __getitem__(self, formula: str) -> Array: ...
+    @overload
+    def __getitem__(self, formula: Callable[["Rows"], T]) -> T: ...
+    def __getitem__(self, formula: str | Callable[["Rows"], Any]) -> Any:
+        if formula not in self._values:
+            self._values[formula] = self._column(formula) if isinstance(formula, str) else self._worked_out(formula)
+        return self._values[formula]
 
-    def indexes_where(self, condition: pl.Expr) -> Ints:
-        """Return the indexes of the rows that meet the condition."""
-        if id(condition) not in self._row_indexes:
-            self._row_indexes[id(condition)] = np.flatnonzero(self.evaluate(condition))
-        return self._row_indexes[id(condition)]
+    def _column(self, name: str) -> Array:
+        column = self._columns[name]
+        values = column.to_numpy() if isinstance(column, pl.Series) else column
+        return values if self._indexes is None else values.take(self._indexes)
 
-    def where(self, condition: pl.Expr | None) -> "Rows":
+    def _worked_out(self, formula: Callable[["Rows"], T]) -> T:
+        # A formula is worked out on rows whose value no table takes, such as those that have no premium.
+        with np.errstate(all="ignore"):
+            return formula(self)
+
+    def indexes_where(self, condition: Formula) -> Ints:
+        """Return the indexes, among these rows, of those that meet the condition."""
+        if condition not in self._indexes_where:
+            self._indexes_where[condition] = np.flatnonzero(self[condition])
+        return self._indexes_where[condition]
+
+    def where(self, condition: Formula | None) -> "Rows":
         """Return the rows that meet the condition."""
-        if condition is None or (meets := self.evaluate(condition)).all():
+        if condition in self._subsets:
+            return self._subsets[condition]
+        if condition is None or self[condition].all():
             return self
-        if id(condition) not in self._subsets:
-            self._subsets[id(condition)] = Rows(
-                self.frame.filter(pl.Series(meets)) if meets.any() else self.frame.clear()
-            )
-        return self._subsets[id(condition)]
+        return self._subsets.setdefault(condition, self.chosen(self.indexes_where(condition)))
 
-    def codes(self, key: Key) -> NDArray[Any]:
-        """Return each row's code for the key, counted from 0, in the narrowest type that holds it."""
-        if key not in self._codes:
-            codes = self.frame[key.name].to_numpy() if key.code is None else self.evaluate(key.code)
-            if key.first:
-                codes = (
-                    codes - key.first
-                    if codes.dtype.kind == "f" or key.first > 0
-                    else codes.astype(np.int32) - key.first
-                )
-            self._codes[key] = codes.astype(np.min_scalar_type(key.size), copy=False)
-        return self._codes[key]
-
-    def cells(self, keys: Sequence[Key]) -> Ints:
-        """Return the number of each row's cell in a table with these keys. The last key varies fastest."""
-        # Narrow integers are several times quicker.
-        cells = np.zeros(self.frame.height, np.min_scalar_type(-prod(key.size for key in keys) - 1))
-        for key in keys:
-            cells *= key.size
-            np.add(cells, self.codes(key), out=cells, casting="unsafe")
-        return cells.astype(np.int64, copy=False)
-
-    def units(self, measure: Measure) -> Units:
-        """Return the measure's values as whole numbers, for the rows that it takes."""
-        if measure.value is None:
-            return [1]
-        if measure is POLICIES and "policy" not in self.frame:
-            return [WHOLE_POLICY]
-        if measure not in self._units:
-            taken = self.where(measure.where)
-            values = taken.evaluate(measure.value)
-            if isinstance(measure, PolicyProduct) and "policy" in taken.frame:
-                # The other rows' products are taken after they have been summed by policy.
-                values = values * (taken.frame["policy"].to_numpy() == NO_OTHER_ROWS)
-            self._units[measure] = _as_units(values, measure)
-        return self._units[measure]
+    def chosen(self, indexes: Ints) -> "Rows":
+        """Return the rows at these indexes. No column is copied until it is asked for."""
+        return Rows(self._columns, indexes if self._indexes is None else self._indexes.take(indexes))
 
     @cached_property
-    def shared_indexes(self) -> Ints:
-        """The indexes of the rows whose policy has others in the period."""
-        if "policy" not in self.frame:
-            return np.zeros(0, np.int64)
-        return np.flatnonzero(self.frame["policy"].to_numpy() != NO_OTHER_ROWS)
-
-    @cached_property
-    def shared(self) -> "Rows":
-        """Those rows."""
-        return Rows(self.frame[self.shared_indexes])
+    def frame(self) -> pl.DataFrame:
+        """The rows with all their columns."""
+        if isinstance(self._columns, pl.DataFrame):
+            return self._columns if self._indexes is None else self._columns[self._indexes]
+        return pl.DataFrame([pl.Series(name, self[name]) for name in self._columns])
 
 
-def _as_array(column: pl.Series) -> NDArray[Any]:
-    return (column.fill_null(False) if column.dtype == pl.Boolean and column.has_nulls() else column).to_numpy()
+def shares_its_policy(rows: Rows) -> Array:
+    """Return whether each row's policy has other rows in the period."""
+    return rows["policy"] != NO_OTHER_ROWS if "policy" in rows else no_rows(rows)
 
 
-def _as_units(values: Floats, measure: Measure) -> Units:
-    if measure.scale:
-        return [_rounded(values * measure.scale)]
-    greatest = max(values.max(initial=0), -values.min(initial=0))
-    if greatest * len(values) < _ROOM_FOR_WHOLE_PARTS:
-        return [0, _rounded(values * FRACTION_SCALE)]
-    values = np.where(np.abs(values) <= LARGEST, values, 0)
-    whole = np.rint(values)
-    return [whole.astype(np.int64), _rounded((values - whole) * FRACTION_SCALE)]
+def no_rows(rows: Rows) -> Array:
+    """Return a condition that no row meets."""
+    return np.zeros(rows.height, bool)
 
 
-def _rounded(values: Floats) -> Ints:
-    return np.rint(values, out=np.empty(len(values), np.int64), casting="unsafe")
+def product_of(first: Formula, second: Formula) -> Formula:
+    """Return the formula that multiplies two others."""
+    return lambda rows: rows[first] * rows[second]
 
 
-def _share_of_policy(frame: pl.DataFrame) -> Floats:
-    if "policy" not in frame:
-        return np.ones(frame.height)
-    return policy_shares(frame["policy"].to_numpy()) / WHOLE_POLICY
+def in_polars(expression: pl.Expr) -> Formula:
+    """Return an expression as a formula, for what numpy cannot do: dates, and telling a blank from unreadable text."""
 
+    def worked_out(rows: Rows) -> Array:
+        values = rows.frame.select(expression).to_series()
+        return (values.fill_null(False) if values.dtype == pl.Boolean and values.has_nulls() else values).to_numpy()
 
-POLICIES = Measure(_share_of_policy, scale=WHOLE_POLICY)
-"""Counts each row as its share of its policy's rows, so that a sum of five or more is at least five policies."""
+    return worked_out

@@ -23,7 +23,7 @@ class AccountSizes:
     def add(self, batch: Batch) -> None:
         """Count a batch's rows."""
         if "account" in batch.book:
-            in_accounts = batch.book.filter(pl.col("account") != NO_ACCOUNT)
+            in_accounts = pl.DataFrame({"account": batch.book["account"]}).filter(pl.col("account") != NO_ACCOUNT)
             self.merge(AccountSizes([in_accounts.group_by("account").agg(rows=pl.len().cast(pl.Int64))]))
 
     def merge(self, other: "AccountSizes") -> None:

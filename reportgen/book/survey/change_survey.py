@@ -6,12 +6,12 @@ from datetime import date
 from functools import partial
 from math import log
 
-import polars as pl
+import numpy as np
 
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.restating import SCORED_FROM, SCORED_TO, as_priced_column, move_column, share_scored_before
-from reportgen.book.screen.measures import EXPECTED, RATE, WEIGHT
-from reportgen.book.sums import Key, Measure, Rows, Sums, SumTable, every_table
+from reportgen.book.screen.measures import expected, log_odds, log_rate
+from reportgen.book.sums import Formula, Key, Measure, Rows, Sums, SumTable, every_table, product_of
 from reportgen.spec.changes import Change, in_months, window_months
 from reportgen.stats.cells import Floats
 from reportgen.stats.prices.take_up import SLIGHT_SHARE, ChangeRecord, Moments
@@ -52,15 +52,15 @@ class ChangeSurvey:
         if not (changes := plan.changes_of(model)):
             return cls()
         periods, ratio = [Key("period_index", plan.timeline.size)], as_priced_column(model_index)
-        totals = {"weight": Measure(WEIGHT, is_positive=True), "restated": Measure(EXPECTED, is_positive=True)}
-        totals["as_priced"] = totals["restated"] if model.is_rescored else Measure(EXPECTED * pl.col(ratio))
-        level = (RATE / (1 - RATE) if model.measure.is_probability else RATE).log()
+        totals = {"weight": Measure("weight", is_positive=True), "restated": Measure(expected, is_positive=True)}
+        totals["as_priced"] = totals["restated"] if model.is_rescored else Measure(product_of(expected, ratio))
+        level = log_odds if model.measure.is_probability else log_rate
         moves = [move_column(model_index, change_index) for change_index in range(len(changes))]
         scored_before, by_window = [], []
         for change, move_alias in zip(changes, moves, strict=True):
             month = in_months(change.first_day)
             scored_before.append(Sums(SumTable(periods, {"weight": Measure(partial(_weight_before, month))})))
-            move = _move(change, pl.col(move_alias), level)
+            move = _move(change, move_alias, level)
             by_window.append(Sums(_moments_table(month, window_months(plan.timeline.grain), move, level)))
         return cls([SCORED_FROM, SCORED_TO, ratio, *moves], Sums(SumTable(periods, totals)), scored_before, by_window)
 
@@ -96,35 +96,36 @@ class ChangeSurvey:
         return ChangeHistory(changes, records, as_priced, predecessor_periods, plan.horizon)
 
 
-def _weight_before(month: float, rows: pl.DataFrame) -> Floats:
-    return rows["weight"].to_numpy() * share_scored_before(month, rows)
+def _weight_before(month: float, rows: Rows) -> Floats:
+    return rows["weight"] * share_scored_before(month, rows[SCORED_FROM], rows[SCORED_TO])
 
 
-def _move(change: Change, by_table: pl.Expr, level: pl.Expr) -> pl.Expr:
+def _move(change: Change, by_table: Formula, level: Formula) -> Formula:
     """Return what the change adds to each row's prediction, on the scale of the link."""
     if change.has_table or change.where:
         return by_table
-    if change.slope:
-        return (change.intercept or 0) + (change.slope - 1) * level
-    return pl.lit(log(change.factor or 1))
+    if slope := change.slope:
+        return lambda rows: (change.intercept or 0) + (slope - 1) * rows[level]
+    return lambda rows: np.full(rows.height, log(change.factor or 1))
 
 
-def _moments_table(month: float, months_in_window: int, move: pl.Expr, level: pl.Expr) -> SumTable:
-    window = ((pl.col(SCORED_FROM) - month) / months_in_window + 1e-9).floor().clip(-_FURTHEST_WINDOW, _FURTHEST_WINDOW)
-    products = {
-        "w": pl.lit(1.0),
-        "ww": WEIGHT,
+def _moments_table(month: float, months_in_window: int, move: Formula, level: Formula) -> SumTable:
+    def window(rows: Rows) -> Floats:
+        return np.floor((rows[SCORED_FROM] - month) / months_in_window + 1e-9).clip(-_FURTHEST_WINDOW, _FURTHEST_WINDOW)
+
+    terms = {
+        "ww": "weight",
         "x": move,
         "y": level,
-        "xx": move**2,
-        "yy": level**2,
-        "xy": move * level,
+        "xx": product_of(move, move),
+        "yy": product_of(level, level),
+        "xy": product_of(move, level),
     }
     return SumTable(
         [Key("window", 2 * _FURTHEST_WINDOW + 1, first=-_FURTHEST_WINDOW, code=window)],
-        {name: Measure(WEIGHT * product) for name, product in products.items()},
+        {"w": Measure("weight")} | {name: Measure(product_of("weight", term)) for name, term in terms.items()},
         # A row that spans the date belongs to neither side.
-        where=(pl.col(SCORED_FROM) >= month) | (pl.col(SCORED_TO) <= month),
+        where=lambda rows: (rows[SCORED_FROM] >= month) | (rows[SCORED_TO] <= month),
     )
 
 

@@ -20,8 +20,8 @@ from reportgen.book.timeline import BEFORE, UNKNOWN
 from reportgen.book_results.reconciliation import Reason
 from reportgen.spec.scopes import Scope
 
-_CLAIM_TOTALS = SumTable([], {"count": Measure(), "amount": Measure(pl.col("amount"))})
-_BOOKED_LATER = SumTable([], {"amount": Measure(pl.col("later"))})
+_CLAIM_TOTALS = SumTable([], {"count": Measure(), "amount": Measure("amount")})
+_BOOKED_LATER = SumTable([], {"amount": Measure("later")})
 _DOUBTS = ["repeated", "paired", "multiplied"]
 _USUAL_DEFAULTS = [date(1980, 1, 1), date(1990, 1, 1), date(1999, 12, 31), date(2000, 1, 1), date(2001, 1, 1)]
 """Systems' defaults that could be true dates. Two of them are what 01/01/00 and 31/12/99 read as."""

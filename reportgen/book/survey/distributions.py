@@ -50,7 +50,7 @@ class Distributions:
                 histogram.add(batch.features[feature_index], RowWeights.of(exposure, None))
 
     def _add_reference(self, usable: UsableRows, batch: Batch) -> None:
-        reference, period_indexes = usable.plan.timeline.reference, batch.book["period_index"].to_numpy()
+        reference, period_indexes = usable.plan.timeline.reference, batch.book["period_index"]
         is_reference = (period_indexes >= reference.start) & (period_indexes < reference.stop)
         if not (self.features and is_reference.any()):
             return
@@ -81,11 +81,11 @@ def price_feature_index(plan: Plan, model_index: int) -> int | None:
 def _log_predictions(batch: Batch) -> Floats:
     """Return the first model's ln m for each usable row, or NaN. Rare levels are grouped by it."""
     rows = batch.models[0]
-    logs = np.log(rows["rate"].to_numpy())
+    logs = np.log(rows["rate"])
     if "row_index" not in rows:
         return logs
-    on_every_row = np.full(batch.book.height, np.nan)
-    on_every_row[rows["row_index"].to_numpy()] = logs
+    on_every_row = np.full(len(batch.book["period_index"]), np.nan)
+    on_every_row[rows["row_index"]] = logs
     return on_every_row
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.book.plan import Plan, capped_alias, excess_alias
 from reportgen.book.screen.batch import Batch
-from reportgen.book.screen.measures import AMOUNT, CHALLENGER_RATE, COUNT, WITH_CHALLENGER, WITH_CLAIMS, model_measures
+from reportgen.book.screen.measures import cost_of_a_claim, has_challenger, has_claims, model_measures
 from reportgen.book.screen.usable_rows import UsableRows
 from reportgen.book.sums import Measure, Rows, Sums, SumTable
 from reportgen.book.survey.change_survey import ChangeSurvey
@@ -47,7 +47,7 @@ class ModelSurvey:
             predictions=PredictionTotals.empty(model, plan.timeline.size),
             challenger=PredictionTotals.empty(model, plan.timeline.size),
             set_aside_sums=Sums(row_totals_table(scoped)),
-            treatment=Sums(SumTable([], {name: Measure(pl.col(alias)) for name, alias in treated.items()})),
+            treatment=Sums(SumTable([], {name: Measure(alias) for name, alias in treated.items()})),
             changes=ChangeSurvey.empty(plan, model_index),
             sizes=Sizes(model_measures(model, plan)),
         )
@@ -58,25 +58,20 @@ class ModelSurvey:
         model, scope = plan.spec.models[self.model_index], usable.within(plan.of_model(self.model_index))
         self.set_aside_sums.add(Rows(set_aside))
         self.treatment.add(Rows(scope.claims))
-        more = {alias: usable.frame[alias] for alias in self.changes.aliases if alias in usable.frame}
-        # `term` is a row's whole cover in years, before it was cut at the valuation date or split over periods.
-        if "term" in usable.frame and model.measure.weight == "exposure":
-            more["term"] = usable.frame["term"]
-        frame = batch.with_book_columns(batch.models[self.model_index], more)
-        rows = Rows(
-            frame.with_columns(whole_weight=pl.max_horizontal("weight", "term") if "term" in more else "weight")
-        )
+        aliases = [*self.changes.aliases, *(["term"] if model.measure.weight == "exposure" else [])]
+        more = {alias: usable.frame[alias].to_numpy() for alias in aliases if alias in usable.frame}
+        columns = batch.with_book_columns(batch.models[self.model_index], more)
+        rows = Rows(columns)
         self.predictions.add(rows)
         if model.challenger:
-            self.challenger.add(Rows(rows.where(WITH_CHALLENGER).frame.with_columns(rate=CHALLENGER_RATE)))
+            self.challenger.add(Rows(columns | {"rate": columns["challenger_rate"]}).where(has_challenger))
         self.changes.add(rows)
         self.sizes.add(rows)
         if scope.plan.has_amounts:
-            self._keep_largest_of(rows.where(WITH_CLAIMS))
+            self._keep_largest_of(rows.where(has_claims))
 
     def _keep_largest_of(self, claims: Rows) -> None:
-        # Claims that share a row are taken to cost the same.
-        costs, period_indexes = claims.evaluate(AMOUNT / COUNT.clip(1)), claims.frame["period_index"].to_numpy()
+        costs, period_indexes = claims[cost_of_a_claim], claims["period_index"]
         for period_index in np.unique(period_indexes).tolist():
             self._keep_largest(period_index, costs[period_indexes == period_index])
 

@@ -5,19 +5,29 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 
+import numpy as np
 import polars as pl
 
-from reportgen.book.screen.measures import AMOUNT, COUNT, EXPECTED, RATE, WEIGHT, WITH_CLAIMS
-from reportgen.book.sums import Key, Measure, Rows, Sums, SumTable, every_table
+from reportgen.book.screen.measures import cost_of_a_claim, expected, has_claims, log_rate
+from reportgen.book.sums import Array, Key, Measure, Rows, Sums, SumTable, every_table, product_of
 from reportgen.spec.models import Model
 from reportgen.stats.cells import Floats
 
 SAMPLED_ROWS = 20_000
 """The regression takes about this many rows of a batch. It only ever stops a build, and reaches no figure."""
-_X, _Y = pl.col("whole_weight").log(), RATE.log()
+
+
+def _log_weight(rows: Rows) -> Floats:
+    return np.log(np.fmax(rows["weight"], rows["term"]) if "term" in rows else rows["weight"])
+
+
 _REGRESSION = {
     "n": Measure(),
-    **{name: Measure(term) for name, term in {"x": _X, "y": _Y, "xx": _X * _X, "xy": _X * _Y, "yy": _Y * _Y}.items()},
+    "x": Measure(_log_weight),
+    "y": Measure(log_rate),
+    "xx": Measure(product_of(_log_weight, _log_weight)),
+    "xy": Measure(product_of(_log_weight, log_rate)),
+    "yy": Measure(product_of(log_rate, log_rate)),
 }
 """The sums of a regression of y = ln rate on x = ln weight."""
 
@@ -33,32 +43,37 @@ class PredictionTotals:
     @classmethod
     def empty(cls, model: Model, period_count: int) -> "PredictionTotals":
         """Declare the tables for one of the model's columns."""
-        actual, by_period = pl.col(model.measure.actual), [Key("period_index", period_count)]
-        has_actual, has_amount = actual > 0, AMOUNT > 0
+        actual, by_period = model.measure.actual, [Key("period_index", period_count)]
+
+        def has_actual(rows: Rows) -> Array:
+            return rows[actual] > 0
+
+        def has_amount(rows: Rows) -> Array:
+            return rows["amount"] > 0
+
         totals = {
             "rows": Measure(),
-            "weight": Measure(WEIGHT, is_positive=True),
-            "expected": Measure(EXPECTED, is_positive=True),
+            "weight": Measure("weight", is_positive=True),
+            "expected": Measure(expected, is_positive=True),
         }
         claims = {
             "actual": Measure(actual),
-            "count": Measure(COUNT),
-            "amount": Measure(AMOUNT),
+            "count": Measure("count"),
+            "amount": Measure("amount"),
             "claim_rows": Measure(where=has_actual),
-            "gross": Measure(actual.clip(0)),
-            "log_gross": Measure(actual.log(), has_actual),
+            "gross": Measure(actual, has_actual),
+            "log_gross": Measure(lambda rows: np.log(rows[actual]), has_actual),
             "priced_rows": Measure(where=has_amount),
-            "log_cost": Measure((AMOUNT / COUNT.clip(1)).log(), has_amount),
+            "log_cost": Measure(lambda rows: np.log(rows[cost_of_a_claim]), has_amount),
         }
-        tables = SumTable(by_period, totals), SumTable(by_period, claims, WITH_CLAIMS), SumTable(by_period, _REGRESSION)
+        tables = SumTable(by_period, totals), SumTable(by_period, claims, has_claims), SumTable(by_period, _REGRESSION)
         return cls(*map(Sums, tables))
 
     def add(self, rows: Rows) -> None:
-        """Take in a model's rows, whose `whole_weight` is the weight before their cover was cut short or split."""
+        """Take in a model's rows. Any `term` is a row's whole cover in years, before it was cut short or split."""
         self.totals.add(rows)
         self.claims.add(rows)
-        sampled = rows.frame.select("period_index", "whole_weight", "rate")
-        self.regression.add(Rows(sampled.gather_every(sampled.height // SAMPLED_ROWS + 1)))
+        self.regression.add(rows.chosen(np.arange(0, rows.height, rows.height // SAMPLED_ROWS + 1)))
 
     @cached_property
     def by_period(self) -> dict[str, Floats]:
@@ -73,7 +88,7 @@ class PredictionTotals:
 def regression_sums(weights: pl.Series, rates: pl.Series) -> dict[str, float]:
     """Return the sums that `slope_on_weight` needs, for some rows that are all of one period."""
     sums = Sums(SumTable([], _REGRESSION))
-    sums.add(Rows(pl.DataFrame({"whole_weight": weights, "rate": rates})))
+    sums.add(Rows(pl.DataFrame({"weight": weights, "rate": rates})))
     return sums.cell()
 
 

@@ -4,37 +4,39 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import isclose
 
-import polars as pl
+import numpy as np
 
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.treatment import measures
 from reportgen.book.screen.reasons import REASONS
-from reportgen.book.screen.usable_rows import HAS_CLAIMS
-from reportgen.book.sums import Key, Measure, Sums, SumTable
+from reportgen.book.sums import Array, Key, Measure, Rows, Sums, SumTable, in_polars
 from reportgen.book.timeline import UNKNOWN
 from reportgen.book_results.reconciliation import OUT_OF_SCOPE, Reason
 
 Line = tuple[int, Reason | None]
 """A period's index, and the reason for setting rows aside, which is None for the rows that are used."""
-_UNUSABLE = [code for code, reason in enumerate(REASONS) if reason and reason not in OUT_OF_SCOPE]
+_NO_FAULTS = [code for code, reason in enumerate(REASONS) if reason is None or reason in OUT_OF_SCOPE]
+
+
+def _is_unusable(rows: Rows) -> Array:
+    return np.all([rows["reason"] != code for code in _NO_FAULTS], axis=0)
 
 
 def row_totals_table(plan: Plan) -> SumTable:
     """Declare the totals of a scope's rows, used or not."""
     totals = {
         "rows": Measure(),
-        "exposure": Measure(pl.col("exposure")),
-        "unusable": Measure(where=pl.col("reason").is_in(_UNUSABLE), keeps_examples=True),
+        "exposure": Measure("exposure"),
+        "unusable": Measure(where=_is_unusable, keeps_examples=True),
     }
     if plan.columns.premium:
-        totals["premium"] = Measure(pl.col("premium"))
+        totals["premium"] = Measure("premium")
     if plan.has_counts:
-        totals["count"] = Measure(pl.col("count"), HAS_CLAIMS)
+        totals["count"] = Measure("count", "has_claims")
     if plan.has_amounts:
-        # A claims file's claims have been measured one by one, before they reached the rows.
-        of_claims = {name: pl.col(name) for name in ("cost", "unpriced")} if plan.spec.data.claims else measures(plan)
-        totals["amount"] = Measure(of_claims["cost"], HAS_CLAIMS)
-        totals["unpriced"] = Measure(of_claims["unpriced"], HAS_CLAIMS)
+        for name, figure in (("amount", "cost"), ("unpriced", "unpriced")):
+            # A claims file's claims have been measured one by one, before they reached the rows.
+            totals[name] = Measure(figure if plan.spec.data.claims else in_polars(measures(plan)[figure]), "has_claims")
     periods = Key("period_index", size=plan.timeline.size + 1 - UNKNOWN, first=UNKNOWN)
     return SumTable([periods, Key("reason", len(REASONS))], totals)
 

@@ -1,25 +1,26 @@
 """Counts and sums, by period, over the rows that bear the mark of some mistake. The safeguards read them."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import polars as pl
 
 from reportgen.book.extract.dates import month_of
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.earning import UNITS_IN_YEAR
-from reportgen.book.screen.reasons import reason_code
-from reportgen.book.screen.usable_rows import HAS_CLAIMS
-from reportgen.book.sums import Key, Measure, SumTable
+from reportgen.book.screen.reasons import REASONS
+from reportgen.book.sums import Array, Formula, Key, Measure, Rows, SumTable, in_polars, no_rows
 
 _NEARLY_ONE, _ROUNDING = 0.9, 0.03
 """A claim rate shows itself on a part year, where its product with the exposure is whole but for rounding."""
 _LONGEST_COVER_IN_MONTHS = 36.01
-_NEVER = pl.col("period_index").is_null()
 
 
 def _by_period(plan: Plan) -> list[Key]:
     return [Key("period_index", plan.timeline.size)]
 
 
-def _quoted(condition: pl.Expr) -> Measure:
+def _quoted(condition: Formula) -> Measure:
     """Return a count of the rows that meet the condition, which keeps a few of them to quote."""
     return Measure(where=condition, keeps_examples=True)
 
@@ -32,26 +33,30 @@ def above_one(alias: str) -> str:
 def book_signs_table(plan: Plan) -> SumTable:
     """Declare the measures of the book's usable rows, which have every column of `Plan.policy_fields`."""
     columns, timeline = plan.spec.data.columns, plan.timeline
-    begins_early = runs_on = has_exact_date = _NEVER
+    begins_early: Formula = no_rows
+    runs_on = has_exact_date = begins_early
     if columns.cover_start and (columns.period or plan.file_months):
         listed = timeline.period_number_of(pl.col("month"))
-        begins_early = timeline.period_number_of(month_of(pl.col("start"))) < listed
-        runs_on = timeline.period_number_of(month_of(pl.col("end"))) > listed
+        begins_early = in_polars(timeline.period_number_of(month_of(pl.col("start"))) < listed)
+        runs_on = in_polars(timeline.period_number_of(month_of(pl.col("end"))) > listed)
     if "due" in plan.policy_fields:
         # The first of the month may stand for the whole month.
-        has_exact_date = pl.col("due").dt.day() > 1
-    is_long = pl.col("exposure") >= _LONGEST_COVER_IN_MONTHS / (unit := UNITS_IN_YEAR[plan.spec.data.exposure_unit])
+        has_exact_date = in_polars(pl.col("due").dt.day() > 1)
+    unit = UNITS_IN_YEAR[plan.spec.data.exposure_unit]
+    short_year, long_year = 364.999 / unit, 366.001 / unit
     signs = {
-        "too_long_for_months": Measure(where=is_long),
-        "a_year_in_days": Measure(where=pl.col("exposure").is_between(364.999 / unit, 366.001 / unit)),
-        "over_a_year_in_days": Measure(where=pl.col("exposure") > 366.001 / unit),
+        "too_long_for_months": Measure(where=lambda rows: rows["exposure"] >= _LONGEST_COVER_IN_MONTHS / unit),
+        "a_year_in_days": Measure(
+            where=lambda rows: (rows["exposure"] >= short_year) & (rows["exposure"] <= long_year)
+        ),
+        "over_a_year_in_days": Measure(where=lambda rows: rows["exposure"] > long_year),
         "cover_begins_early": _quoted(begins_early),
         "cover_runs_on": Measure(where=runs_on),
         "exact_dates": Measure(where=has_exact_date),
     }
     for alias, target in plan.targets.items():
         if target.is_probability:
-            signs[above_one(alias)] = Measure(where=pl.col(alias) > 1)
+            signs[above_one(alias)] = Measure(where=in_polars(pl.col(alias) > 1))
     return SumTable(_by_period(plan), signs)
 
 
@@ -61,40 +66,60 @@ def blank_claims_table(plan: Plan) -> SumTable:
     is_column = (
         plan.scope.claim_columns if plan.is_scoped else not (plan.spec.data.claims or name in plan.summed_from_scopes)
     )
-    claims, is_covered = pl.col(name), pl.col("scope_fault") != reason_code("not_covered")
+    is_blank = in_polars(pl.col(name).is_null())
+
+    def is_covered(rows: Rows) -> Array:
+        return rows["scope_fault"] != REASONS.index("not_covered")
+
     counts = {
-        "blanks": Measure(where=claims.is_null() & is_covered),
-        "zeros": Measure(where=(claims == 0) & is_covered),
+        "blanks": Measure(where=lambda rows: rows[is_blank] & rows[is_covered]),
+        "zeros": Measure(where=lambda rows: (rows[name] == 0) & rows[is_covered]),
     }
-    return SumTable([], counts, where=None if is_column else _NEVER)
+    return SumTable([], counts, where=None if is_column else no_rows)
 
 
 def counts_like_rates_table(plan: Plan) -> SumTable:
     """Declare the counts of rows that could show a claim count to be a rate, and of those that do."""
     is_column = plan.has_counts and (plan.scope.claim_columns if plan.is_scoped else not plan.spec.data.claims)
-    count, exposure = pl.col("count").fill_nan(None), pl.col("exposure").fill_nan(None)
-    can_tell = (count > 0) & ((exposure < _NEARLY_ONE) | ((count - count.round()).abs() > 1e-6))
-    claims = count * exposure
-    is_whole = (claims > _NEARLY_ONE) & ((claims - claims.round()).abs() < _ROUNDING)
-    counts = {"can_tell": Measure(where=can_tell), "like_rates": _quoted(can_tell & is_whole)}
-    return SumTable(_by_period(plan), counts, where=HAS_CLAIMS if is_column else _NEVER)
+    counts = {"can_tell": Measure(where=_could_show_a_rate), "like_rates": _quoted(_is_like_a_rate)}
+    return SumTable(_by_period(plan), counts, where="has_claims" if is_column else no_rows)
+
+
+def _could_show_a_rate(rows: Rows) -> Array:
+    count = rows["count"]
+    return (count > 0) & ((rows["exposure"] < _NEARLY_ONE) | (np.abs(count - count.round()) > 1e-6))
+
+
+def _is_like_a_rate(rows: Rows) -> Array:
+    claims = rows["count"] * rows["exposure"]
+    return rows[_could_show_a_rate] & (claims > _NEARLY_ONE) & (np.abs(claims - claims.round()) < _ROUNDING)
 
 
 def repeated_claim_rows_table(plan: Plan) -> SumTable:
     """Declare the counts of `Prepared.claim_rows`, and of those that repeat another with the same policy id."""
-    counts = {"rows": Measure(), "repeats": _quoted(pl.col("is_repeat"))}
-    return SumTable(_by_period(plan), counts, where=pl.col("period_index") >= 0)
+    counts = {"rows": Measure(), "repeats": _quoted("is_repeat")}
+    return SumTable(_by_period(plan), counts, where=lambda rows: rows["period_index"] >= 0)
 
 
 def peril_overlap_tables(plan: Plan) -> dict[tuple[str, str], SumTable]:
     """Declare the counts that show whether one peril's column holds the others too, by figure and by its alias."""
-    tables = {}
-    for name, aliases in plan.summed_from_scopes.items():
+    return {
+        (name, alias): _overlap_table(alias, aliases)
+        for name, aliases in plan.summed_from_scopes.items()
         # Every claim of one peril may come with one of another, as injury does with damage, but not at its cost.
-        for alias in aliases if name == "amount" or len(aliases) > 2 else ():
-            column = pl.col(alias).fill_null(0)
-            others = (pl.sum_horizontal(aliases) - column).fill_nan(None)
-            is_short = (others > 0) & (column < others * (1 - _ROUNDING))
-            counts = {"beside_others": Measure(where=others > 0), "short_of_others": Measure(where=is_short)}
-            tables[name, alias] = SumTable([], counts, where=HAS_CLAIMS)
-    return tables
+        if name == "amount" or len(aliases) > 2
+        for alias in aliases
+    }
+
+
+def _overlap_table(alias: str, aliases: Sequence[str]) -> SumTable:
+    column = pl.col(alias).fill_null(0)
+    others = (pl.sum_horizontal(aliases) - column).fill_nan(None)
+    of_column, of_others = in_polars(column), in_polars(others)
+    counts = {
+        "beside_others": Measure(where=lambda rows: rows[of_others] > 0),
+        "short_of_others": Measure(
+            where=lambda rows: (rows[of_others] > 0) & (rows[of_column] < rows[of_others] * (1 - _ROUNDING))
+        ),
+    }
+    return SumTable([], counts, where="has_claims")
