@@ -40,24 +40,31 @@ class LocalPartitions:
         return in_threads(work, grouped(self.extract.pending(self.window), grouping))
 
 
+class _SharedQueue(Iterator[Batch]):
+    """Batches that several threads take in turn. Unlike a generator, it keeps none alive once it has given it."""
+
+    def __init__(self, pending: Iterable[Callable[[], Batch | None]]) -> None:
+        self._pending, self._lock = iter(pending), Lock()
+        self.stopped = Event()
+
+    def __next__(self) -> Batch:
+        while not self.stopped.is_set():
+            with self._lock:
+                ready = next(self._pending)
+            if (batch := ready()) is not None:
+                return batch
+        raise StopIteration
+
+
 def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[[], Batch | None]]) -> list[T]:
     """Return one result from each thread, which takes batches from `pending` until none is left."""
-    queue, lock, stopped = iter(pending), Lock(), Event()
-
-    def batches() -> Iterator[Batch]:
-        while not stopped.is_set():
-            with lock:
-                ready = next(queue, None)
-            if ready is None:
-                return
-            if (batch := ready()) is not None:
-                yield batch
+    queue = _SharedQueue(pending)
 
     def run() -> T:
         try:
-            return work(batches())
+            return work(queue)
         except BaseException:
-            stopped.set()
+            queue.stopped.set()
             raise
 
     # glibc keeps freed memory only up to twice the largest block that it has yet freed. Without this, each batch's
@@ -72,4 +79,4 @@ def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[
                 pass
             return [future.result() for future in futures]
         finally:
-            stopped.set()
+            queue.stopped.set()

@@ -95,8 +95,9 @@ class Survey:
         survey = cls._empty(plan)
         for prepared in map(prepare, decoded):
             survey._add_prepared(prepared, plan)
-            if prepared.rows.height and (batch := survey._add_screened(prepared, plan)) and cache:
-                cache.put(batch)
+            survey._add_screened(prepared, plan, cache)
+            # Or its memory could not be used for the next batch.
+            del prepared
         if prepare.claims and prepare.has_share_of_claims:
             survey.tallies, survey.matches = [ClaimsTally.of(prepare.claims, survey.matches, plan)], []
         return survey
@@ -144,12 +145,14 @@ class Survey:
         for scoped in (plan, *plan.scoped.values()) if rows.height else ():
             self.within(scoped).row_sums.add(Rows(with_has_claims(view_of(rows, scoped))))
 
-    def _add_screened(self, prepared: Prepared, plan: Plan) -> Batch | None:
-        """Screen a batch and take it in. If none of its rows is usable, return None."""
+    def _add_screened(self, prepared: Prepared, plan: Plan, cache: BatchCache | None) -> None:
+        """Screen a batch, take it in, and keep its usable rows for the later passes."""
+        if prepared.rows.is_empty():
+            return
         usable, set_aside = screen(prepared.rows, plan)
         self._add_set_aside(set_aside, plan)
         if usable.frame.is_empty():
-            return None
+            return
         self._add_usable(usable)
         by_model = [model_rows(usable, model_index) for model_index in range(len(self.models))]
         batch = Batch.of(usable, [rows for rows, _ in by_model])
@@ -159,7 +162,8 @@ class Survey:
             sizes.add(Rows(rows))
         self.distributions.add(usable, batch)
         self.account_sizes.add(batch)
-        return batch
+        if cache:
+            cache.put(batch)
 
     def _add_usable(self, usable: UsableRows) -> None:
         plan, rows = usable.plan, Rows(usable.frame)
