@@ -10,6 +10,7 @@ from reportgen.book.prepare.claims import of_scope
 from reportgen.book.prepare.netting import NOTHING
 from reportgen.book.prepare.scopes import present_in_every_scope
 from reportgen.book.prepare.treatment import measures
+from reportgen.book.sums import Key, Measure, Rows, Sums, SumTable
 from reportgen.common.errors import InputError
 from reportgen.spec.periods import MONTHS_IN, Periods
 
@@ -57,14 +58,13 @@ def with_claims(rows: pl.DataFrame, claims: SideTable, plan: Plan) -> tuple[pl.D
 def _by_row(pairs: pl.DataFrame, plan: Plan, zeros: pl.Series) -> list[pl.Series]:
     """Return the count and the measures of one scope's claims on each policy row."""
     measured = {"count": pl.col("count")} | measures(plan)
-    sums = of_scope(pairs, plan).with_columns(**{name: value * pl.col("sign") for name, value in measured.items()})
-    sums = sums.group_by("row").agg(exact_sum(pl.col(name)).alias(name) for name in measured).sort("row")
-    columns = []
-    for name in measured:
-        # Most measures are zero on every row, and can all share one column.
-        values = zeros.clone().scatter(sums["row"], sums[name]) if (sums[name] != 0).any() else zeros
-        columns.append(values.alias(plan.in_scope(name)))
-    return columns
+    signed = of_scope(pairs, plan).select("row", **{name: value * pl.col("sign") for name, value in measured.items()})
+    sums = Sums(SumTable([Key("row", len(zeros))], {name: Measure(name) for name in measured}))
+    sums.add(Rows(signed))
+    # Most measures are zero on every row, and can all share one column.
+    return [
+        pl.Series(plan.in_scope(name), sums.dense(name) if sums.columns[name].any() else zeros) for name in measured
+    ]
 
 
 def _signed(pairs: pl.DataFrame, predictions: list[str]) -> pl.DataFrame:

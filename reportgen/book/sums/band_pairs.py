@@ -6,8 +6,9 @@ from math import isqrt, prod
 import numpy as np
 
 from reportgen.book.sums.declarations import Key, Measure, SumTable
-from reportgen.book.sums.kernel import CellList, Sums
+from reportgen.book.sums.kernel import Sums
 from reportgen.book.sums.rows import Formula, Rows
+from reportgen.book.sums.storage import CellList
 from reportgen.stats.cells import Floats, Ints
 
 _MOST_CODES_IN_A_RUN = 200

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cached_property
 from threading import Lock
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ from reportgen.book.refusal import EXAMPLES, remember
 from reportgen.book.sums.adding import add_batch, add_policy_products, carry
 from reportgen.book.sums.declarations import Measure, SumTable
 from reportgen.book.sums.rows import Array, Columns, Rows, shares_its_policy
+from reportgen.book.sums.storage import CellList, HeldCells
 from reportgen.stats.cells import Floats, Ints
 
 MOST_CELLS_HELD = 1_500_000
@@ -22,19 +23,12 @@ CELLS_A_ROW = 8
 _MOST_LISTS = 32
 
 
-class CellList(NamedTuple):
-    """Some of a table's cells, with their whole-number sums as lines by cells."""
-
-    cells: Ints
-    sums: Ints
-
-
 class Sums:
     """The sums of one table. Any thread may add to them. Read them only when every batch has been added."""
 
     def __init__(self, table: SumTable) -> None:
         self.table = table
-        self._whole: Ints | None = None
+        self._held: HeldCells | None = None
         self._lists: list[CellList] = []
         self._examples: dict[tuple[str, int], list[int]] = {}
         self._lock = Lock()
@@ -51,7 +45,8 @@ class Sums:
             for measure in table.lines:
                 rows[measure.units]
             with self._lock:
-                add_batch(self._held_whole(), cells, rows, table)
+                held = self._held = self._held or HeldCells(table)
+                add_batch(held.sums, held.places(cells), rows, table)
         else:
             filled, cells = np.unique(cells, return_inverse=True)
             sums = np.zeros((table.line_count, len(filled)), np.int64)
@@ -60,17 +55,11 @@ class Sums:
 
     def add_row_sums(self, sums: Ints, rows: Rows) -> None:
         """Add a batch of which `add_rows` has given these sums, in every cell."""
-        shared = rows.where(shares_its_policy)
+        if (shared := rows.where(shares_its_policy)).height:
+            add_policy_products(sums, self.table.cells(shared), shared, self.table)
         with self._lock:
-            whole = self._held_whole()
-            whole += sums
-            if shared.height:
-                add_policy_products(whole, self.table.cells(shared), shared, self.table)
-
-    def _held_whole(self) -> Ints:
-        if self._whole is None:
-            self._whole = np.zeros((self.table.line_count, self.table.size), np.int64)
-        return self._whole
+            held = self._held = self._held or HeldCells(self.table)
+            held.sums[:, held.places(np.arange(self.table.size))] += sums
 
     def add_cells(self, listed: CellList) -> None:
         """Add cells that have been summed already. They must be in order, and each given once."""
@@ -78,7 +67,7 @@ class Sums:
             self._lists.append(listed)
             first, *others = (len(cell_list.cells) for cell_list in self._lists)
             if len(others) >= _MOST_LISTS or sum(others) > max(first, MOST_CELLS_HELD):
-                self._lists = [_merged(self._lists)]
+                self._lists = [CellList.merged(self._lists)]
 
     def _keep_examples(self, rows: Rows, cells: Array) -> None:
         for name, measure in self.table.measures.items():
@@ -91,22 +80,18 @@ class Sums:
 
     def merge(self, other: Self) -> None:
         """Add the sums of another thread or Spark task."""
-        if self._whole is not None and other._whole is not None:
-            self._whole += other._whole
-            other._whole = None
         self._lists += other._listed()
         remember(self._examples, other._examples)
 
     def _listed(self) -> list[CellList]:
-        if self._whole is not None:
-            filled = np.flatnonzero(self._whole.any(axis=0))
-            self._lists.append(CellList(filled, self._whole[:, filled]))
-            self._whole = None
+        if self._held:
+            self._lists.append(self._held.listed())
+            self._held = None
         return self._lists
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the empty cells, since a Spark task sends its sums back, and anything that has been read."""
-        return {"table": self.table, "_lists": list(self._listed()), "_whole": None, "_examples": dict(self._examples)}
+        return {"table": self.table, "_lists": list(self._listed()), "_held": None, "_examples": dict(self._examples)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=Lock())
@@ -116,7 +101,7 @@ class Sums:
         """The keys and measures of every cell that holds anything, in order of the keys."""
         table = self.table
         empty = CellList(np.zeros(0, np.int64), np.zeros((table.line_count, 0), np.int64))
-        self._lists = [_merged(self._listed() or [empty])]
+        self._lists = [CellList.merged(self._listed() or [empty])]
         cells, sums = self._lists[0]
         codes = np.unravel_index(cells, table.shape) if table.keys else ()
         values = {measure: _values(sums[lines.start : lines.stop], measure) for measure, lines in table.lines.items()}
@@ -175,18 +160,6 @@ def every_table(holder: object) -> Iterator[Sums]:
     elif is_dataclass(holder):
         for field in fields(holder):
             yield from every_table(getattr(holder, field.name))
-
-
-def _merged(lists: Sequence[CellList]) -> CellList:
-    """Add lists up cell by cell, and drop any cell whose rows have all been taken out."""
-    cells, sums = lists[0]
-    if len(lists) > 1:
-        cells, places = np.unique(np.concatenate([cell_list.cells for cell_list in lists]), return_inverse=True)
-        sums = np.zeros((len(sums), len(cells)), np.int64)
-        for index, line in enumerate(sums):
-            np.add.at(line, places, np.concatenate([cell_list.sums[index] for cell_list in lists]))
-    is_filled = sums.any(axis=0)
-    return CellList(cells, sums) if is_filled.all() else CellList(cells[is_filled], sums[:, is_filled])
 
 
 def _values(sums: Ints, measure: Measure) -> Array:

@@ -9,17 +9,17 @@ import numpy as np
 from reportgen.book.plan import Plan
 from reportgen.book.prepare.treatment import measures
 from reportgen.book.screen.reasons import REASONS
-from reportgen.book.sums import Array, Key, Measure, Rows, Sums, SumTable, in_polars
+from reportgen.book.sums import Array, Key, Measure, Rows, Sums, SumTable, in_polars, no_rows
 from reportgen.book.timeline import UNKNOWN
 from reportgen.book_results.reconciliation import OUT_OF_SCOPE, Reason
 
 Line = tuple[int, Reason | None]
 """A period's index, and the reason for setting rows aside, which is None for the rows that are used."""
-_NO_FAULTS = [code for code, reason in enumerate(REASONS) if reason is None or reason in OUT_OF_SCOPE]
+_IS_UNUSABLE = np.array([reason is not None and reason not in OUT_OF_SCOPE for reason in REASONS])
 
 
 def _is_unusable(rows: Rows) -> Array:
-    return np.all([rows["reason"] != code for code in _NO_FAULTS], axis=0)
+    return _IS_UNUSABLE.take(rows["reason"]) if rows["reason"].any() else no_rows(rows)
 
 
 def row_totals_table(plan: Plan) -> SumTable:
