@@ -39,7 +39,7 @@ def test_small_batches_and_a_spill_to_disk_change_no_byte(data, monkeypatch):
     whole = assessed(frame, data=data, models=MODELS).to_json()
     for module in (table, regrouping):
         monkeypatch.setattr(module, "BATCH_ROWS", 400)
-    monkeypatch.setattr(regrouping, "ROWS_IN_MEMORY", 700)
+    monkeypatch.setattr(regrouping, "BYTES_IN_MEMORY", 70_000)
     assert assessed(frame, data=data, models=MODELS).to_json() == whole
 
 

@@ -142,7 +142,7 @@ def test_a_column_that_begins_empty_is_read_as_its_values_show(in_small_batches)
     assert figures(assessed(frame.cast({"age": pl.String}))) == figures(assessed(frame))
 
 
-@pytest.mark.parametrize("limit", [(regrouping, "ROWS_IN_MEMORY"), (cache, "BYTES_IN_MEMORY")], ids=["sort", "cache"])
+@pytest.mark.parametrize("limit", [(regrouping, "BYTES_IN_MEMORY"), (cache, "BYTES_IN_MEMORY")], ids=["sort", "cache"])
 def test_without_room_on_the_disk_the_folder_is_named(limit, monkeypatch):
     class Full(io.BytesIO):
         def write(self, _):

@@ -151,7 +151,7 @@ def test_their_claims_in_a_claims_file_are_not_unmatched(kind, with_id, tmp_path
     assert set_aside(whole)["earlier"].claim_count == BOOK.filter(c("period") < "2022")["claims"].sum()
     for module in (table, formats, regrouping):
         monkeypatch.setattr(module, "BATCH_ROWS", 300)
-    monkeypatch.setattr(regrouping, "ROWS_IN_MEMORY", 300)
+    monkeypatch.setattr(regrouping, "BYTES_IN_MEMORY", 30_000)
     frame, files = stored(kind, BOOK, tmp_path)
     assert assessed(frame, claims=claims, data=merged(data, files)).to_json() == whole.to_json()
 

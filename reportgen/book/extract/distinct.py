@@ -1,5 +1,6 @@
 """Numbers a column's distinct values, so that work on each is done once and not for every row."""
 
+from math import isnan
 from typing import Any, cast
 
 import numpy as np
@@ -41,14 +42,16 @@ def numbered_integers(numbers: Floats) -> tuple[Floats, Positions] | None:
     """
     if not len(numbers):
         return None
-    low, high = (float(extreme.reduce(numbers)) for extreme in (np.fmin, np.fmax))
+    low, high = float(numbers.min()), float(numbers.max())
+    if has_missing := isnan(low):
+        low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
     if not (high - low < _PLACES and abs(low) < 1e9 and low % 1 == high % 1 == 0):
         return None
     distinct = np.arange(low, high + 1)
-    if (missing := np.isnan(numbers)).any():
-        numbers, distinct = np.where(missing, high + 1, numbers), np.append(distinct, np.nan)
+    if has_missing:
+        numbers, distinct = np.where(np.isnan(numbers), high + 1, numbers), np.append(distinct, np.nan)
     whole = numbers.astype(np.int32)
-    if (whole != numbers).any():
+    if numbers.dtype.kind == "f" and (whole != numbers).any():
         return None
     whole -= int(low)
     return distinct, whole.astype(np.min_scalar_type(len(distinct)))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
 from threading import Event, Lock
@@ -71,12 +71,10 @@ def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[
     # arrays go back to the system and are faulted in again.
     np.empty(30 << 20, np.uint8)
     threads = min(pl.thread_pool_size(), os.cpu_count() or 1, MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        futures = [pool.submit(copy_context().run, run) for _ in range(threads)]
+    with ThreadPoolExecutor(MOST_THREADS) as pool:
+        others = [pool.submit(copy_context().run, run) for _ in range(threads - 1)]
         try:
-            # A wait without end would not be woken by Ctrl-C, once Polars has set its own handler.
-            while wait(futures, timeout=0.2).not_done:
-                pass
-            return [future.result() for future in futures]
+            # This thread takes a share, since the memory that a thread frees serves only its own later work.
+            return [run(), *(other.result() for other in others)]
         finally:
             queue.stopped.set()

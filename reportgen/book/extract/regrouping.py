@@ -1,4 +1,4 @@
-"""Brings each policy's rows into one batch, by hash-partitioning on its key. Past 1.5M rows it spills to the disk."""
+"""Brings each policy's rows into one batch, by hash-partitioning on its key. A large book spills to the disk."""
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +19,7 @@ from reportgen.book.extract.table import BATCH_ROWS
 from reportgen.stats.cells import Ints
 
 BUCKETS = 512
-ROWS_IN_MEMORY = 1_500_000
+BYTES_IN_MEMORY = 1 << 27
 
 
 @dataclass(frozen=True)
@@ -78,19 +78,15 @@ def grouped(pending: Iterable[Pending], grouping: Grouping | None) -> Iterator[C
         yield from runs.batches()
 
 
-@dataclass(frozen=True)
-class _Run:
-    """Some rows in order of bucket, and where each bucket starts among them."""
-
-    rows: pl.DataFrame | StoredRows
-    starts: Ints
-
-
 class _Runs:
+    """Runs of rows, each in order of bucket. Once they outgrow the memory, all of them go to the file."""
+
     def __init__(self, file: IO[bytes], grouping: Grouping) -> None:
         self.store, self.grouping, self.lock = RowStore(file), grouping, Lock()
         self.waiting: list[pl.DataFrame] = []
-        self.runs: list[_Run] = []
+        self.held: list[tuple[pl.DataFrame, Ints]] = []
+        """Each run, with where each bucket starts in it."""
+        self.stored: list[tuple[StoredRows, Ints]] = []
 
     def add(self, rows: pl.DataFrame | None) -> None:
         with self.lock:
@@ -103,21 +99,24 @@ class _Runs:
     def _sort(self, rows: pl.DataFrame) -> None:
         buckets = self.grouping.buckets(rows, BUCKETS).astype(np.uint16)
         order = pl.Series(np.argsort(buckets, kind="stable").astype(np.uint32))
-        has_room = sum(run.starts[-1] for run in self.runs) < ROWS_IN_MEMORY
         starts = np.append(0, np.bincount(buckets, minlength=BUCKETS).cumsum())
-        self.runs.append(_Run(rows.rechunk()[order] if has_room else self.store.put(rows, order), starts))
+        if self.stored or rows.estimated_size() + sum(run.estimated_size() for run, _ in self.held) > BYTES_IN_MEMORY:
+            self.stored.append((self.store.put(rows, order), starts))
+        else:
+            self.held.append((rows.rechunk()[order], starts))
 
     def batches(self) -> Iterator[Pending]:
         if self.waiting:
             self._sort(pl.concat(self.waiting, how="diagonal"))
-        starts = sum((run.starts for run in self.runs), np.zeros(BUCKETS + 1, np.int64))
+            self.waiting = []
+        while self.stored and self.held:
+            rows, starts = self.held.pop()
+            self.stored.append((self.store.put(rows), starts))
+        starts = sum((starts for _, starts in (*self.held, *self.stored)), np.zeros(BUCKETS + 1, np.int64))
         edges = np.searchsorted(starts, np.linspace(0, starts[-1], -(-starts[-1] // BATCH_ROWS) + 1))
         for first, stop in pairwise(np.unique(edges).tolist()):
-            spans = [(run.rows, slice(run.starts[first], run.starts[stop])) for run in self.runs]
-            held = [rows[span] for rows, span in spans if isinstance(rows, pl.DataFrame)]
-            read = self.store.get([(rows, span) for rows, span in spans if isinstance(rows, StoredRows)])
-            yield partial(_joined, held, read)
-
-
-def _joined(held: list[pl.DataFrame], read: Callable[[], list[pl.DataFrame]]) -> pl.DataFrame:
-    return pl.concat(held + read(), how="diagonal", rechunk=True)
+            if self.stored:
+                yield self.store.get([(rows, slice(*starts[[first, stop]])) for rows, starts in self.stored])
+            else:
+                spans = [rows[starts[first] : starts[stop]] for rows, starts in self.held]
+                yield partial(pl.concat, spans, how="diagonal", rechunk=True)

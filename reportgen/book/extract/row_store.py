@@ -4,7 +4,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from threading import Lock
 from typing import IO, Any
 
@@ -20,10 +19,10 @@ Columns = tuple[tuple[str, str, pl.DataType], ...]
 
 @dataclass(frozen=True)
 class StoredRows:
-    """The place of one frame in the file, where it is an Arrow stream."""
+    """The place of one frame in the file, where it is a run of Arrow record batches."""
 
     columns: Columns
-    header: bytes
+    schema: Any
     blocks: list[int]
     """Where each block starts, and where the last ends."""
 
@@ -34,13 +33,14 @@ class RowStore:
     def __init__(self, file: IO[bytes]) -> None:
         self.file, self.lock = file, Lock()
 
-    def put(self, rows: pl.DataFrame, order: pl.Series) -> StoredRows:
-        """Store the rows in this order."""
+    def put(self, rows: pl.DataFrame, order: pl.Series | None = None) -> StoredRows:
+        """Store the rows, in another order if one is given."""
         texts = rows.select(pl.col(pl.String))
         firsts = {text.name: next(other.name for other in texts if text.equals(other)) for text in texts}
         columns = tuple((name, firsts.get(name, name), dtype) for name, dtype in rows.schema.items())
         physical = pl.DataFrame([_narrowed(rows[name]) for name, stored, _ in columns if name == stored])
-        table = physical.rechunk()[order].to_arrow(compat_level=pl.CompatLevel.oldest())
+        ordered = physical if order is None else physical.rechunk()[order]
+        table = ordered.to_arrow(compat_level=pl.CompatLevel.oldest())
         blocks = [block.serialize() for block in table.to_batches(BLOCK_ROWS)]
         with self.lock:
             starts = [self.file.seek(0, 2)]
@@ -50,18 +50,26 @@ class RowStore:
                 self.file.flush()
             except OSError as error:
                 raise no_room_on_disk(error) from None
-        return StoredRows(columns, table.schema.serialize().to_pybytes(), starts)
+        return StoredRows(columns, table.schema, starts)
 
-    def get(self, spans: Sequence[tuple[StoredRows, slice]]) -> Callable[[], list[pl.DataFrame]]:
-        """Read the spans' bytes, and return a function that turns them into frames."""
-        streams = defaultdict(list)
-        with self.lock:
-            for rows, span in spans:
-                (first, skipped), stop = divmod(span.start, BLOCK_ROWS), -(-span.stop // BLOCK_ROWS)
+    def get(self, spans: Sequence[tuple[StoredRows, slice]]) -> Callable[[], pl.DataFrame]:
+        """Read the spans' bytes, and return a function that turns them into one frame."""
+        import pyarrow as pa
+
+        tables = defaultdict(list)
+        for rows, span in spans:
+            (first, skipped), stop = divmod(span.start, BLOCK_ROWS), -(-span.stop // BLOCK_ROWS)
+            with self.lock:
                 self.file.seek(rows.blocks[first])
-                stream = rows.header + self.file.read(rows.blocks[stop] - rows.blocks[first])
-                streams[rows.columns].append((stream, slice(skipped, skipped + span.stop - span.start)))
-        return partial(_frames, streams)
+                stored = self.file.read(rows.blocks[stop] - rows.blocks[first])
+            messages = pa.ipc.MessageReader.open_stream(stored)
+            blocks = [pa.ipc.read_record_batch(message, rows.schema) for message in messages]
+            tables[rows.columns].append(
+                pa.Table.from_batches(blocks, rows.schema).slice(skipped, span.stop - span.start)
+            )
+        return lambda: pl.concat(
+            [_restored(*of_columns) for of_columns in tables.items()], how="diagonal", rechunk=True
+        )
 
 
 def _narrowed(column: pl.Series) -> pl.Series:
@@ -82,19 +90,10 @@ def no_room_on_disk(error: OSError) -> InputError:
     )
 
 
-def _frames(streams: dict[Columns, list[tuple[bytes, slice]]]) -> list[pl.DataFrame]:
-    return [_restored(_table(of_these_columns), columns) for columns, of_these_columns in streams.items()]
-
-
-def _table(streams: list[tuple[bytes, slice]]) -> Any:
+def _restored(columns: Columns, tables: Sequence[Any]) -> pl.DataFrame:
     import pyarrow as pa
 
-    tables = [pa.ipc.open_stream(stream).read_all()[span] for stream, span in streams]
-    return pa.concat_tables(tables, promote_options="permissive").combine_chunks()
-
-
-def _restored(table: Any, columns: Columns) -> pl.DataFrame:
-    return pl.DataFrame(table).select(
+    return pl.DataFrame(pa.concat_tables(tables, promote_options="permissive").combine_chunks()).select(
         pl.col(stored).cast(pl.UInt32).cat.to(dtype)
         if isinstance(dtype, pl.Categorical)
         else pl.col(stored).cast(dtype).alias(name)

@@ -36,8 +36,10 @@ class Sizes:
         by_measure = {}
         for measure in dict.fromkeys(self.measures.values()):
             assert measure.value is not None
-            values = np.abs(rows.where(measure.where)[measure.value])
-            by_measure[measure] = Size(float(values.sum()), values.min(initial=np.inf), values.max(initial=0))
+            values = rows.where(measure.where)[measure.value]
+            if (least := values.min(initial=np.inf)) < 0:
+                least = (values := np.abs(values)).min()
+            by_measure[measure] = Size(float(values.sum()), least, values.max(initial=0))
         self._sizes = {name: self[name] + by_measure[measure] for name, measure in self.measures.items()}
 
     def merge(self, other: "Sizes") -> None:
