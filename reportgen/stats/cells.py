@@ -234,8 +234,17 @@ class BandCells(Cells):
 
     def scaled(self, factor: float, power: float) -> Self:
         """Return the cells with every prediction multiplied by `factor`, for a variance of the given power."""
-        exponents = {"expected": 1, "ee": 2, "ae": 1, "spread": power, "challenger_expected": 1}
-        return replace(self, **{name: getattr(self, name) * factor**exponent for name, exponent in exponents.items()})
+        return type(self)(
+            rows=self.rows,
+            weight=self.weight,
+            actual=self.actual,
+            expected=self.expected * factor,
+            ee=self.ee * factor**2,
+            ae=self.ae * factor,
+            aa=self.aa,
+            spread=self.spread * factor**power,
+            challenger_expected=self.challenger_expected * factor,
+        )
 
     def opposite(self) -> Self:
         """Return the cells of the other outcome.

@@ -18,7 +18,7 @@ MOST_CROSSED_FEATURES = 20
 
 def summed(parts: Sequence[AnyCells]) -> AnyCells:
     """Add several sets of cells, cell by cell."""
-    return type(parts[0]).joined(parts).map(lambda values: values.reshape(len(parts), -1).sum(axis=0))
+    return type(parts[0])(*np.array([part.figures for part in parts]).sum(axis=0))
 
 
 @dataclass(frozen=True)
@@ -98,13 +98,13 @@ class Sample:
         """Return the sample with every prediction multiplied by `factor`."""
         if factor == 1:
             return self
-        rows = self.observations
+        rows, shift = self.observations, np.array([[np.log(factor)], [0]])
         return replace(
             self,
             rates=self.rates.scaled(factor),
             totals=self.totals.scaled(factor, power),
             bands=[bands.scaled(factor, power) for bands in self.bands],
-            log_rates=[moments + np.array([[np.log(factor)], [0]]) for moments in self.log_rates],
+            log_rates=[moments + shift for moments in self.log_rates],
             contest=self.contest and self.contest.scaled(factor),
             observations=rows and replace(rows, rate=rows.rate * factor),
         )

@@ -90,16 +90,16 @@ class _Feature:
         """Each band and, where the bands are in order, each run of neighbours."""
         bands, shares = np.arange(len(self.now)), self.now.expected / self.now.expected.sum()
         ordered = np.flatnonzero(((self.now.rows > 0) & (self.pooling.is_small == 0))[: self.factor.ordered]).tolist()
-        runs = [(low, high) for low, high in combinations(ordered, 2) if shares[low : high + 1].sum() <= LARGEST_RUN]
-        firsts, lasts = np.array([*zip(bands, bands, strict=True), *runs]).T[..., None]
+        run_shares = np.triu(np.tile(shares, (len(bands), 1))).cumsum(axis=1).tolist()
+        runs = [(low, high) for low, high in combinations(ordered, 2) if run_shares[low][high] <= LARGEST_RUN]
+        firsts, lasts = np.array([*zip(range(len(bands)), range(len(bands)), strict=True), *runs]).T[..., None]
         members = (bands >= firsts) & (bands <= lasts)
         inside, outside = ((mask * self.now.rows).sum(axis=1) for mask in (members, ~members))
         return members[np.minimum(inside, outside) >= FEWEST_ROWS]
 
     def split(self, cells: BandCells, members: Members, without: Members | None = None) -> Split:
         """Return each segment beside the rest of the book, less any bands that are already accounted for."""
-        among = np.ones(len(cells), bool) if without is None else ~without
-        return Split.of(cells[among], members[:, among])
+        return Split.of(cells, members) if without is None else Split.of(cells[~without], members[:, ~without])
 
     def described(self, members: Members, z: float, p_value: float) -> Segment:
         """Return the figures of the segment that has these bands."""
@@ -189,9 +189,18 @@ def _typical_account_error(candidates: Sequence[tuple[_Feature, Members]], compa
     return float(np.sqrt(scaled.mean() / (TYPICAL_SHARE * (1 - TYPICAL_SHARE))))
 
 
+def _now_and_then(parts: Sequence[tuple[_Feature, Members]], without: Members | None = None) -> tuple[Split, Split]:
+    return (
+        Split.joined([feature.split(feature.now, members, without) for feature, members in parts]),
+        Split.joined([feature.split(feature.then, members, without) for feature, members in parts]),
+    )
+
+
 def _change_z(parts: Sequence[tuple[_Feature, Members]], noise: Noise, without: Members | None) -> Floats:
-    now = Split.joined([feature.split(feature.now, members, without) for feature, members in parts])
-    then = Split.joined([feature.split(feature.then, members, without) for feature, members in parts])
+    return _z_since(*_now_and_then(parts, without), parts, noise)
+
+
+def _z_since(now: Split, then: Split, parts: Sequence[tuple[_Feature, Members]], noise: Noise) -> Floats:
     comparison, (relativity, variance) = parts[0][0].comparison, reference_relativity(then, noise)
     variance = variance + _account_variance(parts, [comparison.current], [comparison.reference])
     return now.z_score(noise, relativity, variance, comparison.unreported)
@@ -206,10 +215,8 @@ def _bias_z(parts: Sequence[tuple[_Feature, Members]], noise: Noise, without: Me
     return split.z_score(noise, 1.0, _account_variance(parts, periods), both.unreported())
 
 
-def _has_mended(parts: Sequence[tuple[_Feature, Members]], comparison: Comparison) -> Flags:
-    """Return whether each of some features' segments has moved towards an A/E like the rest's."""
-    now = Split.joined([Split.of(feature.now, members) for feature, members in parts])
-    then = Split.joined([Split.of(feature.then, members) for feature, members in parts])
+def _has_mended(now: Split, then: Split, comparison: Comparison) -> Flags:
+    """Return whether each segment has moved towards an A/E like the rest's."""
     before = reference_relativity(then, comparison.noise)[0]
     return is_mended(before, now.relativity, now.z_score(comparison.noise), comparison.limits.segment_change)
 
@@ -230,12 +237,12 @@ def check_segments(comparison: Comparison, swing: float = 0.0) -> Segments:
         return Segments(status="untested", reason="no_values")
 
     # An error that has shrunk is no drift, so it can raise no alarm.
-    z, has_mended = _change_z(candidates, comparison.noise, None), _has_mended(candidates, comparison)
+    now, then = _now_and_then(candidates)
+    z, has_mended = _z_since(now, then, candidates, comparison.noise), _has_mended(now, then, comparison)
     z, towards_one = np.where(has_mended, 0, z), np.where(has_mended, z, 0)
     mended = _significant(features, towards_one, holm(two_sided(towards_one)), _change_z, alpha)
     mispricing_z = None
     if comparison.windows_tried > 1 and period.period_number is None:
-        now = Split.joined([Split.of(feature.now, members) for feature, members in candidates])
         mispricing_z = now.z_score(comparison.noise, log_variance=_account_variance(candidates, [period]))
     p_values, bias_z = _adjusted(z, mispricing_z, alpha), _bias_z(candidates, comparison.noise, None)
     changes = _significant(features, z, p_values, _change_z, alpha)

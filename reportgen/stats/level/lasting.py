@@ -17,7 +17,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from reportgen.stats.cells import Floats, Ints
 
@@ -40,6 +40,7 @@ LONGEST_HISTORY = 48
 FULLY_CREDIBLE = 30
 """The number of claims at which a period's own A/E is half of the point about which its logarithm is linearised."""
 _NEGLIGIBLE = 1e-4
+_PRECISION = 1e-12
 
 
 class LevelReading(NamedTuple):
@@ -80,10 +81,21 @@ class Mixture:
 
     def quantile(self, share: float) -> float:
         """Return the value that has the probability `share` below it."""
-        from scipy.optimize import brentq
-
+        # Importing SciPy's root finders would add a tenth to the time of a small assessment.
         low, high = (self.means - 8 * self.spreads).min(), (self.means + 8 * self.spreads).max()
-        return float(brentq(lambda value: self.below(value) - share, low, high, xtol=1e-12))
+        value = float((self.weights * (self.means + ndtri(share) * self.spreads)).sum())
+        while high - low > _PRECISION:
+            excess, density = self.below(value) - share, self._density(value)
+            if abs(excess) < _PRECISION * density:
+                return value - excess / density
+            low, high = (value, high) if excess < 0 else (low, value)
+            # Newton's step is taken if it stays well within the bracket. Otherwise the bracket is halved.
+            value = value - excess / density if abs(excess) < density * (high - low) / 2 else float(low + high) / 2
+        return value
+
+    def _density(self, value: float) -> float:
+        heights = np.exp(-(((value - self.means) / self.spreads) ** 2) / 2) / self.spreads
+        return float((self.weights * heights).sum() / np.sqrt(2 * np.pi))
 
 
 class LevelHistory:
@@ -91,9 +103,10 @@ class LevelHistory:
 
     One model in the average is a grid point together with a hypothesis.
 
-    - A grid point picks one standard deviation from each prior above. That gives the readings y a covariance K.
+    - A grid point picks a standard deviation for μ, the seasons and the variation. That gives the readings y a
+      covariance K.
     - A hypothesis picks three regressors, the columns of X: two changes and a one-off. Their coefficients β are normal
-      about zero, with the diagonal covariance D.
+      about zero, with a diagonal covariance D for each size in `CHANGE`.
 
     So y = Xβ + ε, with ε ~ N(0, K). The posterior of β has the covariance P = (X′K⁻¹X + D⁻¹)⁻¹ and the mean P·X′K⁻¹y.
 
@@ -109,12 +122,10 @@ class LevelHistory:
         self._tail_errors = np.array([reading.tail_error for reading in self.readings])
 
         season_prior, variation_prior = (SEASON, VARIATION) if per_year > 1 else ({0.0: 1.0}, YEARLY_VARIATION)
-        grid = np.array(list(product(STANDING.items(), season_prior.items(), variation_prior.items(), CHANGE.items())))
+        grid = np.array(list(product(STANDING.items(), season_prior.items(), variation_prior.items())))
         deviations, prior_weights = grid[:, :, 0], grid[:, :, 1]
         # From here on, the first axis of an array is the grid point.
-        self._standing_variance, self._season_variance, self._variation_variance, self._change_variance = (
-            deviations.T**2
-        )
+        self._standing_variance, self._season_variance, self._variation_variance = deviations.T**2
         covariance = self._covariance(sampling_variance)
         self._precision: Floats = np.linalg.inv(covariance).astype(float)  # K⁻¹
         self._precision_regressors = self._regressor_sums(self._precision)  # K⁻¹X, for every regressor
@@ -136,20 +147,21 @@ class LevelHistory:
         covariance += np.outer(self._tail_errors, self._tail_errors)
         return covariance + (seasons + variation)
 
-    def _season_correlations(self, period: int | None) -> Floats:
-        """Return the correlation of a period's season with each reading's. A baseline has no season."""
-        angles = np.pi * np.arange(self.per_year) / self.per_year
-        by_lag = (angles == 0).astype(float)
+    @cached_property
+    def _correlations_by_season(self) -> Floats:
+        """The correlation of each season of the year with each reading's. A baseline has no season."""
+        seasons = np.arange(self.per_year)
+        by_lag = (seasons == 0).astype(float)
         if self.per_year > 4:
             # Neighbouring months are alike.
-            by_lag += 2 * np.exp(-2 * np.sin(angles) ** 2)
+            by_lag += 2 * np.exp(-2 * np.sin(np.pi * seasons / self.per_year) ** 2)
         # Centring makes the seasons add up to zero over a year.
         by_lag = (by_lag - by_lag.mean()) / (by_lag[0] - by_lag.mean() or 1)
-        correlations = np.zeros(self.size)
-        for index, reading in enumerate(self.readings):
-            if period is not None and reading.period is not None:
-                correlations[index] = by_lag[(reading.period - period) % self.per_year]
-        return correlations
+        lags = np.array([reading.period or 0 for reading in self.readings]) - seasons[:, None]
+        return np.where([reading.period is None for reading in self.readings], 0.0, by_lag[lags % self.per_year])
+
+    def _season_correlations(self, period: int | None) -> Floats:
+        return np.zeros(self.size) if period is None else self._correlations_by_season[period % self.per_year]
 
     def _regressor_sums(self, values: Floats) -> Floats:
         """Return Σ regressor × value over the last axis, for every regressor. Steps and creeps are running sums."""
@@ -193,19 +205,27 @@ class LevelHistory:
         moment = self._regressor_sums(self._precision_values)  # X′K⁻¹y
         creep_scales = np.arange(self.size, 0, -1) / self.per_year / CREEP_YEARS
         scales = np.concatenate([[1.0], np.full(self.size, 2.0), np.ones(self.size), creep_scales])
-        prior_variances = self._change_variance[:, None, None] * scales[regressors] ** 2  # D
+        prior_variances = np.array(list(CHANGE))[:, None, None] ** 2 * scales[regressors] ** 2  # D
 
-        log_weights = grid_log_weights[:, None] + np.log(priors)
-        log_weights = _with_regressors(log_weights, regressors, gram, moment, prior_variances)
+        # By size of change, grid point and hypothesis. Most hypotheses have no second change, and are quicker without.
+        log_weights = np.log(list(CHANGE.values()))[:, None, None] + grid_log_weights[:, None] + np.log(priors)
+        first_with_two_steps = len(regressors) - np.count_nonzero(regressors[:, 1])
+        for chosen, used in ((slice(first_with_two_steps), [0, 2]), (slice(first_with_two_steps, None), [0, 1, 2])):
+            variances = prior_variances[:, None, chosen][..., used]
+            log_weights[..., chosen] += _log_gain(regressors[chosen][:, used], gram, moment, variances)
         weights = np.exp(log_weights - log_weights.max())
         self.log_evidence = float(log_weights.max() + np.log(weights.sum()))
 
         # These arrays have an entry for each model that is kept.
-        grid_points, hypotheses = np.nonzero(weights > _NEGLIGIBLE)
-        kept_weights, regressors = weights[grid_points, hypotheses], regressors[hypotheses]
-        self._grid_points, self._regressors, self._weights = grid_points, regressors, kept_weights / kept_weights.sum()
+        sizes, grid_points, hypotheses = kept = np.nonzero(weights > _NEGLIGIBLE)
+        regressors = regressors[hypotheses]
+        self._grid_points, self._regressors, self._weights = (
+            grid_points,
+            regressors,
+            weights[kept] / weights[kept].sum(),
+        )
         kept_gram = gram[grid_points[:, None, None], regressors[:, :, None], regressors[:, None, :]]
-        prior_precision = np.eye(3) / prior_variances[grid_points, hypotheses][:, None, :]
+        prior_precision = np.eye(3) / prior_variances[sizes, hypotheses][:, None, :]
         self._beta_covariance = np.linalg.inv(kept_gram + prior_precision)
         self._beta = (self._beta_covariance * moment[grid_points[:, None], regressors][:, None, :]).sum(axis=2)
 
@@ -303,24 +323,27 @@ class LevelHistory:
         return by_regressor[1 + self.size :].reshape(2, -1)
 
 
-def _with_regressors(
-    log_weights: Floats, regressors: Ints, gram: Floats, moment: Floats, prior_variances: Floats
-) -> Floats:
-    """Add to each model's log weight what its regressors add to the log marginal likelihood.
+def _log_gain(regressors: Ints, gram: Floats, moment: Floats, prior_variances: Floats) -> Floats:
+    """Return what each model's regressors add to its log marginal likelihood.
 
     That is (b′A⁻¹b − ln det(A·D)) / 2, where A = X′K⁻¹X + D⁻¹ and b = X′K⁻¹y. It is found by Gaussian elimination
-    on all the models at once, since a library call for each of so many 3 × 3 systems is ten times slower.
+    on all the models at once, since a library call for each of so many small systems is ten times slower.
     """
-    lower = [[gram[:, regressors[:, i], regressors[:, j]] for j in range(i + 1)] for i in range(3)]
-    b = [moment[:, regressors[:, i]] for i in range(3)]
-    for k in range(3):
+    count, width, entries = regressors.shape[1], gram.shape[1], gram.reshape(len(gram), -1)
+    lower = [
+        [entries.take(regressors[:, i] * width + regressors[:, j], axis=1) for j in range(i + 1)] for i in range(count)
+    ]
+    b = [moment.take(regressors[:, i], axis=1) for i in range(count)]
+    fit, determinant = np.zeros(1), prior_variances.prod(axis=-1)
+    for k in range(count):
         pivot = lower[k][k] + 1 / prior_variances[..., k]
-        log_weights = log_weights + (b[k] ** 2 / pivot - np.log(pivot * prior_variances[..., k])) / 2
-        for i in range(k + 1, 3):
-            b[i] = b[i] - lower[i][k] * b[k] / pivot
+        fit, determinant = fit + b[k] ** 2 / pivot, determinant * pivot
+        for i in range(k + 1, count):
+            multiplier = lower[i][k] / pivot
+            b[i] = b[i] - multiplier * b[k]
             for j in range(k + 1, i + 1):
-                lower[i][j] = lower[i][j] - lower[i][k] * lower[j][k] / pivot
-    return log_weights
+                lower[i][j] = lower[i][j] - multiplier * lower[j][k]
+    return (fit - np.log(determinant)) / 2
 
 
 def account_covariance(first: Sequence[LevelReading], second: Sequence[LevelReading]) -> Floats:

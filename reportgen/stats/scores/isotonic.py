@@ -21,14 +21,17 @@ def isotonic_fit(cells: RateCells, actual: Floats | None = None) -> Floats:
 
     Each block of pooled cells gets its own rate, Σa / Σw. `actual` may take the place of the cells' actuals.
     """
-    # Imported here, since it takes a sixth of the time of a draft, which fits nothing.
-    from scipy.optimize import isotonic_regression
-
+    # Importing SciPy's version of this would add a tenth to the time of a small assessment.
     actual = cells.actual if actual is None else actual
-    blocks = isotonic_regression(actual / cells.weight, weights=cells.weight).blocks
-    # From the sums, so that a block whose recoveries cancel its claims is exactly zero.
-    actual, weight = np.add.reduceat([actual, cells.weight], blocks[:-1], axis=1)
-    return (actual / weight).repeat(blocks[1:] - blocks[:-1])
+    blocks: list[tuple[int, float, float]] = []
+    for start, (claims, weight) in enumerate(zip(actual.tolist(), cells.weight.tolist(), strict=True)):
+        while blocks and blocks[-1][1] * weight >= claims * blocks[-1][2]:
+            start, earlier_claims, earlier_weight = blocks.pop()
+            claims, weight = claims + earlier_claims, weight + earlier_weight
+        blocks.append((start, claims, weight))
+    starts = [start for start, _, _ in blocks]
+    actual, weights = np.add.reduceat([actual, cells.weight], starts, axis=1)
+    return (actual / weights).repeat(np.diff([*starts, len(cells)]))
 
 
 def isotonic_loss(cells: RateCells, loss: Loss) -> float:

@@ -28,8 +28,9 @@ class Split:
     @classmethod
     def of(cls, bands: BandCells, members: Members) -> "Split":
         """Sum the bands that are in each segment, and those that are out of it."""
-        figures = np.array(bands.figures)[:, None]
-        inside, outside = (figures * members).sum(axis=2), (figures * ~members).sum(axis=2)
+        # In the subscripts, s is the side, m the segment, b the band and f the figure.
+        sides = np.array([members, ~members], float).swapaxes(1, 2).copy()
+        inside, outside = np.einsum("fb,sbm->sfm", np.array(bands.figures), sides)
         return cls(BandCells(*inside), BandCells(*outside))
 
     @classmethod

@@ -36,7 +36,7 @@ def change_z(
     sums = [np.einsum("wt,sgt->swg", side, by_period) for side in sides]
     if members is not None:
         # Groups are joined last, since there are far fewer of them than segments to sum over a long history.
-        sums = [np.einsum("swg,mg->swm", by_group, members.astype(float)) for by_group in sums]
+        sums = [np.einsum("swg,gm->swm", by_group, members.T.astype(float, order="C")) for by_group in sums]
     (a1, e1, v1), (a0, e0, v0) = sums
     (n1, _, w1), (n0, _, w0) = (np.einsum("wt,st->sw", side, whole)[..., None] for side in sides)
     a1, a0 = np.clip(a1, 0, n1), np.clip(a0, 0, n0)
@@ -48,15 +48,20 @@ def change_z(
     quadratic = odds1 * odds0 * (n1 + n0 - claims)
     discriminant = np.maximum(linear**2 + 4 * quadratic * claims, 0)
     relativity = np.where(e0 > 0, 2 * claims / np.maximum(linear + np.sqrt(discriminant), _TINY), 1)
-    m1 = n1 * relativity * odds1 / (1 + relativity * odds1)
-    m0 = n0 * relativity * odds0 / (1 + relativity * odds0)
+    odds1, odds0 = relativity * odds1, relativity * odds0
+    m1, m0 = n1 * odds1 / (1 + odds1), n0 * odds0 / (1 + odds0)
 
     table = ((a1, m1), (a0, m0), (n1 - a1, n1 - m1), (n0 - a0, n0 - m0))
-    deviance = 2 * sum(xlogy(observed, observed / np.maximum(fitted, _TINY)) for observed, fitted in table)
+    deviance = 2 * sum(_deviance_term(observed, fitted) for observed, fitted in table)
     expected, rest = np.maximum(e1 + e0, _TINY), np.maximum(n1 + n0 - e1 - e0, _TINY)
     dispersion = (rest * (v1 + v0) / expected + expected * (w1 + w0 - v1 - v0) / rest) / (expected + rest)
     z = np.sign(a1 - m1) * np.sqrt(np.maximum(deviance, 0) / np.maximum(dispersion, _TINY))
     return np.where((e1 > 0) & (n1 - e1 > 1e-9 * n1), z, 0)
+
+
+def _deviance_term(observed: Floats, fitted: Floats) -> Floats:
+    """Return observed·ln(observed / fitted), or 0 where nothing is observed. `xlogy` takes four times as long."""
+    return observed * np.log(np.maximum(observed / np.maximum(fitted, _TINY), np.finfo(float).tiny))
 
 
 @dataclass(frozen=True)
