@@ -112,7 +112,7 @@ class DatedClaims:
         )
         rows = rows.with_columns(added=pl.col("value") - before)
         sizes = np.sort(rows.filter(is_last)["value"].abs().to_numpy())
-        return rows, float(sizes @ sizes / sizes.sum()) if sizes.any() else 0.0
+        return rows, float((sizes**2).sum() / sizes.sum()) if sizes.any() else 0.0
 
     def latest_lag(self, period_index: int) -> int:
         """Return the period's lag at the valuation date."""

@@ -43,7 +43,6 @@ _FORMS = {
 
 A square bracket takes its end in, a round one leaves it out, and `<` or `>` has no end. `[-]` is a loose range.
 """
-_PATTERNS = {re.compile(form.replace("N", _END)): shape for form, shape in _FORMS.items()}
 _NUMBER_SHAPES = {
     "point": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d+)?"),
     "comma": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[. ]\d{3})+|\d*)(?:,\d+)?(?:e[-+]?\d+)?"),
@@ -142,8 +141,8 @@ def _readings(level: str, notation: _Notation) -> list[NumberRange]:
     if interval := re.fullmatch(r"([\[\](])(.+)([\[\])])", level):
         return _interval(interval[1], interval[2], interval[3], notation)
     level = re.sub(rf"^{_VARIABLE} ?(?=[<>=])", "", level)
-    for pattern, shape in _PATTERNS.items():
-        if match := pattern.fullmatch(level):
+    for form, shape in _FORMS.items():
+        if match := re.fullmatch(form.replace("N", _END), level):
             ends = [end for end in match.groups() if end]
             scale = re.search(r"(k|mn?|bn)$", ends[-1])
             scaled = [[ends[0] + scale[0], ends[-1]]] if scale and ends[0][-1].isdigit() else []
