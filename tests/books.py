@@ -25,12 +25,12 @@ def book(rows=3000, periods=("2022", "2023"), seed=1, truth=None):
     use = random.integers(0, 8, size)
     frame = pl.DataFrame(
         {
-            "policy": [f"{number:07}" for number in range(size)],
-            "period": np.repeat(periods, rows),
+            "policy": pl.int_range(size, eager=True).cast(pl.String).str.zfill(7),
+            "period": pl.Series(periods).gather(np.arange(size) // rows),
             "exposure": np.where(random.random(size) < 0.6, 1, random.uniform(0.1, 1, size).round(3)),
             "age": age,
             "region": pl.Series(list(REGIONS)).gather(region),
-            "use": [f"U{level}" for level in use],
+            "use": "U" + pl.Series(use).cast(pl.String),
             "predicted": (0.35 * np.array(list(REGIONS.values()))[region] * np.exp(-0.03 * (age - 18))).round(4),
             "severity": (1500 + 20 * age).astype(float),
         }

@@ -1,3 +1,4 @@
+import gc
 import logging
 import shlex
 import shutil
@@ -8,6 +9,12 @@ from click.testing import CliRunner
 import reportgen
 from reportgen.cli import commands
 from tests.books import BRIEF, book, in_period, saved, spec
+
+
+def pytest_collection_finish():
+    # The collector would otherwise spend a tenth of the run walking the libraries that the tests import.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

@@ -32,6 +32,11 @@ def stop_at(changes):
                 os.kill(os.getpid(), signal.SIGKILL)
     sys.addaudithook(hook)
 
+# One whole run imports and prepares all that the copies need.
+os.chdir(shutil.copytree("start", "whole"))
+commands(shlex.split(sys.argv[1]), standalone_mode=False)
+os.chdir("..")
+
 for changes in range(100):
     shutil.copytree("start", f"run{changes}")
     if not os.fork():

@@ -34,6 +34,8 @@ def session():
         "SPARK_HOME": _find_spark_home(),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_SCALA_VERSION": "2.13",
+        # In so short a run, Java's optimiser costs more than it saves.
+        "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     }
     settings = {
         "spark.ui.enabled": "false",
