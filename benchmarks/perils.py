@@ -17,8 +17,9 @@ BOOKS = {
     "wide": Shape(1_200_000, features=10),
     "claims": Shape(1_200_000, features=10, has_id=True),
     "insurer": Shape(10_000_000, features=10, has_id=True, months=36),
+    "renewing": Shape(10_000_000, features=10, has_id=True, months=36, is_continuous=True, years_held=3),
 }
-"""The first has its claims in columns. The others have a claims file, which in the last has dates."""
+"""The first has its claims in columns. The others have a claims file, which in the last two has dates."""
 AS_AT, MEAN_DAYS_TO_REPORT = np.datetime64("2025-12-31"), 25
 
 

@@ -77,6 +77,10 @@ PAIRS = {
         build("perils_insurer_12"),
         peer("polars_join", "perils_insurer_12", None),
     ),
+    "The same insurer, with policies that renew and a rate for each": (
+        build("perils_renewing_12"),
+        peer("polars_join", "perils_renewing_12", None),
+    ),
     "Twelve models / one: wide extract": (assess("perils_wide_12"), assess("perils_wide_1")),
     "Twelve models / one: claims file": (assess("perils_claims_12"), assess("perils_claims_1")),
     "240 months / 24": (assess("months_240"), assess("months_24")),

@@ -37,6 +37,8 @@ class Shape:
     """Or `folders` or `delta`, with a partition for each quarter."""
     months: int = 0
     """In place of quarters, so many months to the end of 2025, of which the first twelve are the reference."""
+    years_held: int = 1
+    """Each id is in this many equal parts of the book."""
     name_length: int = 0
     """One region has a name of so many unbroken letters, and its claims rise, so that the pack prints it."""
 
@@ -123,6 +125,7 @@ def chunks(shape: Shape) -> Iterator[pl.DataFrame]:
             number = number % (shape.rows // shape.quarters)
             chunk = chunk.hstack(cover_dates(quarter, number % 11))
             number -= number % 11 == 10
+        number %= -(-shape.rows // shape.years_held)
         yield chunk.with_columns(id="P" + pl.Series(number).cast(pl.String).str.zfill(9)) if shape.has_id else chunk
 
 

@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 from reportgen.stats.cells import RateCells
 from reportgen.stats.inference import Z95, detectable, holm, weighted_chi_square_tail
+from reportgen.stats.level.lasting import Mixture
 from reportgen.stats.scores.gini import gini
 from reportgen.stats.scores.isotonic import isotonic_fit
 from tests.books import AMOUNTS, book, judged
@@ -56,6 +57,24 @@ def test_isotonic_fit_by_hand(weight, actual, fitted):
     weight, actual = np.array([weight, actual], float)
     cells = RateCells(weight, weight, actual, weight, weight, weight, weight, np.arange(len(weight)))
     assert isotonic_fit(cells).tolist() == fitted
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_isotonic_fit_is_scipys(seed):
+    random = np.random.default_rng(seed)
+    weight = random.uniform(0.1, 30, 500)
+    actual = random.poisson(weight * np.linspace(0.01, 0.3, 500)).astype(float)
+    cells = RateCells(weight, weight, actual, weight, weight, weight, weight, np.arange(500))
+    assert isotonic_fit(cells) == approx(optimize.isotonic_regression(actual / weight, weights=weight).x)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_mixtures_quantile_is_scipys_even_among_spikes_and_gaps(seed):
+    random = np.random.default_rng(seed)
+    mixture = Mixture(random.dirichlet(np.ones(4)), random.normal(0, 1, 4), 10 ** random.uniform(-6, 0, 4))
+    for share in (0.025, 0.5, 0.975):
+        root = optimize.brentq(lambda value, share=share: mixture.below(value) - share, -20, 20, xtol=1e-13)
+        assert mixture.quantile(share) == approx(root, abs=1e-9)
 
 
 @pytest.mark.parametrize("rows", [400, 5000])

@@ -1,12 +1,13 @@
 """The kernel that fills every table of sums."""
 
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
 import numpy as np
 import polars as pl
 import pytest
 
-from reportgen.book.sums import POLICIES, Key, Measure, PolicyProduct, Rows, Sums, SumTable, scale_for
+from reportgen.book.sums import POLICIES, Key, Measure, PolicyProduct, Rows, Sums, SumTable, in_polars, scale_for
 from reportgen.book.sums.band_pairs import BandPairSums
 from reportgen.book.sums.margins import add_as_margins
 
@@ -78,3 +79,41 @@ def test_examples_are_the_first_rows_in_the_file():
     rows = ROWS.with_row_index("source_row")
     first_few = rows.filter(pl.col("cost") > 2000, area=1)["source_row"][:5].to_list()
     assert summed(table, rows[2000:], rows[:2000]).examples("dear", 1) == first_few
+
+
+@pytest.mark.parametrize("is_sorted", [False, True], ids=["scattered", "in stretches"])
+@pytest.mark.parametrize("size", [20, 60_000, 10**9], ids=["held in order", "held as they fill", "listed"])
+def test_each_way_of_keeping_a_table_gives_the_same_sums(size, is_sorted):
+    random = np.random.default_rng(size)
+    # Each batch brings cells that the earlier ones lacked.
+    batches = [ROWS.with_columns(cell=random.integers(0, most, 4000) * (size // 20)) for most in (1, 3, 8, 20)]
+    batches = [batch.sort("cell") if is_sorted else batch for batch in batches]
+    sums = summed(SumTable([Key("cell", size)], {"cost": COST, "rows": Measure()}), *batches).frame
+    expected = pl.concat(batches).group_by("cell").agg(pl.sum("cost"), rows=pl.len()).sort("cell")
+    assert sums.select("cell", "rows").rows() == expected.select("cell", "rows").rows()
+    assert sums["cost"].to_list() == pytest.approx(expected["cost"].to_list())
+
+
+def test_threads_that_fill_one_table_lose_no_row():
+    random, table = np.random.default_rng(2), SumTable([Key("cell", 100_000)], MEASURES)
+    batches = [ROWS.with_columns(cell=random.integers(0, 100_000, 4000)) for _ in range(40)]
+    shared = Sums(table)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(shared.add, map(Rows, batches)))
+    assert shared.frame.equals(summed(table, *batches).frame)
+
+
+def test_rows_chosen_from_rows_keep_their_own_values():
+    rows = Rows(pl.DataFrame({"cost": [1.0, None, 3.0, float("nan"), 5.0], "area": [0, 1, 1, 1, 1]}))
+    in_area = rows.where(lambda rows: rows["area"] == 1)
+    assert in_area.where(lambda rows: rows["cost"] > 2)["cost"].tolist() == [3, 5]
+    assert in_area[in_polars(pl.col("cost").is_null())].tolist() == [True, False, False, False]
+
+
+@pytest.mark.parametrize("rows", [30, 4000], ids=["columns apart", "columns in runs"])
+def test_band_pairs_are_the_cross_products_of_the_bands_dummies(rows):
+    frame, columns = ROWS[:rows].with_columns(use=pl.int_range(rows) % 7), [AGE, AREA, Key("use", 7), PERIOD]
+    pairs = BandPairSums(Key.single("all"), columns, {"cost": COST}, {})
+    pairs.add(Rows(frame))
+    dummies = np.hstack([np.eye(key.size)[frame[key.name] - key.first] for key in columns])
+    assert pairs.square("cost", 0) == pytest.approx(dummies.T @ (dummies * frame["cost"].to_numpy()[:, None]))

@@ -16,11 +16,9 @@ from reportgen.book.sums.rows import Array, Columns, Rows, shares_its_policy
 from reportgen.book.sums.storage import CellList, HeldCells
 from reportgen.stats.cells import Floats, Ints
 
-MOST_CELLS_HELD = 1_500_000
-"""A larger table is never held whole, and only lists the cells that have rows."""
-CELLS_A_ROW = 8
-"""Nor is a table that has more cells than this for each row of a batch, since most would stay empty."""
-_MOST_LISTS = 32
+CELLS_A_ROW = 32
+"""A table with more cells than this for each row of a batch is not held, and only lists the cells that have rows."""
+_MOST_LISTS, _MOST_CELLS_UNMERGED = 32, 1_500_000
 
 
 class Sums:
@@ -40,13 +38,14 @@ class Sums:
             return
         cells = table.cells(rows)
         self._keep_examples(rows, cells)
-        if sign > 0 and table.size <= min(MOST_CELLS_HELD, CELLS_A_ROW * rows.height):
+        if sign > 0 and table.size <= CELLS_A_ROW * rows.height:
             # The values are worked out first, so that another thread waits only for the adding.
             for measure in table.lines:
                 rows[measure.units]
             with self._lock:
                 held = self._held = self._held or HeldCells(table)
-                add_batch(held.sums, held.places(cells), rows, table)
+                places = held.places(cells)
+                add_batch(held.sums, places, rows, table)
         else:
             filled, cells = np.unique(cells, return_inverse=True)
             sums = np.zeros((table.line_count, len(filled)), np.int64)
@@ -59,14 +58,15 @@ class Sums:
             add_policy_products(sums, self.table.cells(shared), shared, self.table)
         with self._lock:
             held = self._held = self._held or HeldCells(self.table)
-            held.sums[:, held.places(np.arange(self.table.size))] += sums
+            places = held.places(np.arange(self.table.size))
+            held.sums[:, places] += sums
 
     def add_cells(self, listed: CellList) -> None:
         """Add cells that have been summed already. They must be in order, and each given once."""
         with self._lock:
             self._lists.append(listed)
             first, *others = (len(cell_list.cells) for cell_list in self._lists)
-            if len(others) >= _MOST_LISTS or sum(others) > max(first, MOST_CELLS_HELD):
+            if len(others) >= _MOST_LISTS or sum(others) > max(first, _MOST_CELLS_UNMERGED):
                 self._lists = [CellList.merged(self._lists)]
 
     def _keep_examples(self, rows: Rows, cells: Array) -> None:

@@ -1,4 +1,4 @@
-"""The two ways in which a table's whole-number sums are kept: as a list of some cells, or with room for them all."""
+"""The two ways to keep a table's whole-number sums: as a sorted list of cells, or held ready for more rows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -33,29 +33,36 @@ class CellList(NamedTuple):
 
 
 class HeldCells:
-    """Room for the `sums` of every cell, as lines by places.
+    """The `sums` of any cell, as lines by places, to which rows can be added without sorting them.
 
-    A small table's places are its cells. A large one gives each cell the next place when its first row comes. Most of
-    its cells stay empty, and memory that is never written to costs nothing.
+    A small table's places are its cells. Most of a large one's cells stay empty, so each takes the next place when its
+    first row comes.
     """
 
     def __init__(self, table: SumTable) -> None:
-        self.sums = np.zeros((table.line_count, table.size), np.int64)
-        self._place_of_cell = np.full(table.size, _NO_PLACE, np.int32) if table.size > _MOST_CELLS_IN_ORDER else None
+        is_small = table.size <= _MOST_CELLS_IN_ORDER
+        self.sums = np.zeros((table.line_count, table.size if is_small else 0), np.int64)
+        self._place_of_cell = None if is_small else np.full(table.size, _NO_PLACE, np.int32)
         self._places_taken = 0
 
     def places(self, cells: Array) -> Array:
-        """Return the place of each of these cells."""
+        """Return the place of each of these cells. To make room for them, `sums` may become a new array."""
         if self._place_of_cell is None:
             return cells
         places = self._place_of_cell.take(cells)
         if len(placeless := np.flatnonzero(places == _NO_PLACE)):
             newcomers = np.sort(cells[placeless])
             newcomers = newcomers[np.diff(newcomers, prepend=-1) > 0]
-            self._place_of_cell[newcomers] = self._places_taken + np.arange(len(newcomers))
-            self._places_taken += len(newcomers)
+            self._place_of_cell[newcomers] = self._new_places(len(newcomers))
             places[placeless] = self._place_of_cell.take(cells[placeless])
         return places
+
+    def _new_places(self, count: int) -> Ints:
+        first, self._places_taken = self._places_taken, self._places_taken + count
+        if self._places_taken > self.sums.shape[1]:
+            filled, self.sums = self.sums[:, :first], np.zeros((len(self.sums), 2 * self._places_taken), np.int64)
+            self.sums[:, :first] = filled
+        return np.arange(first, self._places_taken)
 
     def listed(self) -> CellList:
         """Return the cells that may hold anything."""

@@ -41,10 +41,6 @@ class PredictionIndex:
     """The move in the standard deviation of ln m, or of the log odds. A recalibration by a power b gives ln b."""
     spread_error: float = 0.0
 
-    def level_since(self, earlier: "PredictionIndex") -> float:
-        """Return the move in `level` since an earlier period, or zero where it is not clear."""
-        return clear_move(self.level - earlier.level, hypot(self.error, earlier.error))
-
 
 def clear_move(move: float, error: float) -> float:
     """Return the move, or zero where chance or mix within bands could explain it."""
