@@ -128,22 +128,20 @@ def joined_periods(periods: Sequence[PeriodData], label: str, level: float | Non
     rank whole periods, and a model with one price for all would seem to tell high risks from low.
     """
     setting, levelled = periods[0].setting, [period.at_level(level) if level else period for period in periods]
-    sample, expected = (
-        Sample.pooled([period.sample for period in levelled]),
-        [period.sample.expected for period in periods],
-    )
-    completeness = Completeness.pooled([period.completeness for period in periods], expected)
+    samples, expected = [period.sample for period in levelled], [period.sample.expected for period in periods]
+    completeness, rates = Completeness.pooled([period.completeness for period in periods], expected), None
     if setting.model.measure.is_probability:
         scale = sum(claims * period.scale for claims, period in zip(expected, levelled, strict=True)) / sum(expected)
-        return PeriodData(setting, label, sample, scale=scale, completeness=completeness)
-    scale = sample.expected / sum(period.sample.expected / period.scale for period in periods)
-    if len({period.scale for period in levelled}) > 1:
-        rates = [
-            period.sample.rates.scaled(1 / period.scale).stretched(corrected.scale / scale)
-            for period, corrected in zip(periods, levelled, strict=True)
-        ]
-        sample = replace(sample, rates=RateCells.pooled(rates).scaled(scale))
-    return PeriodData(setting, label, sample, scale=scale, completeness=completeness)
+    else:
+        as_priced = sum(period.sample.expected / period.scale for period in periods)
+        scale = sum(sample.expected for sample in samples) / as_priced
+        if len({period.scale for period in levelled}) > 1:
+            reweighted = [
+                period.sample.rates.scaled(1 / period.scale).stretched(corrected.scale / scale)
+                for period, corrected in zip(periods, levelled, strict=True)
+            ]
+            rates = RateCells.pooled(reweighted).scaled(scale)
+    return PeriodData(setting, label, Sample.pooled(samples, rates), scale=scale, completeness=completeness)
 
 
 def _lasts(check: PooledCheck[OutcomeT], result: OutcomeT, window: Comparison, periods: Sequence[PeriodData]) -> bool:

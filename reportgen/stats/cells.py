@@ -205,8 +205,11 @@ class RateCells(MomentCells):
     def pooled(cls, parts: Sequence[Self]) -> Self:
         """Pool several periods' cells, summing those at the same grid point."""
         cells = cls.joined(parts)
-        cells = cells[np.argsort(cells.key, kind="stable")]
-        return cells.merged(np.unique(cells.key, return_index=True)[1])
+        lowest = cells.key.min() if len(cells) else 0
+        # The grid has few points, so marking those that are filled is much quicker than sorting the cells.
+        is_filled = np.bincount(points := cells.key - lowest) > 0
+        keys = np.flatnonzero(is_filled) + lowest
+        return replace(cells.grouped((np.cumsum(is_filled) - 1).take(points), len(keys)), key=keys)
 
 
 @dataclass(frozen=True)

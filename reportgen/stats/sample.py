@@ -168,12 +168,12 @@ class Sample:
         return cls(zeros(RateCells, 0), zeros(BandCells, 1), 0, 0, {}, bands)
 
     @classmethod
-    def pooled(cls, parts: Sequence["Sample"]) -> "Sample":
-        """Pool several periods' rates, totals and bands into one sample."""
+    def pooled(cls, parts: Sequence["Sample"], rates: RateCells | None = None) -> "Sample":
+        """Pool several periods' totals and bands into one sample, and their rates unless those are given."""
         if len(parts) == 1:
             return parts[0]
         return cls(
-            RateCells.pooled([part.rates for part in parts]),
+            RateCells.pooled([part.rates for part in parts]) if rates is None else rates,
             summed([part.totals for part in parts]),
             sum(part.claims for part in parts),
             sum(part.amount for part in parts),

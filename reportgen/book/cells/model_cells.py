@@ -8,11 +8,11 @@ import polars as pl
 from reportgen.book.cells.influence import joined_candidates
 from reportgen.book.cells.joint import JointTable
 from reportgen.book.cells.large_losses import adjusted_for_large_losses
-from reportgen.book.cells.layout import ModelLayout
 from reportgen.book.cells.samples import Samples, read_samples
-from reportgen.book.cells.second_pass import BookSums, observed
+from reportgen.book.cells.second_pass import ModelSums, observed
 from reportgen.book.sums import Rows, Sums
 from reportgen.stats.cells import Ints
+from reportgen.stats.prices.implementation import PriceGaps
 from reportgen.stats.sample import LargeLossSummary, Sample
 
 
@@ -22,27 +22,29 @@ class ModelCells:
 
     as_they_stand: Samples
     adjusted: Samples
+    price_gaps: PriceGaps | None
     summary: LargeLossSummary = field(default_factory=LargeLossSummary)
     replacement: tuple[pl.DataFrame, pl.DataFrame] | None = None
     """The rows that the adjustment takes out, and those that it puts in."""
 
     @classmethod
-    def read(cls, sums: BookSums, layout: ModelLayout, foldings: Sequence[Ints]) -> "ModelCells":
+    def read(cls, sums: ModelSums, foldings: Sequence[Ints]) -> "ModelCells":
         """Read the model's tables, and again with its influential rows replaced if that changes anything."""
-        index = layout.model_index
-        tables, kept = sums.models[index], pl.concat(sums.observed_rows[index]) if sums.observed_rows[index] else None
+        layout, tables = sums.layout, sums.tables
+        kept = pl.concat(sums.observed_rows) if sums.observed_rows else None
         samples = read_samples(tables, layout, foldings, kept)
-        if not sums.influential_rows[index]:
-            return cls(samples, samples)
-        old = joined_candidates(sums.influential_rows[index])
+        price_gaps = tables.price_gaps.read(layout) if tables.price_gaps else None
+        if not sums.influential_rows:
+            return cls(samples, samples, price_gaps)
+        old = joined_candidates(sums.influential_rows)
         new, summary = adjusted_for_large_losses(old, samples, layout.influence)
         if not (summary.outliers or any(summary.large_losses.values())):
-            return cls(samples, samples, summary)
+            return cls(samples, samples, price_gaps, summary)
         if kept is not None:
             kept = pl.concat([_without(kept, observed(old, layout)), observed(new, layout)])
         adjusted = read_samples(tables.with_rows_replaced(layout, old, new), layout, foldings, kept)
         samples = {key: _with_adjusted_premiums(sample, adjusted.get(key)) for key, sample in samples.items()}
-        return cls(samples, adjusted, summary, (old, new))
+        return cls(samples, adjusted, price_gaps, summary, (old, new))
 
     def with_joint_cells(self, joint: JointTable, sums: Sums) -> "ModelCells":
         """Return both views with their joint cells."""

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from reportgen.book.cells.bands import row_bands
+from reportgen.book.cells.factors import SummedFeatures
 from reportgen.book.cells.layout import Layout, ModelLayout
 from reportgen.book.cells.levels import LevelBands
 from reportgen.book.cells.model_tables import ModelTables
@@ -16,71 +17,78 @@ from reportgen.book.sums import Columns, Rows, Sums, every_table
 from reportgen.book.sums.margins import add_as_margins
 
 
-@dataclass
+@dataclass(frozen=True)
+class ModelSums:
+    """One model's tables, and the few of its rows that are kept."""
+
+    layout: ModelLayout
+    tables: ModelTables
+    influential_rows: list[pl.DataFrame] = field(default_factory=list)
+    """Each batch's rows of the policies that could sway a figure."""
+    observed_rows: list[pl.DataFrame] = field(default_factory=list)
+    """Each batch's rows of its `observed_period`."""
+
+    def add(self, batch: Batch, bands: Columns) -> None:
+        """Add the model's rows of a batch, given the bands and groups of all its rows."""
+        layout = self.layout
+        if layout.price_change:
+            changes = batch.features[layout.price_change[0]]
+            bands = bands | {"price_change": changes.by_row(changes.values)}  # type: ignore[arg-type]
+        rows = Rows(batch.with_book_columns(batch.models[layout.model_index], bands))
+        self.tables.add(rows)
+        if (influential := layout.influence.candidates(rows)).height:
+            self.influential_rows.append(influential.frame)
+        if layout.observed_period is not None:
+            self.observed_rows.append(observed(rows.frame, layout))
+
+
+@dataclass(frozen=True)
 class BookSums:
-    """The tables of some batches, and the few rows that are kept from them."""
+    """All that the second pass learns."""
 
     layout: Layout
-    model_layouts: Sequence[ModelLayout]
-    models: list[ModelTables]
+    models: list[ModelSums]
     premiums: list[PremiumTables]
-    new_levels: list[list[Counter[str]]]
-    """For each feature, each thread's or task's count of the rows of each level that the reference lacked."""
-    influential_rows: list[list[pl.DataFrame]]
-    """For each model, each batch's rows of the policies that could sway a figure."""
-    observed_rows: list[list[pl.DataFrame]]
-    """For each model, each batch's rows of its `observed_period`."""
+    new_levels: list[list[Counter[str]]] = field(default_factory=list)
+    """From each thread or task, and for each feature, the rows of each level that the reference lacked."""
 
     @classmethod
     def declare(cls, layout: Layout, models: Sequence[ModelLayout], premiums: Sequence[PremiumLayout]) -> "BookSums":
         """Declare every table, empty."""
-        return cls(
-            layout,
-            models,
-            [ModelTables.declare(model) for model in models],
-            [PremiumTables.declare(scope, layout) for scope in premiums],
-            new_levels=[[] for _ in layout.bands],
-            influential_rows=[[] for _ in models],
-            observed_rows=[[] for _ in models],
-        )
+        by_model = [ModelSums(model, ModelTables.declare(model)) for model in models]
+        return cls(layout, by_model, [PremiumTables.declare(scope, layout) for scope in premiums])
 
     def add(self, batches: Iterator[Batch]) -> "BookSums":
         """Add some batches, and return these sums. Several threads may do so at once."""
-        layout, new_levels = self.layout, [Counter[str]() for _ in self.new_levels]
+        layout, new_levels = self.layout, [Counter[str]() for _ in self.layout.bands]
         for batch in batches:
             bands = _banded(batch, layout, new_levels)
             for tables, rows in zip(self.premiums, batch.premiums, strict=True):
                 add_as_margins([tables.totals, *tables.by_feature], Rows(batch.with_book_columns(rows, bands)))
             groups = {alias: column.of_rows(batch.groups[alias]) for alias, column in layout.groups.items()}
-            for model in self.model_layouts:
-                self._add_model(batch, model, bands | groups)
-        for counts, count in zip(self.new_levels, new_levels, strict=True):
-            counts.append(count)
+            for model in self.models:
+                model.add(batch, bands | groups)
+        self.new_levels.append(new_levels)
         return self
-
-    def _add_model(self, batch: Batch, layout: ModelLayout, columns: Columns) -> None:
-        index = layout.model_index
-        if layout.price_change:
-            changes = batch.features[layout.price_change[0]]
-            columns = columns | {"price_change": changes.by_row(changes.values)}  # type: ignore[arg-type]
-        rows = Rows(batch.with_book_columns(batch.models[index], columns))
-        self.models[index].add(rows)
-        if (influential := layout.influence.candidates(rows)).height:
-            self.influential_rows[index].append(influential.frame)
-        if layout.observed_period is not None:
-            self.observed_rows[index].append(observed(rows.frame, layout))
 
     def merge(self, other: "BookSums") -> "BookSums":
         """Add another Spark task's, and return these."""
         for sums, other_sums in zip(self._tables(), other._tables(), strict=True):
             sums.merge(other_sums)
-        for name in ("new_levels", "influential_rows", "observed_rows"):
-            for ours, theirs in zip(getattr(self, name), getattr(other, name), strict=True):
-                ours += theirs
+        for ours, theirs in zip(self.models, other.models, strict=True):
+            ours.influential_rows.extend(theirs.influential_rows)
+            ours.observed_rows.extend(theirs.observed_rows)
+        self.new_levels.extend(other.new_levels)
         return self
 
     def _tables(self) -> Iterator[Sums]:
-        return every_table([self.models, self.premiums])
+        return every_table([[model.tables for model in self.models], self.premiums])
+
+    def features(self) -> SummedFeatures:
+        """Return the features, as the model with the most rows has them."""
+        fullest = max((model.tables for model in self.models), key=lambda tables: tables.totals.total("rows"))
+        new_levels = [sum(counts, Counter[str]()) for counts in zip(*self.new_levels, strict=True)]
+        return SummedFeatures(self.layout, fullest.by_feature, new_levels)
 
 
 def _banded(batch: Batch, layout: Layout, new_levels: Sequence[Counter[str]]) -> Columns:

@@ -1,6 +1,5 @@
 """Sums a surveyed book into each model's cells."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -133,17 +132,16 @@ def sum_book(book: SurveyedBook) -> Book:
     progress.report("Summing the book")
     sums = book.summed(partial(BookSums.declare, layout, models, premiums))
 
-    fullest = max(sums.models, key=lambda tables: tables.totals.total("rows"))
-    features = SummedFeatures(layout, fullest.by_feature, [sum(counts, Counter()) for counts in sums.new_levels])
-    names = [feature.name for feature in plan.spec.data.features]
+    features, names = sums.features(), [feature.name for feature in plan.spec.data.features]
     baselines = [book.baseline.sample_of(model, names) if book.baseline else None for model in plan.spec.models]
-    cells = [ModelCells.read(sums, model, features.foldings) for model in models]
+    # Each model's sums are popped, so that they are freed before the next model's cells are made.
+    cells = [ModelCells.read(sums.models.pop(0), features.foldings) for _ in models]
     cells = _with_joint_cells(book, models, cells, baselines, features)
     return Book(
         plan.timeline,
         features.factors,
         layout.bands,
-        [_model_book(book, sums, features, *parts) for parts in zip(models, cells, baselines, histories, strict=True)],
+        [_model_book(book, features, *parts) for parts in zip(models, cells, baselines, histories, strict=True)],
         book.reconciliation,
         list(book.passes.sources.extracts.values()),
         [tables.read(scope, layout, features.foldings) for tables, scope in zip(sums.premiums, premiums, strict=True)],
@@ -210,7 +208,6 @@ def _with_joint_cells(
     joints, with_joint = [joint for joint in declared if joint], list(cells)
     sums = book.summed(partial(JointSums, joints)).by_model if joints else {}
     for joint in joints:
-        # Each model's sums are popped, so that they are freed before the next model's cells are made.
         index = joint.layout.model_index
         with_joint[index] = cells[index].with_joint_cells(joint, sums.pop(index))
     return with_joint
@@ -218,7 +215,6 @@ def _with_joint_cells(
 
 def _model_book(
     book: SurveyedBook,
-    sums: BookSums,
     features: SummedFeatures,
     layout: ModelLayout,
     cells: ModelCells,
@@ -226,7 +222,7 @@ def _model_book(
     history: ChangeHistory,
 ) -> ModelBook:
     plan, model, index = layout.book.plan, layout.model, layout.model_index
-    development, price_gaps = book.developments[index], sums.models[index].price_gaps
+    development = book.developments[index]
     scored = (plan.alias(model, name) for name in model.model_files)
     bands = dict(zip(plan.features, layout.book.bands, strict=True))
     return ModelBook(
@@ -241,7 +237,7 @@ def _model_book(
         scored_with=[
             book.passes.sources.scorings[alias].recorded(book.survey.scoring_counts, alias) for alias in scored
         ],
-        price_gaps=price_gaps.read(layout) if price_gaps else None,
+        price_gaps=cells.price_gaps,
         changes=history,
         waiting=_first_wait(development, history) if layout.judged is None else None,
         speeds=speeds_by_period(development, model, bands, features.foldings),

@@ -167,7 +167,7 @@ def check_prediction(comparison: Comparison, *, has_known_moves: bool = False) -
         return PredictionStability(status="untested", reason="no_rows")
     levelled = _with_levelled_reference(comparison)
     reference, compared = levelled.reference.sample, _without_price_level(levelled)
-    bins, then, now = _by_prediction(reference, compared)
+    bins, then, now = _by_prediction(levelled.reference, compared)
     count = len(bins.points)
     labels = [*map(str, range(1, count + 1)), "Below", "New" if bins.exact else "Above", "Missing"]
     index = _index(comparison, then, now, labels, in_order=True)
@@ -200,7 +200,7 @@ def prediction_psi(comparison: Comparison) -> float | None:
 
 
 def _psi(comparison: Comparison, cells: RateCells) -> Stability:
-    _, then, now = _by_prediction(comparison.reference.sample, cells)
+    _, then, now = _by_prediction(comparison.reference, cells)
     return stability(then.weight, now.weight)
 
 
@@ -262,13 +262,18 @@ def _is_moved_by_relativities(comparison: Comparison, compared: RateCells) -> bo
     return moved > MOST_OF_IT * dist(_moments(comparison.reference.sample.rates), _moments(compared))
 
 
-def _by_prediction(reference: Sample, new: RateCells) -> tuple[NumberBins, RateCells, RateCells]:
+def _by_prediction(reference: PeriodData, new: RateCells) -> tuple[NumberBins, RateCells, RateCells]:
     """Return the reference's bands of prediction, and the cells of the reference and of the period in them."""
-    old, bins = reference.rates, _prediction_bins(reference)
-    both = [cells.grouped(bins.assign(_predictions(cells.key)), bins.count) for cells in (old, new)]
+    old = reference.sample.rates
+    bins = reference.cached("bands of prediction", lambda: _prediction_bins(reference.sample))
+    both = reference.cached("by band of prediction", lambda: _in_bands(old, bins)), _in_bands(new, bins)
     folding = bins.folding(np.array([banded.weight for banded in both]), old.rows.sum())
     then, now = (banded.grouped(folding, bins.count) for banded in both)
     return bins, then, now
+
+
+def _in_bands(cells: RateCells, bins: NumberBins) -> RateCells:
+    return cells.grouped(bins.assign(_predictions(cells.key)), bins.count)
 
 
 def _predictions(keys: Any) -> Floats:
