@@ -105,6 +105,11 @@ class ModelPeriods:
         unadjusted = UnadjustedClaims(as_they_stand, self.model_book.large_loss_summary, judged)
         return replace(self.comparison(judged), mix=mix, unseen=unseen, unadjusted=unadjusted)
 
+    def clear_caches(self) -> None:
+        """Free what the checks have cached. Some of it refers back to the periods, and would outlive them."""
+        for period in self.developed.values():
+            period.cache.clear()
+
     def _reference_without_events(self) -> list[int]:
         """Return the reference's periods that have rows and no named event."""
         filled = [

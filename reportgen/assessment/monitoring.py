@@ -95,7 +95,7 @@ def _model_result(
     last = max((period_index for period_index in trend.evidence if period_index != judged), default=None)
     proposal = model.proposal if model.proposal and model.proposal.period == spec.periods.current else None
     one_period = _one_period_figures(results, comparison)
-    return MonitoringResult(
+    result = MonitoringResult(
         **fields_except(results, "gini", "decomposition", "factors", "causes", "standing_errors"),
         **model_fields(model, model_book),
         gini=one_period.gini,
@@ -122,6 +122,8 @@ def _model_result(
         are_amounts_assumed=comparison.current.completeness.is_assumed,
         odd_periods=periods.odd_periods,
     )
+    periods.clear_caches()
+    return result
 
 
 def _periods_with_verdicts(periods: ModelPeriods) -> list[int]:

@@ -43,31 +43,35 @@ def read_book(run: BookRun, policies: Any = None, claims: Any = None) -> Book:
     """Return all that the checks know of the rows. Frames passed as `policies` and `claims` stand in for files."""
     sources, baseline = _open(run, policies, claims)
     with _quoting_rows(sources), closing(BatchCache()) as local_cache:
-        cache = None if sources.spark else local_cache
-        passes, survey = _surveyed(sources, cache)
-        plan = passes.plan
-        refuse_misread_levels(sources.scorings, survey.scoring_counts)
-        refuse_unusable_rows(survey, plan)
-        refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
-        if match := _match(passes, survey):
-            refuse_lost_claims(match, survey, plan)
-        refuse_faulty_scopes(survey, plan, match)
-        reconciliation = reconcile(survey, plan, match)
-        refuse_percentages(survey, plan)
-        refuse_open_outcomes(survey, plan)
-        refuse_opposite_outcome(survey, plan)
-        refuse_mistakes(survey, plan)
-        period_indexes = survey.row_totals.used_periods
-        if match:
-            refuse_recoded_perils(match.tally, survey, plan)
-            refuse_stale_claims(match.tally, plan, range(period_indexes[0], period_indexes[-1] + 1))
-        dated, booked = (match.tally.dated, match.tally.booked) if match else (None, None)
-        totals = [survey.claims_by_period(plan.of_model(index)) for index in range(len(plan.spec.models))]
-        so_far = ClaimsSoFar(period_indexes, totals, dated, booked, survey.cover_runs_on)
-        maturities = maturities_of(run, plan, so_far)
-        refuse_wrong_magnitude(survey, plan, [model.by_period for model in maturities])
-        other_cost = unmodelled_cost(plan, so_far)
-        return sum_book(SurveyedBook(passes, cache, survey, baseline, reconciliation, maturities, other_cost))
+        return sum_book(_safeguarded(run, sources, baseline, None if sources.spark else local_cache))
+
+
+def _safeguarded(run: BookRun, sources: Sources, baseline: Baseline | None, cache: BatchCache | None) -> SurveyedBook:
+    """Survey the book, refuse it if it is at fault, and say how complete its claims are."""
+    passes, survey = _surveyed(sources, cache)
+    plan = passes.plan
+    refuse_misread_levels(sources.scorings, survey.scoring_counts)
+    refuse_unusable_rows(survey, plan)
+    refuse_empty_periods(survey, plan, run.document, sources.extracts[POLICIES].name)
+    if match := _match(passes, survey):
+        refuse_lost_claims(match, survey, plan)
+    refuse_faulty_scopes(survey, plan, match)
+    reconciliation = reconcile(survey, plan, match)
+    refuse_percentages(survey, plan)
+    refuse_open_outcomes(survey, plan)
+    refuse_opposite_outcome(survey, plan)
+    refuse_mistakes(survey, plan)
+    period_indexes = survey.row_totals.used_periods
+    if match:
+        refuse_recoded_perils(match.tally, survey, plan)
+        refuse_stale_claims(match.tally, plan, range(period_indexes[0], period_indexes[-1] + 1))
+    dated, booked = (match.tally.dated, match.tally.booked) if match else (None, None)
+    totals = [survey.claims_by_period(plan.of_model(index)) for index in range(len(plan.spec.models))]
+    so_far = ClaimsSoFar(period_indexes, totals, dated, booked, survey.cover_runs_on)
+    maturities = maturities_of(run, plan, so_far)
+    refuse_wrong_magnitude(survey, plan, [model.by_period for model in maturities])
+    other_cost = unmodelled_cost(plan, so_far)
+    return SurveyedBook(plan, sources, cache or passes, survey, baseline, reconciliation, maturities, other_cost)
 
 
 def read_unmatched(run: BookRun, policies: Any = None, claims: Any = None) -> pl.DataFrame:
@@ -118,6 +122,8 @@ def _match(passes: Passes, survey: Survey) -> Match | None:
         return None
     plan, sources, held = passes.plan, passes.sources, passes.prepare.claims
     tally = ClaimsTally.of(held, survey.matches, plan) if held else ClaimsTally.joined(survey.tallies)
+    # The survey outlives the tally, and these are as large as the claims file.
+    survey.matches, survey.tallies = [], []
     strict = passes.padded & passes.claims.padded
     sought = partial(with_policy_periods, sources.policy_keys, strict, sources.partitions(), plan)
     return Match.of(tally, passes.shared_ids(), sought, survey, plan)

@@ -23,8 +23,9 @@ from reportgen.book.cells.speeds import speeds_by_period
 from reportgen.book.development.maturity import Maturities, Maturity, judged_period
 from reportgen.book.extract.partitions import in_threads
 from reportgen.book.extract.reader import Extract
+from reportgen.book.plan import Plan
 from reportgen.book.prepare.passes import Passes
-from reportgen.book.prepare.sources import POLICIES
+from reportgen.book.prepare.sources import POLICIES, Sources
 from reportgen.book.safeguards.reconcile import reconcile_model
 from reportgen.book.screen.batch import screened_again
 from reportgen.book.screen.cache import BatchCache
@@ -98,8 +99,10 @@ class Book:
 class SurveyedBook:
     """A book that has been surveyed and has passed the safeguards."""
 
-    passes: Passes
-    cache: BatchCache | None
+    plan: Plan
+    sources: Sources
+    batches: BatchCache | Passes
+    """The first pass's batches or, on Spark, the means of making them again."""
     survey: Survey
     baseline: Baseline | None
     reconciliation: Reconciliation
@@ -112,15 +115,15 @@ class SurveyedBook:
 
         Threads fill one set of tables between them, since those are most of the memory. Each Spark task has its own.
         """
-        if self.cache:
-            return in_threads(declare().add, self.cache.pending())[0]
-        by_task = self.passes.map(lambda prepare, decoded: declare().add(screened_again(prepare, decoded)))
+        if isinstance(self.batches, BatchCache):
+            return in_threads(declare().add, self.batches.pending())[0]
+        by_task = self.batches.map(lambda prepare, decoded: declare().add(screened_again(prepare, decoded)))
         return reduce(lambda sums, other: sums.merge(other), by_task)
 
 
 def sum_book(book: SurveyedBook) -> Book:
     """Fix the bands and scales from the survey, sum the rows into them, and read the cells back."""
-    plan, survey = book.passes.plan, book.survey
+    plan, survey = book.plan, book.survey
     histograms = [] if book.baseline else [histogram.table() for histogram in survey.distributions.features]
     layout = _layout(book, histograms)
     histories = [model.changes.history(plan, model.model_index) for model in survey.models]
@@ -143,7 +146,7 @@ def sum_book(book: SurveyedBook) -> Book:
         layout.bands,
         [_model_book(book, features, *parts) for parts in zip(models, cells, baselines, histories, strict=True)],
         book.reconciliation,
-        list(book.passes.sources.extracts.values()),
+        list(book.sources.extracts.values()),
         [tables.read(scope, layout, features.foldings) for tables, scope in zip(sums.premiums, premiums, strict=True)],
         book.unmodelled_cost,
         histograms,
@@ -151,7 +154,7 @@ def sum_book(book: SurveyedBook) -> Book:
 
 
 def _layout(book: SurveyedBook, histograms: Sequence[pl.DataFrame]) -> Layout:
-    plan, survey, fields = book.passes.plan, book.survey, book.passes.sources.extracts[POLICIES].fields
+    plan, survey, fields = book.plan, book.survey, book.sources.extracts[POLICIES].fields
     if book.baseline:
         bands = [book.baseline.bands_of(feature.name) for feature in plan.spec.data.features]
     else:
@@ -234,9 +237,7 @@ def _model_book(
         cells.summary,
         cells.adjusted,
         development.pattern,
-        scored_with=[
-            book.passes.sources.scorings[alias].recorded(book.survey.scoring_counts, alias) for alias in scored
-        ],
+        scored_with=[book.sources.scorings[alias].recorded(book.survey.scoring_counts, alias) for alias in scored],
         price_gaps=cells.price_gaps,
         changes=history,
         waiting=_first_wait(development, history) if layout.judged is None else None,

@@ -71,7 +71,9 @@ def maturities_of(run: BookRun, plan: Plan, claims: ClaimsSoFar) -> list[Maturit
     if isinstance(spec, ValidationSpec) or (spec.data.columns.outcome and not spec.periods.maturity_months):
         return [Maturities(dict.fromkeys(claims.period_indexes, Maturity(True, 1.0))) for _ in spec.models]
     ageing = Ageing.of(spec, plan.timeline, cover_runs_on=claims.cover_runs_on)
-    return [_of_model(run, plan, ageing, model_index, claims) for model_index in range(len(spec.models))]
+    scopes = {scope: plan.of_model(model_index) for model_index, scope in enumerate(plan.model_scopes)}
+    dated = {scope: _dated_claims(scoped, ageing, claims) for scope, scoped in scopes.items()}
+    return [_of_model(run, plan, ageing, index, claims, dated[scope]) for index, scope in enumerate(plan.model_scopes)]
 
 
 def unmodelled_cost(plan: Plan, claims: ClaimsSoFar) -> dict[Scope, dict[int, Maturity]]:
@@ -118,11 +120,12 @@ def judged_period(maturities: dict[int, Maturity], timeline: Timeline) -> int | 
     )
 
 
-def _of_model(run: BookRun, plan: Plan, ageing: Ageing, model_index: int, claims: ClaimsSoFar) -> Maturities:
+def _of_model(
+    run: BookRun, plan: Plan, ageing: Ageing, model_index: int, claims: ClaimsSoFar, dated: DatedClaims | None
+) -> Maturities:
     """Return how complete one model's claims are in each period, and why any must wait."""
     model, period_indexes = run.spec.models[model_index], claims.period_indexes
     development, first_age = model.development, float(ageing.mature_age)
-    dated = _dated_claims(plan.of_model(model_index), ageing, claims)
     if development and development.is_typed:
         pattern: Pattern | None = Pattern(source="typed")
         shares = typed_shares(development, run, model_index)
