@@ -38,15 +38,14 @@ class RowStore:
         texts = rows.select(pl.col(pl.String))
         firsts = {text.name: next(other.name for other in texts if text.equals(other)) for text in texts}
         columns = tuple((name, firsts.get(name, name), dtype) for name, dtype in rows.schema.items())
-        physical = pl.DataFrame([_narrowed(rows[name]) for name, stored, _ in columns if name == stored])
-        ordered = physical if order is None else physical.rechunk()[order]
+        physical = (_narrowed(rows[name]) for name, stored, _ in columns if name == stored)
+        ordered = pl.DataFrame([column if order is None else column.rechunk()[order] for column in physical])
         table = ordered.to_arrow(compat_level=pl.CompatLevel.oldest())
-        blocks = [block.serialize() for block in table.to_batches(BLOCK_ROWS)]
         with self.lock:
             starts = [self.file.seek(0, 2)]
             try:
-                for block in blocks:
-                    starts.append(starts[-1] + self.file.write(block))
+                for block in table.to_batches(BLOCK_ROWS):
+                    starts.append(starts[-1] + self.file.write(block.serialize()))
                 self.file.flush()
             except OSError as error:
                 raise no_room_on_disk(error) from None
@@ -93,7 +92,9 @@ def no_room_on_disk(error: OSError) -> InputError:
 def _restored(columns: Columns, tables: Sequence[Any]) -> pl.DataFrame:
     import pyarrow as pa
 
-    return pl.DataFrame(pa.concat_tables(tables, promote_options="permissive").combine_chunks()).select(
+    # Arrow's own pool would keep the memory that it had once held, which the system's lets numpy use again.
+    table = pa.concat_tables(tables, promote_options="permissive").combine_chunks(pa.system_memory_pool())
+    return pl.DataFrame(table).select(
         pl.col(stored).cast(pl.UInt32).cat.to(dtype)
         if isinstance(dtype, pl.Categorical)
         else pl.col(stored).cast(dtype).alias(name)
