@@ -28,8 +28,8 @@ from reportgen.book.extract.table import (
 )
 from reportgen.common.errors import InputError, needs_extra
 
-ROWS_AHEAD = 4_000_000
-"""Left to itself, Polars decodes many row groups ahead, and some writers put millions of rows in each."""
+ROWS_AHEAD = 1_000_000
+"""Parquet is read in pieces of this many rows, since Polars may decode all of a piece before any is asked for."""
 
 
 def open_file(file: InputFile, wanted: Wanted) -> RawTable:
