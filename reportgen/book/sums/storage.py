@@ -10,7 +10,7 @@ from reportgen.book.sums.rows import Array
 from reportgen.stats.cells import Ints
 
 _MOST_CELLS_IN_ORDER = 50_000
-_NO_PLACE = -1
+_NO_PLACE, _GROWTH = -1, 8
 
 
 class CellList(NamedTuple):
@@ -43,7 +43,7 @@ class HeldCells:
         is_small = table.size <= _MOST_CELLS_IN_ORDER
         self.sums = np.zeros((table.line_count, table.size if is_small else 0), np.int64)
         self._place_of_cell = None if is_small else np.full(table.size, _NO_PLACE, np.int32)
-        self._places_taken = 0
+        self._places_taken, self._cell_count = 0, table.size
 
     def places(self, cells: Array) -> Array:
         """Return the place of each of these cells. To make room for them, `sums` may become a new array."""
@@ -60,7 +60,9 @@ class HeldCells:
     def _new_places(self, count: int) -> Ints:
         first, self._places_taken = self._places_taken, self._places_taken + count
         if self._places_taken > self.sums.shape[1]:
-            filled, self.sums = self.sums[:, :first], np.zeros((len(self.sums), 2 * self._places_taken), np.int64)
+            # Room that is never written to costs nothing, and each move does.
+            room = min(_GROWTH * self._places_taken, self._cell_count)
+            filled, self.sums = self.sums[:, :first], np.zeros((len(self.sums), room), np.int64)
             self.sums[:, :first] = filled
         return np.arange(first, self._places_taken)
 

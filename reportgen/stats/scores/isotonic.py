@@ -23,15 +23,14 @@ def isotonic_fit(cells: RateCells, actual: Floats | None = None) -> Floats:
     """
     # Importing SciPy's version of this would add a tenth to the time of a small assessment.
     actual = cells.actual if actual is None else actual
-    blocks: list[tuple[int, float, float]] = []
-    for start, (claims, weight) in enumerate(zip(actual.tolist(), cells.weight.tolist(), strict=True)):
-        while blocks and blocks[-1][1] * weight >= claims * blocks[-1][2]:
-            start, earlier_claims, earlier_weight = blocks.pop()
-            claims, weight = claims + earlier_claims, weight + earlier_weight
-        blocks.append((start, claims, weight))
-    starts = [start for start, _, _ in blocks]
-    actual, weights = np.add.reduceat([actual, cells.weight], starts, axis=1)
-    return (actual / weights).repeat(np.diff([*starts, len(cells)]))
+    blocks: list[tuple[float, float, int]] = []
+    for claims, weight in zip(actual.tolist(), cells.weight.tolist(), strict=True):
+        cell_count = 1
+        while blocks and blocks[-1][0] * weight >= claims * blocks[-1][1]:
+            earlier_claims, earlier_weight, earlier_count = blocks.pop()
+            claims, weight, cell_count = claims + earlier_claims, weight + earlier_weight, cell_count + earlier_count
+        blocks.append((claims, weight, cell_count))
+    return np.array([claims / weight for claims, weight, _ in blocks]).repeat([count for _, _, count in blocks])
 
 
 def isotonic_loss(cells: RateCells, loss: Loss) -> float:
