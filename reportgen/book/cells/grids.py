@@ -35,5 +35,5 @@ class Steps:
 
     def key(self, name: str, logarithm: Formula) -> Key:
         """Return the key whose code is each row's step. Rows beyond the ends go into the outermost."""
-        last = self.size - 1
-        return Key(name, self.size, code=lambda rows: np.floor((rows[logarithm] - self.low) / self.step).clip(0, last))
+        low, steps_in_one, last = self.low, 1 / self.step, self.size - 1
+        return Key(name, self.size, code=lambda rows: np.floor((rows[logarithm] - low) * steps_in_one).clip(0, last))

@@ -36,7 +36,8 @@ def price_response_table(layout: ModelLayout, price_range: tuple[float, float]) 
     (low, high), measures = price_range, layout.measures
 
     def position(rows: Rows) -> Floats:
-        return ((rows["price_change"] - low) / (high - low)).clip(0, 1)
+        # Round changes in price lie on the edges of steps. Dividing would move some across, and alter stored figures.
+        return ((rows["price_change"] - low) * (1 / (high - low))).clip(0, 1)
 
     def step(rows: Rows) -> Floats:
         return np.floor(rows[position] * _PRICE_STEPS).clip(0, _PRICE_STEPS - 1)
