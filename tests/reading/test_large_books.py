@@ -29,7 +29,7 @@ def figures(results):
 def in_small_batches(monkeypatch):
     monkeypatch.setattr(table, "BATCH_ROWS", 400)
     monkeypatch.setattr(formats, "BATCH_ROWS", 400)
-    monkeypatch.setattr(formats, "ROWS_AHEAD", 1100)
+    monkeypatch.setattr(formats, "VALUES_AHEAD", 7700)
     monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 30_000)
 
 

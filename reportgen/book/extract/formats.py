@@ -28,8 +28,8 @@ from reportgen.book.extract.table import (
 )
 from reportgen.common.errors import InputError, needs_extra
 
-ROWS_AHEAD = 1_000_000
-"""Parquet is read in pieces of this many rows, since Polars may decode all of a piece before any is asked for."""
+VALUES_AHEAD = 16_000_000
+"""Parquet is read in pieces of this many values, since Polars may decode all of a piece before any is asked for."""
 
 
 def open_file(file: InputFile, wanted: Wanted) -> RawTable:
@@ -132,8 +132,9 @@ def _open_parquet(path: Path, wanted: Wanted) -> RawTable:
         in_utc = [column.path for column in read_metadata(path).schema if column.physical_type == "INT96"]
         scan = scan.with_columns(pl.selectors.by_name(in_utc, require_all=False).dt.replace_time_zone("UTC"))
     scan = _wanted_of(scan, path.name, wanted)
+    piece_rows = max(VALUES_AHEAD // max(len(scan.collect_schema()), 1), BATCH_ROWS)
     # The first is short, for those who only look at the first rows.
-    starts = [0, *range(BATCH_ROWS, height := height_of(scan), ROWS_AHEAD), height]
+    starts = [0, *range(BATCH_ROWS, height := height_of(scan), piece_rows), height]
     return _scanned(path.name, scan, lambda: (scan.slice(start, stop - start) for start, stop in pairwise(starts)))
 
 

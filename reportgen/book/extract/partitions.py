@@ -19,6 +19,8 @@ T = TypeVar("T")
 Batch = TypeVar("Batch")
 Work = Callable[[Iterator[pl.DataFrame]], T]
 MOST_THREADS = 4
+BATCHES_ALONE = 10
+"""Other threads join in after so many batches. On a smaller book they take memory, and save no time."""
 
 
 class Partitions(Protocol):
@@ -45,15 +47,22 @@ class _SharedQueue(Iterator[Batch]):
 
     def __init__(self, pending: Iterable[Callable[[], Batch | None]]) -> None:
         self._pending, self._lock = iter(pending), Lock()
-        self.stopped = Event()
+        self._given, self.is_stopped, self.needs_help = 0, False, Event()
 
     def __next__(self) -> Batch:
-        while not self.stopped.is_set():
+        while not self.is_stopped:
             with self._lock:
-                ready = next(self._pending)
+                ready, self._given = next(self._pending), self._given + 1
+                if self._given > BATCHES_ALONE:
+                    self.needs_help.set()
             if (batch := ready()) is not None:
                 return batch
         raise StopIteration
+
+    def stop(self) -> None:
+        """Give no more batches, and release any thread that is waiting to help."""
+        self.is_stopped = True
+        self.needs_help.set()
 
 
 def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[[], Batch | None]]) -> list[T]:
@@ -63,18 +72,21 @@ def in_threads(work: Callable[[Iterator[Batch]], T], pending: Iterable[Callable[
     def run() -> T:
         try:
             return work(queue)
-        except BaseException:
-            queue.stopped.set()
-            raise
+        finally:
+            queue.stop()
+
+    def help_out() -> T:
+        queue.needs_help.wait()
+        return run()
 
     # glibc keeps freed memory only up to twice the largest block that it has yet freed. Without this, each batch's
     # arrays go back to the system and are faulted in again.
     np.empty(30 << 20, np.uint8)
     threads = min(pl.thread_pool_size(), os.cpu_count() or 1, MOST_THREADS)
     with ThreadPoolExecutor(MOST_THREADS) as pool:
-        others = [pool.submit(copy_context().run, run) for _ in range(threads - 1)]
         try:
+            helpers = [pool.submit(copy_context().run, help_out) for _ in range(threads - 1)]
             # This thread takes a share, since the memory that a thread frees serves only its own later work.
-            return [run(), *(other.result() for other in others)]
+            return [run(), *(helper.result() for helper in helpers)]
         finally:
-            queue.stopped.set()
+            queue.stop()
