@@ -13,6 +13,7 @@ from reportgen.common.estimates import Result
 from reportgen.stats.cells import BandCells, Floats, divide
 from reportgen.stats.privacy.suppression import showable
 from reportgen.stats.privacy.withholding import Pooling
+from reportgen.stats.segments.joint import JointCells
 
 MOST_PERIODS, PAIRED_FEATURES, MOST_PAIRED_ROWS = 8, 4, 150
 MARKED = 3.0
@@ -70,13 +71,18 @@ def _pairs(comparison: Comparison, periods: Sequence[PeriodData], causes: Sequen
     names = [factors[axis.feature].name for axis in now.axes]
     pairs = [*combinations(range(min(len(names), PAIRED_FEATURES)), 2)]
     pairs += [pair for cause in causes for pair in combinations(sorted(map(names.index, cause.where)), 2)]
+    axis_count = max(map(max, pairs), default=0) + 1
+    earlier, shown = (
+        [_as_reported(period, axis_count, comparison.noise.power) for period in side]
+        for side in (comparison.reference_periods, periods)
+    )
     for pair in dict.fromkeys(pairs):
         first, second = sorted(pair, key=lambda axis_index: now.axes[axis_index].feature)
         axes = now.axes[first], now.axes[second]
-        before = np.array([_crossed(period, first, second, comparison) for period in comparison.reference_periods])
+        before = np.array([_crossed(joint, first, second, comparison) for joint in earlier])
         # One policy may be in every period, so the reference surely holds only as many as its fullest.
         reference = np.array([before[:, 0].max(axis=0), *before[:, 1:].sum(axis=0)]) if len(before) else None
-        columns = [_crossed(period, first, second, comparison) for period in periods]
+        columns = [_crossed(joint, first, second, comparison) for joint in shown]
         sums = np.stack([columns[0] * 0 if reference is None else reference, *columns], axis=1)
         down, across = (
             [*(Clause.of(axis, [group], factors).words for group in range(len(axis.groups))), ""] for axis in axes
@@ -96,13 +102,17 @@ def _figures(cells: BandCells, comparison: Comparison) -> Floats:
     return np.array([policies, cells.actual, cells.expected, cells.spread])
 
 
-def _crossed(period: PeriodData, first: int, second: int, comparison: Comparison) -> Floats:
+def _as_reported(period: PeriodData, axis_count: int, power: float) -> JointCells:
+    """Return the period's cells on the first axes, expecting only the claims that should have been reported."""
     joint = period.sample.joint
     assert joint
-    shape, scale = (joint.axes[first].width, joint.axes[second].width), period.sample.expected / joint.totals[1]
+    return joint.on_first_axes(axis_count).times(period.sample.expected / joint.totals[1], power)
+
+
+def _crossed(joint: JointCells, first: int, second: int, comparison: Comparison) -> Floats:
+    shape = joint.axes[first].width, joint.axes[second].width
     codes, cells = joint.codes[first].astype(np.int64) * shape[1] + joint.codes[second], joint.cells
-    sums = _figures(cells.grouped(codes, shape[0] * shape[1]), comparison)
-    return (sums * np.array([[1], [1], [scale], [scale**comparison.noise.power]])).reshape(4, *shape)
+    return _figures(cells.grouped(codes, shape[0] * shape[1]), comparison).reshape(4, *shape)
 
 
 def _rows(sums: Floats, names: Sequence[list[str] | None], comparison: Comparison) -> list[DrillRow]:

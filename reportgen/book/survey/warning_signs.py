@@ -1,7 +1,5 @@
 """Counts and sums, by period, over the rows that bear the mark of some mistake. The safeguards read them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
@@ -103,23 +101,27 @@ def repeated_claim_rows_table(plan: Plan) -> SumTable:
 
 def peril_overlap_tables(plan: Plan) -> dict[tuple[str, str], SumTable]:
     """Declare the counts that show whether one peril's column holds the others too, by figure and by its alias."""
-    return {
-        (name, alias): _overlap_table(alias, aliases)
-        for name, aliases in plan.summed_from_scopes.items()
+    tables: dict[tuple[str, str], SumTable] = {}
+    for name, aliases in plan.summed_from_scopes.items():
         # Every claim of one peril may come with one of another, as injury does with damage, but not at its cost.
-        if name == "amount" or len(aliases) > 2
-        for alias in aliases
-    }
+        if name == "amount" or len(aliases) > 2:
+            of_all_perils = in_polars(pl.sum_horizontal(aliases))
+            tables |= {(name, alias): _overlap_table(alias, of_all_perils) for alias in aliases}
+    return tables
 
 
-def _overlap_table(alias: str, aliases: Sequence[str]) -> SumTable:
-    column = pl.col(alias).fill_null(0)
-    others = (pl.sum_horizontal(aliases) - column).fill_nan(None)
-    of_column, of_others = in_polars(column), in_polars(others)
+def _overlap_table(alias: str, of_all_perils: Formula) -> SumTable:
+    def of_peril(rows: Rows) -> Array:
+        return np.where(np.isnan(rows[alias]), 0, rows[alias])
+
+    def of_others(rows: Rows) -> Array:
+        return rows[of_all_perils] - rows[of_peril]
+
+    def is_short(rows: Rows) -> Array:
+        return (rows[of_others] > 0) & (rows[of_peril] < rows[of_others] * (1 - _ROUNDING))
+
     counts = {
         "beside_others": Measure(where=lambda rows: rows[of_others] > 0),
-        "short_of_others": Measure(
-            where=lambda rows: (rows[of_others] > 0) & (rows[of_column] < rows[of_others] * (1 - _ROUNDING))
-        ),
+        "short_of_others": Measure(where=is_short),
     }
     return SumTable([], counts, where="has_claims")

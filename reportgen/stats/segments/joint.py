@@ -86,6 +86,13 @@ class JointCells:
             is_inside &= is_wanted.take(self.codes[axis])
         return is_inside
 
+    def on_first_axes(self, count: int) -> "JointCells":
+        """Return the cells by only so many of the axes. Those that then share their codes are neighbours."""
+        codes = self.codes[:count]
+        starts = np.flatnonzero(np.append(True, (codes[:, 1:] != codes[:, :-1]).any(axis=0)))
+        cells = self.cells.merged(starts)
+        return JointCells(self.axes[:count], codes[:, starts], cells, np.log(cells.rate))
+
     @cached_property
     def totals(self) -> Floats:
         """The total actual, expected and spread."""
