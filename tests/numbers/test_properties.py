@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from reportgen.book.extract import regrouping, table
+from reportgen.book.extract import partitions, regrouping, table
 from tests.books import AMOUNTS, WITH_ID, assessed, book, judged, merged
 
 MODELS = [
@@ -40,6 +40,7 @@ def test_small_batches_and_a_spill_to_disk_change_no_byte(data, monkeypatch):
     for module in (table, regrouping):
         monkeypatch.setattr(module, "BATCH_ROWS", 400)
     monkeypatch.setattr(regrouping, "BYTES_IN_MEMORY", 70_000)
+    monkeypatch.setattr(partitions, "BATCHES_ALONE", 0)
     assert assessed(frame, data=data, models=MODELS).to_json() == whole
 
 

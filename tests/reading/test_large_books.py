@@ -3,13 +3,14 @@
 import errno
 import io
 import tempfile
+import time
 
 import numpy as np
 import polars as pl
 import pytest
 
 import reportgen
-from reportgen.book.extract import formats, reader, regrouping, table
+from reportgen.book.extract import formats, partitions, reader, regrouping, table
 from reportgen.book.extract.distinct import new_dictionary, numbered, texts_at
 from reportgen.book.extract.keys import alike_rows
 from reportgen.book.screen import cache
@@ -31,6 +32,7 @@ def in_small_batches(monkeypatch):
     monkeypatch.setattr(formats, "BATCH_ROWS", 400)
     monkeypatch.setattr(formats, "VALUES_AHEAD", 7700)
     monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 30_000)
+    monkeypatch.setattr(partitions, "BATCHES_ALONE", 0)
 
 
 @pytest.fixture
@@ -151,6 +153,31 @@ def test_without_room_on_the_disk_the_folder_is_named(limit, monkeypatch):
     monkeypatch.setattr(*limit, 0)
     monkeypatch.setattr(tempfile, "TemporaryFile", Full)
     assert f"{tempfile.gettempdir()} (No space left on device)" in refusal(BOOK, data=WITH_ID)
+
+
+@pytest.mark.parametrize("good_batches", range(1, 5))
+@pytest.mark.parametrize("fails_in", ["reading", "decoding"])
+def test_a_fault_is_the_error_raised_though_other_threads_are_sorting(fails_in, good_batches, monkeypatch):
+    def fault():
+        raise reportgen.InputError("a bad line")
+
+    def pending():
+        yield from [lambda: time.sleep(0.004) or BOOK] * good_batches
+        yield fault() if fails_in == "reading" else fault
+
+    monkeypatch.setattr(partitions, "BATCHES_ALONE", 0)
+    monkeypatch.setattr(regrouping, "BATCH_ROWS", 30)
+    monkeypatch.setattr(regrouping, "BYTES_IN_MEMORY", 0)
+    with (
+        pytest.raises(reportgen.InputError, match="a bad line"),
+        regrouping.grouped(pending(), regrouping.Grouping(("policy",))) as steps,
+    ):
+        partitions.in_threads(list, steps)
+
+
+def test_no_fault_passes_for_the_end_of_the_book():
+    with pytest.raises(RuntimeError):
+        partitions.in_threads(list, [lambda: 1, lambda: next(iter([])), lambda: 3])
 
 
 def test_rows_are_alike_by_their_keys_and_not_by_a_hash(monkeypatch):

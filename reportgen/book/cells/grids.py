@@ -35,5 +35,6 @@ class Steps:
 
     def key(self, name: str, logarithm: Formula) -> Key:
         """Return the key whose code is each row's step. Rows beyond the ends go into the outermost."""
+        # Dividing by the step would move a value that lies on an edge across it, and stored packs would not reproduce.
         low, steps_in_one, last = self.low, 1 / self.step, self.size - 1
         return Key(name, self.size, code=lambda rows: np.floor((rows[logarithm] - low) * steps_in_one).clip(0, last))

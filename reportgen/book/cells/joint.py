@@ -96,8 +96,11 @@ class JointSums:
                 sums.add(Rows(batch.with_book_columns(batch.models[model_index], bands)))
         return self
 
-    def merge(self, other: Self) -> Self:
-        """Add another Spark task's, and return these."""
+    def contents(self) -> dict[int, Sums]:
+        """Return what has been added, without the layouts, for a Spark task to send back."""
+        return self.by_model
+
+    def merge(self, other: dict[int, Sums]) -> None:
+        """Add a Spark task's contents."""
         for model_index, sums in self.by_model.items():
-            sums.merge(other.by_model[model_index])
-        return self
+            sums.merge(other[model_index])

@@ -25,11 +25,11 @@ class PriceGapTables:
     @classmethod
     def declare(cls, layout: ModelLayout) -> "PriceGapTables":
         """Declare the tables of a model that has both a live price and a file."""
-        tolerance = layout.book.plan.spec.thresholds.implementation_tolerance
+        model, tolerance = layout.model, layout.book.plan.spec.thresholds.implementation_tolerance
         approved = product_of("weight", "approved_rate")
 
         def differs(rows: Rows) -> Array:
-            return rows[has_approved_rate] & (rows[price_gap] > tolerance) & ~_is_rounding(layout.model, rows)
+            return rows[has_approved_rate] & (rows[price_gap] > tolerance) & ~_is_rounding(model, rows)
 
         measures = {
             "rows": Measure(where=has_approved_rate),

@@ -36,7 +36,7 @@ def price_response_table(layout: ModelLayout, price_range: tuple[float, float]) 
     (low, high), measures = price_range, layout.measures
 
     def position(rows: Rows) -> Floats:
-        # Round changes in price lie on the edges of steps. Dividing would move some across, and alter stored figures.
+        # Round changes lie on steps' edges. Dividing would move some across, and stored packs would not reproduce.
         return ((rows["price_change"] - low) * (1 / (high - low))).clip(0, 1)
 
     def step(rows: Rows) -> Floats:

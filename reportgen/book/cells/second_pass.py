@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -42,6 +43,14 @@ class ModelSums:
             self.observed_rows.append(observed(rows.frame, layout))
 
 
+class BookContents(NamedTuple):
+    """The tables of `BookSums`, each model's influential and observed rows, and the new levels."""
+
+    tables: list[Sums]
+    kept_rows: list[tuple[list[pl.DataFrame], list[pl.DataFrame]]]
+    new_levels: list[list[Counter[str]]]
+
+
 @dataclass(frozen=True)
 class BookSums:
     """All that the second pass learns."""
@@ -71,15 +80,19 @@ class BookSums:
         self.new_levels.append(new_levels)
         return self
 
-    def merge(self, other: "BookSums") -> "BookSums":
-        """Add another Spark task's, and return these."""
-        for sums, other_sums in zip(self._tables(), other._tables(), strict=True):
+    def contents(self) -> BookContents:
+        """Return what has been added, without the layouts, for a Spark task to send back."""
+        kept_rows = [(model.influential_rows, model.observed_rows) for model in self.models]
+        return BookContents(list(self._tables()), kept_rows, self.new_levels)
+
+    def merge(self, other: BookContents) -> None:
+        """Add a Spark task's contents."""
+        for sums, other_sums in zip(self._tables(), other.tables, strict=True):
             sums.merge(other_sums)
-        for ours, theirs in zip(self.models, other.models, strict=True):
-            ours.influential_rows.extend(theirs.influential_rows)
-            ours.observed_rows.extend(theirs.observed_rows)
+        for model, (influential_rows, observed_rows) in zip(self.models, other.kept_rows, strict=True):
+            model.influential_rows.extend(influential_rows)
+            model.observed_rows.extend(observed_rows)
         self.new_levels.extend(other.new_levels)
-        return self
 
     def _tables(self) -> Iterator[Sums]:
         return every_table([[model.tables for model in self.models], self.premiums])

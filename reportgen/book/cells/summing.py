@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 from typing import TypeVar
 
 import polars as pl
@@ -115,10 +115,13 @@ class SurveyedBook:
 
         Threads fill one set of tables between them, since those are most of the memory. Each Spark task has its own.
         """
+        sums = declare()
         if isinstance(self.batches, BatchCache):
-            return in_threads(declare().add, self.batches.pending())[0]
-        by_task = self.batches.map(lambda prepare, decoded: declare().add(screened_again(prepare, decoded)))
-        return reduce(lambda sums, other: sums.merge(other), by_task)
+            in_threads(sums.add, self.batches.pending())
+            return sums
+        for contents in self.batches.map(lambda *task: declare().add(screened_again(*task)).contents()):
+            sums.merge(contents)
+        return sums
 
 
 def sum_book(book: SurveyedBook) -> Book:

@@ -39,7 +39,8 @@ class LocalPartitions:
 
     def map(self, work: Work[T], grouping: Grouping | None = None) -> list[T]:
         """Return the work's result from each thread."""
-        return in_threads(work, grouped(self.extract.pending(self.window), grouping))
+        with grouped(self.extract.pending(self.window), grouping) as steps:
+            return in_threads(work, steps)
 
 
 class _SharedQueue(Iterator[Batch]):
@@ -55,7 +56,12 @@ class _SharedQueue(Iterator[Batch]):
                 ready, self._given = next(self._pending), self._given + 1
                 if self._given > BATCHES_ALONE:
                     self.needs_help.set()
-            if (batch := ready()) is not None:
+            try:
+                batch = ready()
+            except StopIteration as error:
+                # It would pass for the end of the book.
+                raise RuntimeError("A batch could not be made.") from error
+            if batch is not None:
                 return batch
         raise StopIteration
 

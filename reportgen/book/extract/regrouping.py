@@ -2,10 +2,12 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from threading import Lock, Semaphore
+from threading import Lock
+from time import sleep
 from typing import IO
 
 import numpy as np
@@ -20,6 +22,8 @@ from reportgen.stats.cells import Ints
 
 BUCKETS = 512
 BYTES_IN_MEMORY = 1 << 27
+Step = Callable[[], pl.DataFrame | None]
+"""Some work, which may give a batch."""
 
 
 @dataclass(frozen=True)
@@ -50,32 +54,36 @@ class Grouping:
         return buckets
 
 
-def grouped(pending: Iterable[Pending], grouping: Grouping | None) -> Iterator[Callable[[], pl.DataFrame | None]]:
-    """Yield the same rows in batches that each hold every row of their keys.
+@contextmanager
+def grouped(pending: Iterable[Pending], grouping: Grouping | None) -> Iterator[Iterable[Step]]:
+    """Give the same rows in batches that each hold every row of their keys. Any thread may take the next step.
 
-    The first functions only sort their own rows away, and give nothing but any rows that need no grouping.
+    The first steps only sort their own rows away, and give nothing but any rows that need no grouping.
     """
     if grouping is None:
-        yield from pending
+        yield pending
         return
     # The file has no name, so no policy row outlives the process, however that ends.
     with tempfile.TemporaryFile() as file:
-        runs, finished, begun = _Runs(file, grouping), Semaphore(0), 0
+        yield _steps(pending, _Runs(file, grouping))
 
-        def sort_away(batch: Pending) -> pl.DataFrame | None:
-            try:
-                rows, others = grouping.split(batch())
-                runs.add(rows)
-                return others
-            finally:
-                finished.release()
 
-        for batch in pending:
-            begun += 1
-            yield partial(sort_away, batch)
-        for _ in range(begun):
-            finished.acquire()
-        yield from runs.batches()
+def _steps(pending: Iterable[Pending], runs: "_Runs") -> Iterator[Step]:
+    unsorted: set[int] = set()
+
+    def sort_away(number: int, batch: Pending) -> pl.DataFrame | None:
+        rows, others = runs.grouping.split(batch())
+        runs.add(rows)
+        unsorted.remove(number)
+        return others
+
+    for number, batch in enumerate(pending):
+        unsorted.add(number)
+        yield partial(sort_away, number, batch)
+    # A thread waits for the others in short steps, so that it can be stopped if one of them fails.
+    while unsorted:
+        yield partial(sleep, 0.005)
+    yield from runs.batches()
 
 
 class _Runs:

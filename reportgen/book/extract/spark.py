@@ -123,8 +123,9 @@ class SparkPartitions:
                     {alias: dictionary.dtype for alias, dictionary in dictionaries.items() if alias in batch}
                 )
 
-            batches = (ready() for ready in grouped((partial(coded, batch) for batch in rows), grouping))
-            return work(share, (batch for batch in batches if batch is not None))
+            with grouped((partial(coded, batch) for batch in rows), grouping) as steps:
+                batches = (step() for step in steps)
+                return work(share, (batch for batch in batches if batch is not None))
 
         return on_shares(parcels, on_share) or [work(None, iter(()))]
 

@@ -63,14 +63,14 @@ class BatchCache:
 
 
 class _CompactPickler(pickle.Pickler):
-    """Stores a column that several models share only once, and of claims only the values that are not zero."""
+    """Stores a column that several models share only once, and leaves the zeros out of one that is mostly zeros."""
 
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self._by_address: dict[tuple[int, int], Array] = {}
 
     def reducer_override(self, column: Any) -> Any:
-        if not (isinstance(column, np.ndarray) and column.dtype == float):
+        if not (isinstance(column, np.ndarray) and column.dtype == float and column.strides == (column.itemsize,)):
             return NotImplemented
         if (first := self._by_address.setdefault((column.ctypes.data, len(column)), column)) is not column:
             # Pickle writes an object once, however often it is met.

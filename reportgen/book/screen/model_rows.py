@@ -52,9 +52,8 @@ def model_rows(usable: UsableRows, model_index: int) -> tuple[Columns, pl.DataFr
     if is_kept.all():
         return columns, set_aside
     kept = np.flatnonzero(is_kept)
-    return {name: values.take(kept) for name, values in columns.items()} | {
-        "row_index": kept.astype(np.int32)
-    }, set_aside
+    kept_columns = {name: values.take(kept) for name, values in columns.items()}
+    return kept_columns | {"row_index": kept.astype(np.int32)}, set_aside
 
 
 def _faults(model: Model, columns: Columns, scope: ScopeRows) -> dict[Reason, Array]:

@@ -28,7 +28,7 @@ class _Destinations:
         np.add.at(line, self._cells, units)
 
 
-def add_rows(sums: Ints, cells: Array, rows: Rows, table: SumTable) -> None:
+def add_row_by_row(sums: Ints, cells: Array, rows: Rows, table: SumTable) -> None:
     """Add each row to its cell, but for the products of the policies that have several rows."""
     destinations: dict[Formula | None, _Destinations] = {}
     for measure, lines in table.lines.items():
@@ -43,7 +43,7 @@ def add_rows(sums: Ints, cells: Array, rows: Rows, table: SumTable) -> None:
 
 
 def add_policy_products(sums: Ints, cells: Array, rows: Rows, table: SumTable) -> None:
-    """Add the products that `add_rows` leaves out. `rows` are those that share their policy, and no others."""
+    """Add the products that `add_row_by_row` leaves out. `rows` are those that share their policy, and no others."""
     products = [measure for measure in table.lines if isinstance(measure, PolicyProduct)]
     if not (products and rows.height):
         return
@@ -64,7 +64,7 @@ def add_policy_products(sums: Ints, cells: Array, rows: Rows, table: SumTable) -
 
 def add_batch(sums: Ints, cells: Array, rows: Rows, table: SumTable) -> None:
     """Add all that the rows give."""
-    add_rows(sums, cells, rows, table)
+    add_row_by_row(sums, cells, rows, table)
     if "policy" in rows:
         add_policy_products(sums, cells[rows.indexes_where(shares_its_policy)], rows.where(shares_its_policy), table)
 

@@ -52,8 +52,8 @@ class Sums:
             add_batch(sums, cells, rows, table)
             self.add_cells(CellList(filled.astype(np.int64), sign * sums))
 
-    def add_row_sums(self, sums: Ints, rows: Rows) -> None:
-        """Add a batch of which `add_rows` has given these sums, in every cell."""
+    def add_margin(self, sums: Ints, rows: Rows) -> None:
+        """Add the sums that `add_row_by_row` gave a batch in every cell, and the products that it left out."""
         if (shared := rows.where(shares_its_policy)).height:
             add_policy_products(sums, self.table.cells(shared), shared, self.table)
         with self._lock:

@@ -5,7 +5,7 @@ from math import prod
 
 import numpy as np
 
-from reportgen.book.sums.adding import add_rows
+from reportgen.book.sums.adding import add_row_by_row
 from reportgen.book.sums.declarations import SumTable
 from reportgen.book.sums.kernel import Sums
 from reportgen.book.sums.rows import Rows
@@ -29,11 +29,11 @@ def add_as_margins(tables: Sequence[Sums], rows: Rows) -> None:
         first = run[0].table
         joint = SumTable([first.keys[0], *(sums.table.keys[1] for sums in run)], first.measures)
         cube: Ints = np.zeros((joint.line_count, joint.size), np.int64)
-        add_rows(cube, joint.cells(rows), rows, joint)
+        add_row_by_row(cube, joint.cells(rows), rows, joint)
         for sums in run:
             # Each feature's bands are summed out in turn, so that the cube shrinks as it goes.
             cube = cube.reshape(joint.line_count * first.shape[0], sums.table.shape[1], -1)
-            sums.add_row_sums(np.einsum("pbr->pb", cube).reshape(joint.line_count, -1), rows)
+            sums.add_margin(np.einsum("pbr->pb", cube).reshape(joint.line_count, -1), rows)
             cube = np.einsum("pbr->pr", cube)
 
 

@@ -41,12 +41,17 @@ class HeldCells:
 
     def __init__(self, table: SumTable) -> None:
         is_small = table.size <= _MOST_CELLS_IN_ORDER
-        self.sums = np.zeros((table.line_count, table.size if is_small else 0), np.int64)
+        self._room = np.zeros((table.line_count, table.size if is_small else 0), np.int64)
         self._place_of_cell = None if is_small else np.full(table.size, _NO_PLACE, np.int32)
-        self._places_taken, self._cell_count = 0, table.size
+        self._places_taken, self._cell_count = self._room.shape[1], table.size
+
+    @property
+    def sums(self) -> Ints:
+        """The sums at every place that has been taken so far."""
+        return self._room[:, : self._places_taken]
 
     def places(self, cells: Array) -> Array:
-        """Return the place of each of these cells. To make room for them, `sums` may become a new array."""
+        """Return the place of each of these cells. Take `sums` only afterwards, since it may grow."""
         if self._place_of_cell is None:
             return cells
         places = self._place_of_cell.take(cells)
@@ -58,16 +63,16 @@ class HeldCells:
         return places
 
     def _new_places(self, count: int) -> Ints:
-        first, self._places_taken = self._places_taken, self._places_taken + count
-        if self._places_taken > self.sums.shape[1]:
+        filled, first = self.sums, self._places_taken
+        self._places_taken += count
+        if self._places_taken > self._room.shape[1]:
             # Room that is never written to costs nothing, and each move does.
-            room = min(_GROWTH * self._places_taken, self._cell_count)
-            filled, self.sums = self.sums[:, :first], np.zeros((len(self.sums), room), np.int64)
-            self.sums[:, :first] = filled
+            self._room = np.zeros((len(filled), min(_GROWTH * self._places_taken, self._cell_count)), np.int64)
+            self._room[:, :first] = filled
         return np.arange(first, self._places_taken)
 
     def listed(self) -> CellList:
         """Return the cells that may hold anything."""
         in_order = self._place_of_cell is None
         cells = np.flatnonzero(self.sums.any(axis=0) if in_order else self._place_of_cell != _NO_PLACE)
-        return CellList(cells, self.sums.take(self.places(cells), axis=1))
+        return CellList(cells, self._room.take(self.places(cells), axis=1))

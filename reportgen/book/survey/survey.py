@@ -96,7 +96,7 @@ class Survey:
         for prepared in map(prepare, decoded):
             survey._add_prepared(prepared, plan)
             survey._add_screened(prepared, plan, cache)
-            # Or its memory could not be used for the next batch.
+            # This frees the batch before the next is read.
             del prepared
         if prepare.claims and prepare.has_share_of_claims:
             survey.tallies, survey.matches = [ClaimsTally.of(prepare.claims, survey.matches, plan)], []

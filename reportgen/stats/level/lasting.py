@@ -170,7 +170,7 @@ class LevelHistory:
         return np.concatenate([np.zeros_like(values[..., :1]), values, steps[..., ::-1], creeps[..., ::-1]], axis=-1)
 
     def _hypotheses(self) -> tuple[Ints, Floats]:
-        """Return the three regressors of each hypothesis (two changes and a one-off), and its prior weight."""
+        """Return each hypothesis's regressors (two changes and a one-off) and prior weight. Two steps come last."""
         size = self.size
         first_one_off, first_step, first_creep = 1, 1 + size, 1 + 2 * size
         starts = [index for index, reading in enumerate(self.readings) if index > 0 and not reading.is_reference]

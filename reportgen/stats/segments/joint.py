@@ -87,7 +87,7 @@ class JointCells:
         return is_inside
 
     def on_first_axes(self, count: int) -> "JointCells":
-        """Return the cells by only so many of the axes. Those that then share their codes are neighbours."""
+        """Return the cells by only so many of the axes. Cells are in order of their codes, so neighbours are summed."""
         codes = self.codes[:count]
         starts = np.flatnonzero(np.append(True, (codes[:, 1:] != codes[:, :-1]).any(axis=0)))
         cells = self.cells.merged(starts)
