@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from reportgen.workflows.building import build
     from reportgen.workflows.rendering import load_results, render_again
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 __all__ = ["InputError", "apply_remedy", "assess", "build", "load_results", "render_again", "reproduce", "verify"]
 _MODULE_OF = {
     "apply_remedy": "workflows.applying",

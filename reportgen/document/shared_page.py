@@ -1,6 +1,6 @@
 """How a pack of several models opens: one table of them all, and then what the committee is asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -22,6 +22,8 @@ MOST_WITH_REASONS, MOST_ON_ONE_PAGE, MOST_LOOSE = 2, 4, 14
 """The most models whose reasons are given, whose requests fit on page one, and whose page needs no tighter type."""
 LONGEST_POINT, LONGEST_NAME, TWIN_TAIL = 340, 36, 12
 MOST_POINTS = 10
+FEW_NOTES = 700
+"""The characters of notes that page one has room for, under its table of many models."""
 _SETTLED = ("NO_ACTION", "APPROVE")
 
 
@@ -32,13 +34,23 @@ def opening(paper: Paper) -> list[Block]:
         return [first_page.of_model(paper, paper.summaries[0], first_page.opening_comments(paper), "first-page")]
     # The masthead quotes only the period, the reference and the date, which the pack has under a summary's names.
     say = paper.say.on("first_page", summary=paper.pack)
-    verdicts = [] if count > MOST_ON_ONE_PAGE else list(_verdicts(paper, say))
+    middle, overleaf = (
+        ([], list(_decisions(paper, say))) if count > MOST_ON_ONE_PAGE else (list(_verdicts(paper, say)), [])
+    )
+    if overleaf and count <= MOST_LOOSE and _is_a_few_notes(overleaf):
+        middle, overleaf = overleaf, []
     is_tight = count > MOST_LOOSE or MOST_WITH_REASONS < count <= MOST_ON_ONE_PAGE
-    blocks = [*_top(paper, say), *verdicts, *_foot(paper, say)]
+    blocks = [*_top(paper, say), *middle, *_foot(paper, say)]
     pages: list[Block] = [FirstPage("first-page", True, ["tight"] if is_tight else [], blocks)]
-    if not verdicts and (decisions := list(_decisions(paper, say))):
-        pages.append(FirstPage("second-page", False, ["second"], decisions))
+    if overleaf:
+        pages.append(FirstPage("second-page", False, ["second"], overleaf))
     return pages
+
+
+def _is_a_few_notes(decisions: Sequence[Block]) -> bool:
+    """Return whether nothing is asked, and there is too little to bear in mind to need a page of its own."""
+    notes = [note for block in decisions if isinstance(block, Items) for note in block.texts]
+    return not any(isinstance(block, Table) for block in decisions) and sum(map(len, notes)) <= FEW_NOTES
 
 
 def _top(paper: Paper, say: Words) -> Blocks:
@@ -47,10 +59,11 @@ def _top(paper: Paper, say: Words) -> Blocks:
     yield Masthead(say("kicker"), pack.title, say("models"), facts + first_page.loss_ratio_fact(pack.loss_ratios, say))
     asking = sum(summary.verdict not in _SETTLED for summary in paper.summaries)
     counted, is_partial = getattr(pack, "total_gap_models", []), _leaves_out_perils(paper)
+    unproven = {model.id for model in _with_unproven_gaps(paper)} & set(counted)
     yield lead(
         say("needs", first_of(some=asking), asking=asking),
         say("total of perils" if is_partial else "total", when=gap),
-        say("total unproven", when=gap and any(model.id in counted for model in _with_unproven_gaps(paper))),
+        say("total wholly unproven" if unproven == set(counted) else "total unproven", when=gap and unproven),
     )
     if pack.kind == "monitoring" and len(pack.models) > MOST_WITH_REASONS:
         budget, count = pack.thresholds["false_alarm_budget"].value, len(pack.models)

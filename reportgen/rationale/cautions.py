@@ -63,7 +63,10 @@ def _period_cautions(page: Page) -> Iterator[str]:
     for odd in model.odd_periods:
         where = say("cautions", "odd periods", first_of(segment=odd.segment), odd=odd)
         yield say("cautions", "odd periods", "text", periods=span_name(odd.periods[0], odd.periods[-1]), where=where)
-    yield say("cautions", "developed", when=model.reported_share not in (None, 1))
+    # A share that would print as 100% is no caution.
+    if model.reported_share is not None and round(model.reported_share, 2) != 1:
+        of_money = "developed average" if page.target.is_per_claim else "developed amounts"
+        yield say("cautions", of_money if page.target.is_money else "developed")
     yield from development_cautions(page)
     unproven = model.decision.unproven
     were_all_run = all(score.status != "untested" for score in model.scorecard)

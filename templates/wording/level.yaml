@@ -147,6 +147,7 @@ reading:
   event: ", without “{{ period.event }}”"
   thin: " (thin)"
   developed: ", {{ period.reported_share|percent(0) }} reported"
+  developed amounts: ", {{ period.reported_share|percent(0) }} of ultimate"
 one period: A one-period alarm is a test of level, ranking, calibration or segments that failed in that period alone. It calls for a look, and never for a change.
 cut: The workbook has the earlier periods too.
 immature: Periods that are immature or not developed show raw claims, which are still incomplete. They decide nothing.

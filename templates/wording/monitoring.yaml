@@ -50,6 +50,8 @@ cautions:
     segment: one segment ({{ odd.segment|shortened(80) }}) was {{ odd.change|abs|percent(0) }} {{ odd.change|way("higher", "lower") }} against the rest than in its other periods
     otherwise: A/E was {{ odd.change|abs|percent(0) }} {{ odd.change|way("higher", "lower") }} than in its other periods
   developed: Claims for {{ judged }} are taken to be {{ model.reported_share|percent(0) }} reported, and expected claims are scaled to match.
+  developed amounts: The cost of claims for {{ judged }} is taken to be {{ model.reported_share|percent(0) }} of ultimate, and the expected cost is scaled to match.
+  developed average: The average cost of a claim for {{ judged }} is taken to be {{ model.reported_share|percent(0) }} of ultimate, and the expected cost is scaled to match.
   unproven: The {{ tests|length|way("tests", "test", 1) }} of {{ tests|listed }} had too little data or could not be run.
   segment: The change is clearest in one segment ({{ lead|segment }}), which has {{ lead.change|way("risen", "fallen") }} {{ lead.change|abs|percent(0) }} against the rest.
 not tested: Not tested, because {{ reason|term("whys") }}.

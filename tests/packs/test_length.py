@@ -11,7 +11,7 @@ from reportgen.blocks.tables import Table
 from reportgen.demo import write_demo
 from reportgen.document.compose import compose
 from reportgen.writers.house import House
-from tests.books import book, in_period, spec, validation_spec
+from tests.books import AMOUNTS, book, in_period, judged, spec, validation_spec
 from tests.pages import cells, html_text, pdf_pages
 
 TWO_MODELS = [{"id": name, "target": "frequency", "predicted": "predicted"} for name in ("first", "second")]
@@ -91,3 +91,22 @@ def test_one_period_of_evidence_makes_no_trend_chart():
     names = [chart.name for chart in document_of(spec({"challenger": "rival"}), frame).every(Figure)]
     assert "double lift" in names
     assert "evidence" not in names
+
+
+@pytest.mark.parametrize(("factor", "opening_pages"), [(1.0, 1), (1.4, 2)], ids=["nothing asked", "a change asked"])
+def test_many_models_have_a_second_page_only_for_more_than_a_few_notes(factor, opening_pages):
+    model = {"target": "frequency", "predicted": "predicted", "development": {"reported": {12: 0.8, 24: 1}}}
+    content = spec(models=[model | {"id": f"model-{number}"} for number in range(5)])
+    opening = document_of(content, book(10_000, truth=in_period("2023", 0.8 * factor))).first_page
+    assert len(opening) == opening_pages
+    assert "taken to be 80% reported" in str(opening[-1])
+
+
+@pytest.mark.parametrize(
+    ("share", "cautions"),
+    [(0.9, ["The average cost of a claim for 2023 is taken to be 90% of ultimate"]), (0.997, [])],
+)
+def test_a_share_of_the_average_cost_is_no_share_of_claims_and_needs_no_caution_at_100(share, cautions):
+    model = {"target": "severity", "predicted": "severity", "development": {"reported": {12: share, 24: 1}}}
+    result = judged(book(), model, data=AMOUNTS)
+    assert [text.split(",")[0] for text in result.rationale.cautions if "taken to be" in text] == cautions

@@ -236,6 +236,15 @@ def test_each_gap_on_a_shared_first_page_is_in_its_models_evidence():
         assert row[-2].strip("()") in [cell for finding in tables[f"{name} money"] for cell in finding]
 
 
+def test_a_total_of_gaps_that_are_all_unproven_says_that_none_is():
+    models = [
+        {"id": "claims", "target": "frequency", "predicted": "predicted"},
+        {"id": "cost", "target": "severity", "predicted": "severity"},
+    ]
+    results = reportgen.assess(spec(models=models, data=AMOUNTS), book(10_000))
+    assert "None of that is proven." in str(compose(House().paper(results)).first_page)
+
+
 def test_no_wording_has_a_word_that_the_trade_does_not_use():
     def sentences(entry):
         children = entry.values() if isinstance(entry, dict) else entry

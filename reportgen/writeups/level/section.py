@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.blocks import Blocks, Figure, side_by_side
 from reportgen.blocks.shorthand import text
 from reportgen.blocks.tables import OMIT, bold, highlighted
-from reportgen.blocks.words import Words, first_of, joined
+from reportgen.blocks.words import first_of, joined
 from reportgen.checks.level.lasting import NOTABLE_SEASON, LastingLevel
 from reportgen.checks.level.measure import Level
 from reportgen.common.estimates import CHANCE
@@ -115,13 +115,13 @@ def _trend_rows(page: Page) -> Iterator[Sequence[object]]:
         level = period.ae
         as_priced = (period.as_priced or judged_ratio(level) or None) if is_restated else OMIT
         figures = (level.actual, level.expected, level.ratio, level.printed, as_priced, period.gini, period.psi)
-        row = (period.period, *figures, _reading(period, page.say))
+        row = (period.period, *figures, _reading(period, page))
         yield highlighted(row, period.period == page.monitored.assessed_period)
 
 
-def _reading(period: PeriodResult, say: Words) -> str:
+def _reading(period: PeriodResult, page: Page) -> str:
     """Return the trend table's last cell: the period's verdict, or why it has none, with any notes on it."""
-    say = say.on("level", period=period)
+    say, developed = page.say.on("level", period=period), "developed amounts" if page.target.is_money else "developed"
     key = first_of(
         judged=period.recommendation,
         reference=period.is_reference,
@@ -136,7 +136,7 @@ def _reading(period: PeriodResult, say: Words) -> str:
         + say("reading", "raw", when=period.is_reference and not period.reported_share)
         + say("reading", "event", when=period.event)
         + say("reading", "thin", when=period.status == "thin")
-        + say("reading", "developed", when=period.reported_share not in (None, 1))
+        + say("reading", developed, when=period.reported_share not in (None, 1))
     )
 
 
