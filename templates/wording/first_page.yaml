@@ -69,7 +69,7 @@ needs:
 total: '{{ nouns.Claims }} are costing about {{ pack.total_gap|yearly }} {{ pack.total_gap.value|way("more", "less") }} than expected.'
 total of perils: 'The {{ nouns.claims }} that have a model are costing about {{ pack.total_gap|yearly }} {{ pack.total_gap.value|way("more", "less") }} than expected.'
 total unproven: Not all of that is proven.
-total wholly unproven: None of that is proven.
+total wholly unproven: No part of that is proven.
 wider loss ratio: The loss ratio takes in every peril, so its excess is not the gap below.
 mispriced: '{{ "red"|marked("status") }} The live price is not the approved model’s for {{ names|listed }}. A refit would not mend this.'
 all perils: All

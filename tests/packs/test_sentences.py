@@ -242,7 +242,7 @@ def test_a_total_of_gaps_that_are_all_unproven_says_that_none_is():
         {"id": "cost", "target": "severity", "predicted": "severity"},
     ]
     results = reportgen.assess(spec(models=models, data=AMOUNTS), book(10_000))
-    assert "None of that is proven." in str(compose(House().paper(results)).first_page)
+    assert "No part of that is proven." in str(compose(House().paper(results)).first_page)
 
 
 def test_no_wording_has_a_word_that_the_trade_does_not_use():
