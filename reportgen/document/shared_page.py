@@ -34,11 +34,12 @@ def opening(paper: Paper) -> list[Block]:
         return [first_page.of_model(paper, paper.summaries[0], first_page.opening_comments(paper), "first-page")]
     # The masthead quotes only the period, the reference and the date, which the pack has under a summary's names.
     say = paper.say.on("first_page", summary=paper.pack)
-    middle, overleaf = (
-        ([], list(_decisions(paper, say))) if count > MOST_ON_ONE_PAGE else (list(_verdicts(paper, say)), [])
-    )
-    if overleaf and count <= MOST_LOOSE and _is_a_few_notes(overleaf):
-        middle, overleaf = overleaf, []
+    if count <= MOST_ON_ONE_PAGE:
+        middle, overleaf = list(_verdicts(paper, say)), list[Block]()
+    else:
+        decisions = list(_decisions(paper, say))
+        has_room = count <= MOST_LOOSE and _is_a_few_notes(decisions)
+        middle, overleaf = (decisions, []) if has_room else ([], decisions)
     is_tight = count > MOST_LOOSE or MOST_WITH_REASONS < count <= MOST_ON_ONE_PAGE
     blocks = [*_top(paper, say), *middle, *_foot(paper, say)]
     pages: list[Block] = [FirstPage("first-page", True, ["tight"] if is_tight else [], blocks)]

@@ -13,7 +13,7 @@ def grid_over(rates: Size, log_rate: Formula) -> Key:
     """Return the key whose code is the point of the fine grid that is nearest to each ln m."""
     low, high = grid_key(np.log([rates.least, rates.greatest])).tolist() if rates.greatest else (0, 0)
     # There is a point to spare at each end, since a logarithm's last bit may differ between machines.
-    return Key("key", size=high - low + 3, first=low - 1, code=lambda rows: np.rint(rows[log_rate] / GRID_STEP))
+    return Key("key", size=high - low + 3, first=low - 1, code=lambda rows: grid_key(rows[log_rate]))
 
 
 @dataclass(frozen=True)

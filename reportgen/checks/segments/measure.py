@@ -92,7 +92,7 @@ class _Feature:
         ordered = np.flatnonzero(((self.now.rows > 0) & (self.pooling.is_small == 0))[: self.factor.ordered]).tolist()
         run_shares = np.triu(np.tile(shares, (len(bands), 1))).cumsum(axis=1).tolist()
         runs = [(low, high) for low, high in combinations(ordered, 2) if run_shares[low][high] <= LARGEST_RUN]
-        firsts, lasts = np.array([*zip(range(len(bands)), range(len(bands)), strict=True), *runs]).T[..., None]
+        firsts, lasts = np.array([(band, band) for band in bands.tolist()] + runs).T[..., None]
         members = (bands >= firsts) & (bands <= lasts)
         inside, outside = ((mask * self.now.rows).sum(axis=1) for mask in (members, ~members))
         return members[np.minimum(inside, outside) >= FEWEST_ROWS]

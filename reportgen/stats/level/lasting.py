@@ -218,12 +218,8 @@ class LevelHistory:
 
         # These arrays have an entry for each model that is kept.
         sizes, grid_points, hypotheses = kept = np.nonzero(weights > _NEGLIGIBLE)
-        regressors = regressors[hypotheses]
-        self._grid_points, self._regressors, self._weights = (
-            grid_points,
-            regressors,
-            weights[kept] / weights[kept].sum(),
-        )
+        kept_weights, regressors = weights[kept], regressors[hypotheses]
+        self._grid_points, self._regressors, self._weights = grid_points, regressors, kept_weights / kept_weights.sum()
         kept_gram = gram[grid_points[:, None, None], regressors[:, :, None], regressors[:, None, :]]
         prior_precision = np.eye(3) / prior_variances[sizes, hypotheses][:, None, :]
         self._beta_covariance = np.linalg.inv(kept_gram + prior_precision)

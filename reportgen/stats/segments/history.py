@@ -60,7 +60,7 @@ def change_z(
 
 
 def _deviance_term(observed: Floats, fitted: Floats) -> Floats:
-    """Return observed·ln(observed / fitted), or 0 where nothing is observed. `xlogy` takes four times as long."""
+    """Return observed·ln(observed / fitted), or 0 where nothing is observed. `xlogy` takes twice as long."""
     return observed * np.log(np.maximum(observed / np.maximum(fitted, _TINY), np.finfo(float).tiny))
 
 
